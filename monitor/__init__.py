@@ -1,0 +1,1 @@
+"""recordmon watches search results and repairs its own wrappers."""

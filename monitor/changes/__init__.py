@@ -1,0 +1,1 @@
+"""What changed between two checks of a search. Pure, like extraction."""

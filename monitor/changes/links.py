@@ -1,0 +1,58 @@
+"""Which parts of a link say what it leads to, and which only say how one came."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+_TRACKING = re.compile(
+    r"utm_\w+|\w*clid|mc_[ce]id|_ga|_gl|_hs\w+|(?:\w*_)?(?:j|php|asp)?sess(?:ion)?_?(?:id|key|token)?|ref(?:errer|_\w*)?|"
+    r"(?:tracking|request|search|query|click|impression)_?id|spm|csrf\w*",
+    re.I,
+)
+_IDENTIFYING = re.compile(r"(?:\w*_)?id|[a-z]+I[dD]|item|sku|p|doc|job|case")
+
+
+class Link(NamedTuple):
+    place: str  # host and path
+    parameters: frozenset[tuple[str, str]]
+
+    def without(self, names: set[str]) -> "Link":
+        return Link(self.place, frozenset(pair for pair in self.parameters if pair[0] not in names))
+
+    def __str__(self) -> str:
+        return self.place + "".join(f"&{name}={value}" for name, value in sorted(self.parameters))
+
+
+def link_of(url: str) -> Link:
+    parts = urlsplit(url)
+    # A fragment can be the address (#/item/3, #tender-12), and a path can carry parameters (;sid=1, /ref=2).
+    pieces = [piece for piece in re.split(r"[/;]", parts.path) if piece]
+    pairs = [*parts.query.split("&"), *(piece for piece in pieces if "=" in piece)]
+    pairs += [f"#={parts.fragment}"] if parts.fragment else []
+    named = (
+        (name, unquote(value.replace("+", " "))) for name, _, value in (pair.partition("=") for pair in pairs if pair)
+    )
+    place = "/".join([parts.netloc.lower(), *(unquote(piece) for piece in pieces if "=" not in piece)])
+    return Link(place, frozenset(pair for pair in named if not _TRACKING.fullmatch(pair[0])))
+
+
+def passing_parameters(pairs: list[tuple[Link, Link]], everything: list[Link]) -> set[str]:
+    """Parameters that differ between two loads of what is otherwise the same record."""
+    differing = [
+        ({name for name, _ in a.parameters ^ b.parameters}, b) for a, b in pairs if a.place == b.place and a != b
+    ]
+    passing = set()
+    for names in {frozenset(names) for names, _ in differing}:
+        links = [link for each, link in differing if each == names]
+        telling = len({link.without(set(names)) for link in everything}) == len(set(everything))
+        throughout = len(links) > max(2, len(pairs) / 2)
+        if throughout or (telling and not any(map(_IDENTIFYING.fullmatch, names))):
+            passing |= names
+    return passing
+
+
+def same_link(a: str, b: str) -> bool:
+    """For two links that are known to belong to one record."""
+    first, second = link_of(a), link_of(b)
+    passing = passing_parameters([(first, second)], [second])
+    return first.without(passing) == second.without(passing)

@@ -1,0 +1,23 @@
+"""One run of some sites, now, alerts included."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+from monitor.check.outcome import Options, Outcome
+from monitor.check.site import run_site
+from monitor.fetch.fetcher import Fetcher
+from monitor.report.delivery import check_targets, deliver_all
+from monitor.store.workspace import Workspace
+
+
+async def run_once(
+    workspace: Workspace, sites: Sequence[str], options: Options, done: Callable[[Outcome], None]
+) -> None:
+    check_targets(workspace.config)
+    async with Fetcher(workspace.config.settings.browser) as fetcher:
+        runs = (run_site(workspace, fetcher, name, options, done) for name in sites)
+        results = await asyncio.gather(*runs, return_exceptions=True)
+    if not options.dry_run:
+        await deliver_all(workspace)
+    if error := next(filter(None, results), None):
+        raise error

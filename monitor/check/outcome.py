@@ -1,0 +1,82 @@
+"""What a check was asked to do, and what came of it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from monitor.changes.diff import Change
+from monitor.extract.page import Page
+from monitor.extract.records import Record
+from monitor.induce.judgement import Proposal, Verdict
+from monitor.store.database import now
+
+Status = Literal["ok", "repaired", "degraded", "empty", "blocked", "broken", "failed"]
+TROUBLE = ("degraded", "blocked", "broken", "failed")
+
+
+@dataclass(frozen=True)
+class Options:
+    by_hand: bool = False  # a person asked for the repair
+    dry_run: bool = False
+    accept: bool = False  # apply the best candidate, whatever its confidence
+    saved_page: str | None = None  # its HTML, in place of a fetch; nothing is published from it
+    trust_empty: bool = False  # a person has seen that the searches really are empty
+    keep_going: bool = False  # a bad wrapper file leaves the last good version running
+
+
+@dataclass
+class Attempt:
+    """A look for a repair."""
+
+    page: Page
+    verdict: Verdict  # of the wrapper as it stood
+    proposal: Proposal | None
+    outcome: Literal["applied", "proposed", "no candidate"]
+    reason: str = ""  # why it was not applied
+    screenshot: bytes | None = None
+
+
+@dataclass
+class Outcome:
+    site: str
+    keyword: str
+    status: Status = "failed"
+    message: str = ""
+    started: datetime = field(default_factory=now)
+    records: list[Record] = field(default_factory=list)  # only those that are published
+    verdict: Verdict | None = None  # the one that the records come from
+    complete: bool = True
+    cut_off: bool = False
+    attempt: Attempt | None = None
+    changes: list[Change] = field(default_factory=list)
+    report: Path | None = None
+    misconfigured: bool = False
+
+    @property
+    def publishes(self) -> bool:
+        return self.status in ("ok", "repaired", "degraded", "empty")
+
+    def as_json(self) -> dict[str, object]:
+        kinds = ("new", "changed", "removed")
+        line: dict[str, object] = {
+            "site": self.site,
+            "keyword": self.keyword or None,
+            "status": self.status,
+            "records": [record.values for record in self.records],
+            "changes": {kind: [each.as_json() for each in self.changes if each.kind == kind] for kind in kinds},
+        }
+        notes = [
+            {"record": place, "field": name, "text": record.raw[name], "note": note}
+            for place, record in enumerate(self.records)
+            for name, note in record.notes.items()
+            if record.raw[name]
+        ]
+        proposal = self.attempt and self.attempt.proposal
+        extras = {
+            "message": self.message,
+            "notes": notes,
+            "confidence": proposal and round(proposal.candidate.confidence, 3),
+            "report": self.report and str(self.report),
+        }
+        return line | {name: value for name, value in extras.items() if value}

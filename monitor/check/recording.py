@@ -1,0 +1,127 @@
+"""Storing a check in one transaction: its repair, what it publishes, its incident and its alerts."""
+
+from dataclasses import asdict, dataclass
+
+from monitor.changes.diff import Change
+from monitor.check.incidents import note_check
+from monitor.check.outcome import Attempt, Options, Outcome
+from monitor.check.publishing import Publisher
+from monitor.check.wrappers import announce
+from monitor.config import Site
+from monitor.extract.records import Record
+from monitor.extract.wrapper import Layout, Wrapper
+from monitor.induce.judgement import Proposal
+from monitor.report.reports import Reports
+from monitor.report.wrappers import WrapperReport, attempt_report
+from monitor.store.database import Row, as_json
+from monitor.store.versions import EditedMeanwhile, Version, dump_signatures
+from monitor.store.workspace import Workspace
+from monitor.store.wrapper_text import rewritten
+
+MAX_FALLBACKS = 4
+
+
+@dataclass(frozen=True)
+class _Repair:
+    attempt: Attempt
+    row: Row
+    is_new: bool  # not the same attempt over again
+    before: Version
+    version: Version | None
+    published: list[Record]  # before this check
+
+
+@dataclass(frozen=True)
+class Recorder:
+    workspace: Workspace
+    name: str
+    site: Site
+    options: Options
+
+    def record(self, outcome: Outcome, version: Version | None) -> Version | None:
+        """Returns the wrapper's new version, if the check made one."""
+        if self.options.dry_run:
+            return None
+        live = self.options.saved_page is None
+        with self.workspace.db.transaction():
+            repair = self._repair(outcome, outcome.attempt, version) if outcome.attempt and version else None
+            newer = repair.version if repair else None
+            respelled = (
+                Publisher(self.workspace, self.name, self.site).publish(outcome, newer or version) if live else []
+            )
+            unsent = self._report(outcome, repair, respelled) if repair else None
+            if live:
+                note_check(self.workspace, outcome, unsent, self.site.failures_before_alert)
+        if newer:
+            self.workspace.versions.finish_writing(self.name)
+        return newer
+
+    def _repair(self, outcome: Outcome, attempt: Attempt, version: Version) -> _Repair:
+        versions, proposal = self.workspace.versions, attempt.proposal
+        row: Row = {"wrapper": None}
+        newer = None
+        if proposal:
+            text = rewritten(version.text, _with_repair(version.wrapper, proposal))
+            signatures = [*filter(None, [proposal.verdict.signature]), *versions.signatures(version)]
+            candidate = proposal.candidate
+            scores = {"list": candidate.list_chance, "fields": {n: asdict(f) for n, f in candidate.fields.items()}}
+            row = {
+                "wrapper": text,
+                "confidence": candidate.confidence,
+                "similarity": candidate.similarity,
+                "scores": as_json(scores),
+            }
+            if attempt.outcome == "applied":
+                try:
+                    newer = versions.add(self.name, text, "repaired", signatures)
+                except EditedMeanwhile as error:
+                    attempt.outcome, attempt.reason = "proposed", "the wrapper file was edited meanwhile"
+                    outcome.status, outcome.message, outcome.records = "broken", str(error), []
+            row["signatures"] = None if newer else dump_signatures(signatures[:1])
+        row |= {
+            "site": self.name,
+            "keyword": outcome.keyword,
+            "outcome": attempt.outcome,
+            "problems": as_json([problem.message for problem in attempt.verdict.problems]),
+            "threshold": self.site.threshold,
+            "from_version_id": version.id,
+            "to_version_id": newer.id if newer else None,
+        }
+        scrub = self.workspace.config.without_secrets
+        row, is_new = self.workspace.log.add_repair(row, scrub(attempt.page.url), scrub(attempt.page.html))
+        known = (
+            self.workspace.records.in_view(self.name, keyword) for keyword in (outcome.keyword, *self.site.searches)
+        )
+        return _Repair(attempt, row, is_new, version, newer, [each.record for each in next(filter(None, known), [])])
+
+    def _report(self, outcome: Outcome, repair: _Repair, respelled: list[Change]) -> WrapperReport | None:
+        """Returns the report of a new breakage or proposal, which its incident's alert is to carry."""
+        workspace, attempt = self.workspace, repair.attempt
+        if not repair.is_new:
+            outcome.report = workspace.report_path(repair.row["report"])
+            return None
+        report = attempt_report(workspace, repair.row, repair.before, attempt.page, attempt.verdict, attempt.proposal)
+        report.reason, report.screenshot = attempt.reason, attempt.screenshot
+        report.before, report.respelled = repair.published, respelled
+        if repair.version:
+            name = announce(workspace, repair.version, report)
+        else:
+            name = Reports(workspace).write_wrapper_report(report)
+        workspace.db.update("repairs", repair.row["id"], report=name)
+        outcome.report = workspace.report_path(name)
+        return None if repair.version else report
+
+
+def _with_repair(wrapper: Wrapper, proposal: Proposal) -> Wrapper:
+    """The repaired layout first. The one it replaces stays behind it, for other keywords and for the site's return."""
+    new = proposal.candidate.layout
+
+    # A layout that only lacked a field which has now returned is of no further use.
+    def outdone(layout: Layout) -> bool:
+        return layout.record.plain() == new.record.plain() and all(
+            field.lost or field.plain() == new.fields[name].plain() for name, field in layout.fields.items()
+        )
+
+    return wrapper.with_layouts(
+        [new, *(layout for layout in wrapper.layouts if not outdone(layout))][: 1 + MAX_FALLBACKS]
+    )

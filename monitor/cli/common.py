@@ -1,0 +1,36 @@
+"""The options that commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from monitor.store.workspace import Workspace
+
+ConfigOption = Annotated[
+    Path | None, typer.Option("--config", help="The workspace's config file. [default: config.toml]")
+]
+SiteOption = Annotated[str, typer.Option("--site", help="The site's name in the config.")]
+AnySiteOption = Annotated[str | None, typer.Option("--site", help="Only this site.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON lines, and nothing else on standard output.")]
+PageOption = Annotated[
+    Path | None, typer.Option("--page", exists=True, dir_okay=False, help="A saved page, in place of a fetch.")
+]
+
+chosen: dict[str, Path | None] = {"config": None}  # --config may also stand before the command
+
+
+def config_path(option: Path | None) -> Path:
+    path = option or chosen["config"] or Path("config.toml")
+    return path / "config.toml" if path.is_dir() else path
+
+
+def open_workspace(option: Path | None, need_secrets: bool = True) -> "Workspace":
+    from monitor.cli.output import start_logging
+    from monitor.config import load_config
+    from monitor.store.workspace import Workspace
+
+    workspace = Workspace(load_config(config_path(option), need_secrets))
+    start_logging(lambda text: workspace.config.without_secrets(text))
+    return workspace

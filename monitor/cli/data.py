@@ -1,0 +1,195 @@
+"""status, history and export."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from datetime import datetime, timedelta
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from monitor.cli.common import AnySiteOption, ConfigOption, JsonOption, open_workspace
+from monitor.errors import UsageError
+
+if TYPE_CHECKING:
+    from monitor.store.workspace import Workspace
+
+
+def status(site: AnySiteOption = None, as_json: JsonOption = False, config: ConfigOption = None) -> None:
+    """Show how each search stands, and what is waiting."""
+    from monitor.cli import output
+    from monitor.overview import searches
+
+    with open_workspace(config, need_secrets=False) as workspace:
+        sites = workspace.config.site_names(site)
+        rows = list(searches(workspace, sites))
+        if as_json:
+            for row in rows:
+                output.say_json(row)
+            return
+        output.table(
+            ["site", "keyword", "status", "records", "last check", "next", "wrapper"],
+            (
+                [
+                    r["site"],
+                    r["keyword"],
+                    r["status"],
+                    r["records"],
+                    output.local_time(r["checked_at"]),
+                    "overdue" if r["overdue"] else output.local_time(r["due_at"]) or "now",
+                    r["version"] and f"v{r['version']}",
+                ]
+                for r in rows
+            ),
+        )
+        for name, message in dict.fromkeys((row["site"], row["message"]) for row in rows if row["status"] != "empty"):
+            if message:
+                output.say(f"{name}: {message}")
+        for name, proposal in {row["site"]: row["proposal"] for row in rows if row["proposal"]}.items():
+            output.say(
+                f"{name}: a repair is waiting. See {proposal['report']}, then: recordmon repair --site {name} --accept"
+            )
+        for waiting in workspace.outbox.waiting():
+            known = waiting["target"] in workspace.config.settings.alerts
+            why = (
+                waiting["error"] or f"due {output.local_time(waiting['due_at']) or 'soon'}"
+                if known
+                else "it is no longer in the config"
+            )
+            output.say(
+                f"{waiting['alerts']} alert(s) to {waiting['target']} waiting since {output.local_time(waiting['since'])}: {why}."
+            )
+
+
+def history(
+    site: AnySiteOption = None,
+    limit: Annotated[int, typer.Option("--limit", min=1, max=10**9, help="How many of each kind of entry.")] = 10,
+    config: ConfigOption = None,
+) -> None:
+    """Show wrapper versions, repair attempts, checks and record changes, newest first."""
+    from monitor.cli.output import local_time, say, table
+
+    with open_workspace(config, need_secrets=False) as workspace:
+        for name in _logged_sites(workspace, site):
+            versions = [
+                [
+                    v["number"],
+                    local_time(v["created_at"]),
+                    v["cause"] + f" to {v['restores']}" * bool(v["restores"]) + " (undone)" * bool(v["undone_at"]),
+                    v["report"],
+                ]
+                for v in workspace.versions.history(name)[:limit]
+            ]
+            repairs = [
+                [
+                    r["id"],
+                    local_time(r["created_at"]),
+                    r["keyword"],
+                    r["outcome"],
+                    r["confidence"] and f"{r['confidence']:.2f}",
+                    r["attempts"],
+                    r["report"],
+                ]
+                for r in workspace.log.repairs(name, limit)
+            ]
+            checks = [
+                [local_time(c["started_at"]), c["keyword"], c["status"], c["records"], c["message"]]
+                for c in workspace.log.checks(name, limit)
+            ]
+            changes = [
+                [local_time(c["at"]), c["keyword"], c["kind"], c["name"], _differences(c["fields"])]
+                for c in workspace.records.changes(name, newest=limit)
+            ]
+            for title, header, rows in (
+                ("wrapper versions", ["version", "when", "cause", "report"], versions),
+                ("repair attempts", ["number", "when", "keyword", "outcome", "confidence", "times", "report"], repairs),
+                ("checks", ["when", "keyword", "status", "records", "message"], checks),
+                ("record changes", ["when", "keyword", "change", "record", "fields"], changes[::-1]),
+            ):
+                if rows:
+                    table(header, rows, f"{name}: {title}")
+                    say()
+            if not (versions or checks):
+                say(f"{name} has no history yet.")
+
+
+def _differences(fields: str | None) -> str:
+    return "; ".join(f"{name}: {each['before']} → {each['after']}" for name, each in json.loads(fields or "{}").items())
+
+
+def _logged_sites(workspace: "Workspace", wanted: str | None) -> list[str]:
+    """A site that has left the config keeps its history, and can still be asked for by name."""
+    if wanted is None or wanted in workspace.config.settings.sites or not workspace.versions.latest(wanted):
+        return workspace.config.site_names(wanted)
+    return [wanted]
+
+
+class Subject(StrEnum):
+    records = "records"
+    history = "history"
+    changes = "changes"
+
+
+class Format(StrEnum):
+    csv = "csv"
+    jsonl = "jsonl"
+    atom = "atom"
+
+
+def export(
+    what: Annotated[
+        Subject | None, typer.Argument(help="Current records (the default), all their states, or changes.")
+    ] = None,
+    site: AnySiteOption = None,
+    form: Annotated[Format | None, typer.Option("--format", help="[default: by the file's ending, else csv]")] = None,
+    since: Annotated[str | None, typer.Option("--since", help="From this date or time, such as 2027-01-31.")] = None,
+    until: Annotated[
+        str | None, typer.Option("--until", help="Up to and including this date, or up to this time.")
+    ] = None,
+    path: Annotated[
+        Path | None, typer.Option("--output", "-o", dir_okay=False, help="[default: standard output]")
+    ] = None,
+    config: ConfigOption = None,
+) -> None:
+    """Write records or their changes as CSV, JSON Lines or an Atom feed."""
+    from monitor.report import export as formats
+
+    endings = {
+        ".jsonl": Format.jsonl,
+        ".ndjson": Format.jsonl,
+        ".json": Format.jsonl,
+        ".atom": Format.atom,
+        ".xml": Format.atom,
+    }
+    form = form or endings.get(path.suffix.lower() if path else "", Format.csv)
+    subject = (what or (Subject.changes if form is Format.atom else Subject.records)).value
+    if form is Format.atom and subject != "changes":
+        raise UsageError("an Atom feed holds changes; use `recordmon export changes --format atom`")
+    period = _moment("--since", since) or "", _moment("--until", until) or "~"
+    with open_workspace(config, need_secrets=False) as workspace:
+        sites, records = _logged_sites(workspace, site), workspace.records
+        read = {"records": records.current, "history": records.states, "changes": records.changes}[subject]
+
+        def rows() -> Iterator[dict[str, Any]]:
+            return (row for name in sites for row in read(name, *period))  # type: ignore[operator]
+
+        # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
+        file = path and path.open("w", encoding="utf-8-sig" if form is Format.csv else "utf-8", newline="")
+        with file or nullcontext(sys.stdout) as out:
+            if form is Format.atom:
+                out.write(formats.atom_feed(rows(), sites))
+            else:
+                (formats.write_csv if form is Format.csv else formats.write_json_lines)(rows, subject, out)
+
+
+def _moment(option: str, text: str | None) -> str | None:
+    from monitor.store.database import stamp
+
+    try:
+        whole_day = option == "--until" and text is not None and len(text) <= 10
+        return text and stamp(datetime.fromisoformat(text) + timedelta(days=whole_day))
+    except (ValueError, OverflowError):
+        raise UsageError(f"{option} {text}: write a date as 2027-01-31, or a time as 2027-01-31T08:00") from None

@@ -1,0 +1,1 @@
+"""A local shop, and the story that `recordmon demo` tells with it."""

@@ -1,0 +1,1 @@
+"""Pages in, verified records out. Pure: no network, database, clock or config."""

@@ -1,0 +1,90 @@
+"""Small questions about elements."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import TypeVar
+
+from lxml import etree
+
+from monitor.extract.page import Element
+
+T = TypeVar("T")
+UNSHOWN = frozenset({"script", "style", "noscript", "template"})
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+HIGHLIGHTS = frozenset({"b", "strong", "em", "i", "mark", "u", "wbr"})
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+
+
+def tag_of(element: Element) -> str:
+    """The element's name, or "" for a comment."""
+    tag = element.tag
+    return tag if isinstance(tag, str) else ""
+
+
+def children(element: Element) -> list[Element]:
+    return [child for child in element.iterchildren(etree.Element) if child.tag not in UNSHOWN]
+
+
+def lineage(element: Element, top: Element | None = None) -> Iterator[Element]:
+    """The element and its ancestors, nearest first, stopping short of top."""
+    current: Element | None = element
+    while current is not None and current is not top:
+        yield current
+        current = current.getparent()
+
+
+def classes(element: Element) -> list[str]:
+    return element.get("class", "").split()
+
+
+def is_hidden(element: Element) -> bool:
+    style = element.get("style")
+    return element.get("hidden") is not None or (style is not None and bool(_HIDING_STYLE.search(style)))
+
+
+def collapse(text: str) -> str:
+    return " ".join(text.split())
+
+
+def text_of(element: Element, without: Collection[Element] = ()) -> str:
+    """The text a reader sees, white space collapsed."""
+    parts: list[str] = []
+    _gather(element, without, parts)
+    return collapse("".join(parts))
+
+
+def _gather(element: Element, without: Collection[Element], parts: list[str]) -> None:
+    parts.append(element.text or "")
+    for child in element:
+        if child.tag == "br" or child in without:
+            parts.append(" ")
+        elif child.tag not in UNSHOWN:
+            _gather(child, without, parts)
+        parts.append(child.tail or "")
+
+
+def shown_texts(element: Element) -> Iterator[tuple[Element, str]]:
+    """Each piece of text that is not blank, with the element it stands in."""
+    for node in element.iter():
+        if node.text and node.tag not in UNSHOWN and (text := collapse(node.text)):
+            yield node, text
+        if node.tail and node is not element and (text := collapse(node.tail)):
+            parent = node.getparent()
+            assert parent is not None
+            yield parent, text
+
+
+def innermost(element: Element, text: str) -> Element:
+    """The deepest element inside that still holds all of the text, highlighting aside."""
+    while True:
+        inner = next((child for child in children(element) if text in text_of(child)), None)
+        if inner is None or inner.tag in HIGHLIGHTS:
+            return element
+        element = inner
+
+
+def spread(items: Sequence[T], count: int) -> list[T]:
+    """At most count items, evenly spaced."""
+    return (
+        list(items) if len(items) <= count else [items[(2 * i + 1) * len(items) // (2 * count)] for i in range(count)]
+    )

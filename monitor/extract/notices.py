@@ -1,0 +1,95 @@
+"""What a page says about itself: that there are no results, that we may not pass, or that a record is an ad."""
+
+import re
+import zlib
+
+from monitor.extract.dom import is_hidden, lineage, shown_texts, text_of
+from monitor.extract.page import Element
+from monitor.extract.surroundings import names_of
+
+_THINGS = (
+    "results?|match(?:es|ing)?|hits?|items?|products?|records?|jobs?|vacancies|positions?|openings?|tenders?|listings?|"
+    "documents?|entries|articles?|posts?|cases?|opinions?|offers?|books?|pages?|data"
+)
+_NO_RESULTS = re.compile(
+    "|".join(
+        [
+            rf"\b(?:no|(?<![\d.,$€£])0|zero) (?:\w+ ){{0,2}}(?:{_THINGS})\b",
+            r"\bno (?:\w+ ){1,3}(?:found|matched|match)\b|\bnothing (?:was )?(?:found|match|here|to show)",
+            r"(?:n['’]t|not|unable to) (?:match|find|return|yield|produce|turn up) any",
+            r"\bkeine? (?:\w+ ){0,2}(?:\w*ergebnis|treffer|artikel|produkte|einträge|\w+ gefunden)|nichts gefunden",
+            r"\b(?:aucune?|pas de) (?:résultat|article|produit|offre|annonce|document|élément)",
+            r"\b(?:sin|no hay|ning[uú]n|nenhum|sem|não há) resultados?|no (?:se )?(?:han? |hemos )?encontr|não (?:foram )?encontr",
+            r"\bnessun[ao]? (?:risultat|prodott|corrispond)|non ha prodotto|\bgeen (?:\w*resulta|\w+ gevonden)|niets gevonden",
+            r"\b(?:inga|ingen|inget) (?:\w*resultat|träff|treff)|\bei (?:haku)?tuloksia|\bnincs találat|niciun rezultat",
+            r"\bbrak wyników|nie znaleziono|žádné výsledky|nic nenalezeno|nebyl\w? nalezen|žiadne výsledky|nema rezultata",
+            r"ничего не (?:найдено|нашлось|нашли)|не найден|нет результатов|не знайдено|няма резултати|δεν βρέθηκ",
+            r"bulunamadı|sonuç yok|tidak (?:ada hasil|ditemukan)|không (?:tìm thấy|có kết quả)|ไม่พบ|कोई परिणाम नहीं",
+            r"لا توجد نتائج|لم يتم العثور|نتیجه.?ای (?:یافت|پیدا) نشد|לא נמצאו|אין תוצאות",
+            r"[没沒]有(?:找到|搜索到|.{0,90}[结結]果)|未找到|找不到|未收录|[无無](?:相关|搜索)?[结結]果|查無",
+            r"見つかりません|(?:該当|一致)する.{0,20}ありません|(?<![\d,])0 ?件|결과[가는]? 없|찾을 수 없",
+            r"(?<![\d.,])0 (?:ergebnisse|treffer|résultats?|resultados?|risultati|resultaten|wyników|результатов)",
+        ]
+    )
+)
+_NO_RESULTS_MARKUP = re.compile(
+    r"(?:no|zero|empty)[-_]?(?:search[-_]?)?(?:results?|hits|match)|results?[-_]?(?:empty|none)"
+)
+_WALLS = {
+    "a captcha": re.compile(
+        r"captcha|not a robot|are you a (?:robot|human)|you(?: are|['’]re) (?:a )?human|unusual traffic|automated (?:access|queries|requests)"
+        r"|checking your browser|access denied|kein roboter|pas un robot|no (?:soy|eres) un robot|не робот|验证码|驗證碼|人机验证|ロボットでは|로봇이"
+    ),
+    "a consent wall": re.compile(
+        r"before you continue|accept (?:all|cookies)|cookie (?:consent|settings)|alle akzeptieren|tout accepter|aceptar tod|accetta tutt"
+    ),
+}
+_CAPTCHA_MARKUP = (
+    "//*[self::iframe or self::img or self::form or self::input or self::div]"
+    "/@*[contains(., 'aptcha') or contains(., 'cf-turnstile') or contains(., 'challenge-form')]"
+)
+_LONGEST_WALL = 1500  # characters; a longer page only carries a banner or a login box
+_AD_LABEL = re.compile(
+    r"ads?|sponsored(?: \w+)?|promoted|advertisement|anzeige|gesponsert|werbung|sponsorisé|annonce|publicité|"
+    r"patrocinado|anuncio|sponsorizzato|gesponsord|реклама|广告|廣告|推广|広告|スポンサー|광고",
+    re.I,
+)
+AD_MARKUP = re.compile(r"(?<![a-z])(?:ads?|advert\w*|sponsor\w*|promoted)(?![a-z])")
+
+
+def digest(text: str) -> int:
+    return zlib.crc32(text.encode())
+
+
+def no_results_notices(root: Element) -> dict[int, str]:
+    """Texts that say there are no results, by a digest of their words and markup."""
+    notices = {}
+    for element, text in shown_texts(root):
+        if len(text) > 300 or element.tag in ("option", "title"):
+            continue
+        says_so = _NO_RESULTS.search(text.lower())
+        line = list(lineage(element)) if says_so else list(lineage(element))[:3]
+        names = " ".join(map(names_of, line[:3])).lower()
+        if (says_so or _NO_RESULTS_MARKUP.search(names)) and not any(map(is_hidden, line)):
+            notices[digest(f"{says_so[0] if says_so else ''} {names}")] = text
+    return notices
+
+
+def wall(root: Element) -> str | None:
+    """What stands in place of the page, if anything does."""
+    text = " ".join(text for _, text in shown_texts(root)).lower()
+    if len(text) > _LONGEST_WALL:
+        return None
+    if root.xpath(_CAPTCHA_MARKUP):
+        return "a captcha"
+    if root.find(".//input[@type='password']") is not None:
+        return "a login wall"
+    return next((name for name, words in _WALLS.items() if words.search(text)), None)
+
+
+def ad_label(record: Element) -> Element | None:
+    """The element that marks the record as an advertisement: itself, or a label inside."""
+    if AD_MARKUP.search(names_of(record).lower()):
+        return record
+    labels = (element for element, text in shown_texts(record) if len(text) < 24 and _AD_LABEL.fullmatch(text))
+    return next((label for label in labels if len(text_of(label)) < 24), None)

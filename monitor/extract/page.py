@@ -1,0 +1,124 @@
+"""A fetched page, and its tree as a browser builds it."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from urllib.parse import urljoin
+
+from lxml import etree
+from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
+
+from monitor.errors import PageError
+
+Element = etree._Element
+# One node in document order: (depth, tag, attributes), (depth, TEXT, text) or (depth, COMMENT, "").
+DomNode = tuple[int, str, Mapping[str, str | None] | str]
+TEXT, COMMENT = "#text", "#comment"
+
+MAX_BYTES = 20_000_000
+MAX_NODES = 500_000
+MAX_DEPTH = 400
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NOT_NAME = re.compile(r"^[^A-Za-z_]|[^A-Za-z0-9_.-]")
+_NOSCRIPT = re.compile(r"<noscript(?=[\s>])[^>]{0,500}>.*?(?:</noscript\s*>|\Z)", re.I | re.S)
+_NOSCRIPT_STAND_IN = "<noframes noscript></noframes>"
+_BLOCK_TAG = re.compile(r"<(/?)(?:div|section|article|aside|nav|main|header|footer|blockquote|[oud]l)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    source: str | list[DomNode]  # HTML, or the nodes of a live DOM, which HTML cannot always spell
+    keyword: str = ""
+    status: int = 200
+
+    @cached_property
+    def root(self) -> Element:
+        return _build(_parse(self.source) if isinstance(self.source, str) else self.source)
+
+    @cached_property
+    def base(self) -> str:
+        declared = self.root.find(".//base[@href]")
+        try:
+            return self.url if declared is None else urljoin(self.url, declared.get("href", "").strip())
+        except ValueError:
+            return self.url
+
+    @property
+    def html(self) -> str:
+        if isinstance(self.source, str):
+            return self.source
+        return etree.tostring(self.root, method="html", encoding="unicode", doctype="<!DOCTYPE html>")
+
+
+def decode(body: bytes, content_type: str | None = None) -> str:
+    return html_to_unicode(content_type, body)[1]
+
+
+def _parse(html: str) -> Iterator[DomNode]:
+    _refuse_huge(html)
+    # A browser with scripts on reads <noscript> as raw text. Lexbor has them off, but reads <noframes> that way.
+    node = LexborHTMLParser(_NOSCRIPT.sub(_NOSCRIPT_STAND_IN, _NOT_XML.sub(" ", html))).root
+    depth = 0
+    while node is not None:
+        tag = node.tag or ""
+        child = None
+        if tag == "-text":
+            yield depth, TEXT, node.text_content or ""
+        elif node.is_element_node:
+            attributes = node.attributes
+            stands_in = tag == "noframes" and "noscript" in attributes
+            yield (depth, "noscript", {}) if stands_in else (depth, tag, attributes)
+            child = node.first_child
+        else:
+            yield depth, COMMENT, ""
+        if child is not None:
+            node, depth = child, depth + 1
+            continue
+        while depth and (sibling := node.next) is None and (parent := node.parent) is not None:
+            node, depth = parent, depth - 1
+        node = sibling if depth else None
+
+
+def _refuse_huge(html: str) -> None:
+    if len(html) > MAX_BYTES:
+        raise PageError(f"the page is larger than {MAX_BYTES // 1_000_000} MB")
+    # The parser takes time in the square of the depth, so gross nesting is refused before it starts.
+    if html.count("<") > 20 * MAX_DEPTH:
+        depths = accumulate(-1 if closes else 1 for closes in _BLOCK_TAG.findall(html))
+        if max(depths, default=0) > 20 * MAX_DEPTH:
+            raise PageError(f"the page nests deeper than {MAX_DEPTH} elements")
+
+
+def _build(nodes: Iterable[DomNode]) -> Element:
+    builder = etree.TreeBuilder()
+    opened: list[str] = []
+    for count, (depth, tag, content) in enumerate(nodes):
+        if count > MAX_NODES:
+            raise PageError(f"the page has more than {MAX_NODES:,} nodes")
+        if depth > MAX_DEPTH:
+            raise PageError(f"the page nests deeper than {MAX_DEPTH} elements")
+        while len(opened) > depth:
+            builder.end(opened.pop())
+        if tag == COMMENT:
+            builder.comment("")  # kept, because it divides text nodes
+        elif isinstance(content, str):
+            builder.data(_NOT_XML.sub(" ", content))
+        else:
+            opened.append(tag := _NOT_NAME.sub("_", tag))
+            builder.start(tag, _xml_attributes(content))
+    while opened:
+        builder.end(opened.pop())
+    return builder.close()
+
+
+def _xml_attributes(attributes: Mapping[str, str | None]) -> dict[str, str]:
+    return {
+        name: _NOT_XML.sub(" ", value or "")
+        for name, value in attributes.items()
+        if name != "xmlns" and not _NOT_NAME.search(name)
+    }

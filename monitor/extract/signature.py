@@ -1,0 +1,233 @@
+"""Signatures: what a layout's records looked like while all was well."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeVar
+
+from monitor.extract.dom import classes, innermost, lineage, shown_texts, spread, tag_of
+from monitor.extract.notices import ad_label, digest, no_results_notices
+from monitor.extract.page import Element
+from monitor.extract.profile import Bag, Profile, bag_of, blend, profile_of
+from monitor.extract.records import Cell, Extraction, find
+from monitor.extract.surroundings import Surroundings, words_naming
+from monitor.extract.tree import Tree, subtree
+from monitor.extract.wrapper import Field, Layout
+
+T = TypeVar("T")
+SAMPLE = 24  # records of a page that are looked at closely
+# A profile that kept learning would follow a slow slide into wrong data, so it stops once it has seen enough.
+SETTLED_CHECKS = 8
+SETTLED_VALUES = 200
+
+
+@dataclass(frozen=True)
+class FieldSignature:
+    selector: Field
+    profile: Profile = field(default_factory=Profile)
+    tree: Tree | None = None  # the subtree around the value
+    places: tuple[int, ...] = ()  # digests of the markup and labels that it has stood in
+    known: tuple[str, ...] = ()  # recent values
+
+
+@dataclass(frozen=True)
+class Signature:
+    record: str  # the record selector, as XPath
+    fields: dict[str, FieldSignature]
+    checks: int = 0
+    most: int = 0  # records on the fullest page
+    fewest: int = 0
+    size: float = 0.0  # of a record's text, as a logarithm
+    trees: tuple[Tree, ...] = ()
+    markup: Bag = field(default_factory=dict)  # words that name a record's element
+    context: Bag = field(default_factory=dict)  # and the elements around it
+    places: tuple[int, ...] = ()
+    container_tag: str = "*"
+    containers: tuple[int, ...] = ()
+    strays: float = 0.0  # the largest share of look-alikes that the selector has left out
+    ads: float = 0.0  # the largest share of records marked as ads
+    frame: tuple[int, ...] = ()  # digests of the markup outside the records
+    furniture: tuple[int, ...] = ()  # and of the text there
+    notices: tuple[int, ...] = ()  # "no results" texts that stand on healthy pages too
+
+    @property
+    def single(self) -> bool:
+        """One record a page, which is the page."""
+        return (
+            bool(self.trees) and self.most == 1 and (self.trees[0].tag in ("html", "body", "main") or self.size > 7.5)
+        )
+
+    def fitted_to(self, layout: Layout) -> "Signature | None":
+        """The part of it that still stands once a person has edited selectors."""
+        if layout.record.expression != self.record:
+            return None
+        kept = {name: was for name, was in self.fields.items() if _same_selector(was.selector, layout.fields.get(name))}
+        return replace(self, fields=kept)
+
+    def portable(self) -> "Signature":
+        bare = {name: replace(was, profile=was.profile.anonymous(), known=()) for name, was in self.fields.items()}
+        return replace(self, fields=bare, furniture=(), frame=tuple(sorted(self.frame)[:100]))
+
+
+def _same_selector(a: Field, b: Field | None) -> bool:
+    return b is not None and a.model_dump(exclude={"type"}) == b.model_dump(exclude={"type"})
+
+
+def signature_for(layout: Layout, signatures: Iterable[Signature]) -> Signature | None:
+    fitting = filter(None, (signature.fitted_to(layout) for signature in signatures))
+    return max(fitting, key=lambda signature: len(signature.fields), default=None)
+
+
+class Observation:
+    """One extraction, described in a signature's terms."""
+
+    def __init__(self, extraction: Extraction) -> None:
+        self.extraction = extraction
+        self.around = Surroundings()
+        self.sample = spread(extraction.elements, SAMPLE)
+
+    @cached_property
+    def columns(self) -> dict[str, list[Cell | None]]:
+        rows = self.extraction.rows
+        return {name: [located(rows[r].get(name)) for r in self.sample] for name in self.extraction.layout.fields}
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        keyword = self.extraction.page.keyword
+        return {name: profile_of(self.sample, cells, self.around, keyword) for name, cells in self.columns.items()}
+
+    def field_places(self, name: str) -> list[int]:
+        places = []
+        for cell, record in zip(self.columns[name], self.sample):
+            if cell:
+                place = self.around.place(cell.element, record)
+                label = place.before if len(self.sample) == 1 and not re.search(r"\d", place.before) else ""
+                width = len(record.findall("td"))
+                places.append(
+                    digest(f"{_markup(list(lineage(cell.element, record))[:3])} {place.header} {label} {width}")
+                )
+        return places
+
+    @cached_property
+    def places(self) -> list[int]:
+        return [digest(_markup(list(lineage(record))[:2])) for record in self.sample]
+
+    @cached_property
+    def strays(self) -> list[Element]:
+        """Elements that the selector left out, though they are marked up as its records and fill their fields."""
+        rows, layout = self.extraction.rows, self.extraction.layout
+        kinds = {_kind(record) for record in self.sample}
+        usual = [layout.fields[name] for name, profile in self.profiles.items() if profile.fill > 0.7]
+        alike = self.extraction.page.root.iter(*{tag_of(record) for record in self.sample})
+        return [
+            element
+            for element in alike
+            if element not in rows and _kind(element) in kinds and all(find(selector, element) for selector in usual)
+        ]
+
+    @cached_property
+    def ads(self) -> float:
+        return sum(ad_label(record) is not None for record in self.sample) / len(self.sample)
+
+    def is_news_to(self, signature: Signature | None) -> bool:
+        """Whether a signature, having verified it without a doubt, has anything to learn from it."""
+        if signature is None or signature.checks < SETTLED_CHECKS or signature.fields.keys() != self.columns.keys():
+            return True
+        return any(
+            not {text[:300] for text in self.extraction.texts(name)[:300]} <= set(was.known)
+            for name, was in signature.fields.items()
+        )
+
+    def signature(self, earlier: Signature | None = None) -> Signature:
+        """The earlier signature, having learned from this healthy extraction."""
+        extraction, sample = self.extraction, self.sample
+        was = earlier or Signature(extraction.layout.record.expression, {})
+        share = 1 / min(was.checks + 1, SETTLED_CHECKS)
+        size = sum(math.log1p(len(self.around.text(record))) for record in sample) / len(sample)
+        root = extraction.page.root
+        inside = {node for record in extraction.elements if record is not root for node in record.iter()}
+        inside.update(
+            node for row in extraction.rows.values() for cell in row.values() for node in _holding(cell, root)
+        )
+        return Signature(
+            record=was.record,
+            fields={name: self._field(name, was) for name in extraction.layout.fields},
+            checks=was.checks + 1,
+            most=max(was.most, len(extraction.rows)),
+            fewest=min(was.fewest or len(extraction.rows), len(extraction.rows)),
+            size=round(was.size + share * (size - was.size), 3),
+            trees=_newest([subtree(record, 1 if record is root else 6) for record in spread(sample, 2)], was.trees, 3),
+            markup=blend(was.markup, record_markup(sample), share),
+            context=blend(was.context, record_context(sample), share),
+            places=_newest(self.places, was.places, 40),
+            container_tag=tag_of(next(sample[0].iterancestors(), root)),
+            containers=_newest([container_digest(r.getparent()) for r in sample], was.containers, 10),
+            strays=max(was.strays, round(len(self.strays) / (len(self.strays) + len(extraction.rows)), 3)),
+            ads=max(was.ads, round(self.ads, 3)),
+            frame=tuple(sorted(frame_of(node for node in root.iter() if node not in inside))[:300]),
+            furniture=_newest([digest(t) for node, t in shown_texts(root) if node not in inside], was.furniture, 1000),
+            notices=_newest(no_results_notices(root), was.notices, 40),
+        )
+
+    def _field(self, name: str, signature: Signature) -> FieldSignature:
+        selector = self.extraction.layout.fields[name]
+        was = signature.fields.get(name, FieldSignature(selector))
+        settled = was.profile.values >= SETTLED_VALUES or (
+            signature.checks >= SETTLED_CHECKS and was.profile.values >= 8
+        )
+        cell = next(filter(None, self.columns[name]), None)
+        return FieldSignature(
+            selector=selector,
+            profile=was.profile if settled or selector.lost else was.profile.merged(self.profiles[name]),
+            tree=tree_around(cell, self.around) if cell else was.tree,
+            places=_newest(self.field_places(name), was.places, 40),
+            known=_newest((text[:300] for text in self.extraction.texts(name)), was.known, 300),
+        )
+
+
+def located(cell: Cell | None) -> Cell | None:
+    """The cell at the innermost element, wherever its selector happened to stop."""
+    return cell if cell is None or cell.attribute else cell._replace(element=innermost(cell.element, cell.text))
+
+
+def _holding(cell: Cell, root: Element) -> Iterable[Element]:
+    return () if cell.element is root else cell.element.iter()
+
+
+def tree_around(cell: Cell, around: Surroundings) -> Tree:
+    """The smallest subtree that holds the value and something more."""
+    text = around.text(cell.element)
+    wider = (node for node in lineage(cell.element) if node.tag in ("td", "th") or around.text(node) != text)
+    return subtree(next(wider, cell.element), depth=2, width=6)
+
+
+def record_markup(records: Sequence[Element]) -> Bag:
+    return bag_of((words_naming([record, *record[:1]]) | {f"<{tag_of(record)}"} for record in records), len(records))
+
+
+def record_context(records: Sequence[Element]) -> Bag:
+    return bag_of((words_naming(list(lineage(record))[1:5]) for record in records), len(records))
+
+
+def frame_of(nodes: Iterable[Element]) -> set[int]:
+    return {digest(f"{node.tag}.{names}") for node in nodes if (names := node.get("class"))}
+
+
+def container_digest(element: Element | None) -> int:
+    return 0 if element is None else digest(_markup(lineage(element)) + element.get("id", ""))
+
+
+def _markup(elements: Iterable[Element]) -> str:
+    return re.sub(r"\d+", "", " ".join(f"{tag_of(element)}.{element.get('class', '')}" for element in elements))
+
+
+def _kind(element: Element) -> tuple[str, ...]:
+    """Coarser than its markup: a look-alike may differ by a modifier class."""
+    marker = classes(element)[:1] if element.tag != "tr" else []
+    return (tag_of(element), *marker) if marker else (tag_of(element), *(tag_of(child) for child in element[:12]))
+
+
+def _newest(new: Iterable[T], old: Iterable[T], limit: int) -> tuple[T, ...]:
+    return tuple(dict.fromkeys([*new, *old]))[:limit]

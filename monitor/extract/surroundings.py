@@ -1,0 +1,179 @@
+"""Where a value stands: its markup, its labels, and what those say about it."""
+
+import math
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from monitor.extract.dom import HEADINGS, UNSHOWN, children, collapse, is_hidden, lineage, tag_of, text_of
+from monitor.extract.page import Element
+from monitor.extract.records import Cell
+from monitor.extract.shapes import words_of
+
+NAMING_ATTRIBUTES = ("class", "id", "itemprop", "role", "rel", "property", "name", "headers", "slot")
+_NAMING_DATA = re.compile(r"data-.*(?:test|qa|cy|component|type|role|label|title|field|name|automation|translation)")
+_LONGEST_LABEL = 40
+
+_STRUCK_MARKUP = re.compile(
+    r"strik|line-?through|crossed|(?<![a-z])(?:old|was|rrp|uvp|msrp|orig\w*|former|previous|compare|before)(?![a-z])"
+    r"|(?:old|was|list)[-_]?price|price[-_]?(?:old|was|list)"
+)
+_SIDE_MARKUP = re.compile(
+    r"shipping|delivery|postage|versand|instal+ment|monthly|financ|saving|unit[-_]?price|per[-_]?unit"
+)
+_SIDE_WORDS = re.compile(
+    r"\b(?:was|rrp|uvp|msrp|list price|statt|avant|antes|save|off|shipping|delivery|postage|p&p|versand\w*|livraison|"
+    r"env[ií]o|spedizione|instal+ments?|payments|raten?|monthly|mtl|mensual\w*|deposit)\b|\d ?[x×] ?\W{0,3}\d"
+    r"|(?:/|\b(?:per|pro|par|por|a|je) ) ?\d* ?(?:kg|g|l|ml|lb|oz|m[²2]?|unit|count|item|st(?:ück|k)|mo(?:nth|nat|is)?|mes)\b",
+    re.I,
+)
+_FREE_DELIVERY = re.compile(r"\b(?:free|kostenlose?r?|gratis) \w+|\w+ (?:gratuite|gratis)|\d+ ?% ?\w*", re.I)
+
+
+class Setting(NamedTuple):
+    link: float
+    link_length: float  # of the link's text, as a logarithm
+    heading: float
+    top_heading: float
+    hidden: float
+    struck: float
+    parts: float  # how many elements with text it holds, as a logarithm
+    cell: float  # it fills a table cell
+
+
+class Place(NamedTuple):
+    setting: Setting
+    markup: frozenset[str]  # the words that name the element and those that only wrap it
+    context: frozenset[str]  # the words that name the elements around those
+    path: frozenset[str]
+    header: str
+    before: str
+    after: str
+    names: str
+
+
+def names_of(element: Element) -> str:
+    return _names(tuple(element.items()))
+
+
+@lru_cache(maxsize=16384)
+def _names(attributes: tuple[tuple[str, str], ...]) -> str:
+    return " ".join(value[:120] for name, value in attributes if is_naming(name))
+
+
+@lru_cache(maxsize=1024)
+def is_naming(attribute: str) -> bool:
+    return attribute in NAMING_ATTRIBUTES or bool(_NAMING_DATA.match(attribute))
+
+
+def words_naming(elements: Iterable[Element]) -> frozenset[str]:
+    return frozenset().union(*(words_of(names_of(element)) for element in elements))
+
+
+class Surroundings:
+    """Answers for the elements of one page, each worked out once."""
+
+    def __init__(self) -> None:
+        self._texts: dict[Element, str] = {}
+        self._places: dict[tuple[Element, Element], Place] = {}
+        self._headers: dict[Element, list[str]] = {}
+
+    def text(self, element: Element) -> str:
+        if (text := self._texts.get(element)) is None:
+            text = self._texts[element] = text_of(element)
+        return text
+
+    def place(self, element: Element, record: Element) -> Place:
+        if (place := self._places.get((element, record))) is None:
+            place = self._places[element, record] = self._place(element, record)
+        return place
+
+    def labels(self, cell: Cell, place: Place) -> tuple[str, str]:
+        """The text just before and just after the value."""
+        whole = self.text(cell.element)
+        if cell.attribute:
+            return whole[:_LONGEST_LABEL], ""
+        before, found, after = whole.partition(cell.text)
+        if found and (before or after):
+            return before[-_LONGEST_LABEL:], after[:_LONGEST_LABEL]
+        return place.before, place.after
+
+    def is_side_price(self, cell: Cell, place: Place) -> bool:
+        """A former, shipping, unit or instalment price, or a saving: not what the thing costs."""
+        if place.setting.struck or _SIDE_MARKUP.search(place.names):
+            return True
+        # A neighbour that has digits is another value, with words of its own.
+        labels = [label for label in self.labels(cell, place) if not re.search(r"\d[.,]\d\d|[$€£] ?\d", label)]
+        return any(_SIDE_WORDS.search(_FREE_DELIVERY.sub("", text)) for text in (cell.text, *labels))
+
+    def _place(self, element: Element, record: Element) -> Place:
+        text = self.text(element)
+        line = list(lineage(element, record))[:12] or [record]
+        wrapping = 1
+        while wrapping < len(line) and len(self.text(line[wrapping])) <= len(text):
+            wrapping += 1
+        near = line[:wrapping]
+        inner = [child for child in children(element) if self.text(child)]
+        tags = [tag_of(node) for node in line]
+        link = next((node for node in (*line, record) if node.tag == "a"), None)
+        table_cell = next((node for node in line if node.tag in ("td", "th")), None)
+        names = " ".join(map(names_of, near)).lower()
+        styles = " ".join(node.get("style", "") + " ".join(node.keys()) for node in line[: wrapping + 1])
+        setting = Setting(
+            link=link is not None,
+            link_length=0 if link is None else math.log1p(len(self.text(link))),
+            heading=not HEADINGS.isdisjoint(tags) or any(child.tag in HEADINGS for child in inner),
+            top_heading="h1" in tags,
+            hidden=any(map(is_hidden, line)),
+            struck=not {"del", "s", "strike"}.isdisjoint(tags) or bool(_STRUCK_MARKUP.search(f"{names} {styles}")),
+            parts=math.log1p(sum(child.tag not in ("b", "em", "strong", "mark") for child in inner)),
+            cell=table_cell in near,
+        )
+        path = {f"={tags[0]}", *tags[:4], *(f"{a}<{b}" for a, b in zip(tags, tags[1:4]))}
+        header = "" if table_cell is None else self._header(table_cell)
+        before, after = self._neighbours(near[-1]) if near[-1] is not record else ("", "")
+        context = words_naming(line[wrapping : wrapping + 3])
+        return Place(setting, words_naming(near + inner[:2]), context, frozenset(path), header, before, after, names)
+
+    def _neighbours(self, element: Element) -> tuple[str, str]:
+        parent = element.getparent()
+        if parent is None or (element.tag in ("td", "th") and len(parent) > 2):
+            return "", ""
+        before = after = ""
+        for sibling in element.itersiblings(preceding=True):
+            if before := collapse(sibling.tail or "") or self._shown(sibling):
+                break
+        after = collapse(element.tail or "")
+        for sibling in element.itersiblings():
+            if after := after or self._shown(sibling) or collapse(sibling.tail or ""):
+                break
+        before = before or collapse(parent.text or "")
+        return before if len(before) <= _LONGEST_LABEL else "", after if len(after) <= _LONGEST_LABEL else ""
+
+    def _shown(self, element: Element) -> str:
+        return "" if element.tag in UNSHOWN else self.text(element)
+
+    def _header(self, cell: Element) -> str:
+        table = next(cell.iterancestors("table"), None)
+        if table is None:
+            return ""
+        if table not in self._headers:
+            self._headers[table] = self._headers_of(table)
+        column = sum(_span(earlier) for earlier in cell.itersiblings("td", "th", preceding=True))
+        return next(iter(self._headers[table][column:]), "")
+
+    def _headers_of(self, table: Element) -> list[str]:
+        for row in table.xpath("(thead/tr | tbody/tr | tr)[position() <= 3]"):
+            cells = children(row)
+            texts = [self.text(cell) for cell in cells]
+            marked = all(cell.tag == "th" for cell in cells) or row.getparent().tag == "thead"
+            looks_it = all(len(text) <= 30 for text in texts) and not re.search(r"\d", "".join(texts))
+            if sum(map(bool, texts)) > 1 and (marked or looks_it):
+                return [text[:60] for cell, text in zip(cells, texts) for _ in range(_span(cell))]
+        return []
+
+
+def _span(cell: Element) -> int:
+    span = cell.get("colspan", "")
+    return int(span) if span.isdecimal() and len(span) < 3 else 1

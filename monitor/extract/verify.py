@@ -1,0 +1,190 @@
+"""Verification: does this extraction look like what the signature remembers?"""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from monitor.extract.dom import lineage, shown_texts
+from monitor.extract.notices import digest
+from monitor.extract.page import Element
+from monitor.extract.profile import Profile, cosine
+from monitor.extract.records import Extraction, select
+from monitor.extract.shapes import KINDS, plain, words_of
+from monitor.extract.signature import FieldSignature, Observation, Signature, container_digest
+
+
+class Weight(IntEnum):
+    DOUBT = 1  # worth a second opinion from the repair engine; otherwise harmless
+    LOSS = 2  # a field is missing, but nothing is wrong
+    FAULT = 3  # not to be published
+
+
+@dataclass(frozen=True)
+class Problem:
+    weight: Weight
+    message: str
+    field: str | None = None
+
+
+def verify(seen: Observation, signature: Signature | None, siblings: Sequence[Signature] = ()) -> list[Problem]:
+    """What is amiss, worst first. Siblings are the signatures of the site's other layouts."""
+    if not seen.extraction.rows:
+        matched = len(select(seen.extraction.layout.record, seen.extraction.page.root))
+        what = f"matched {matched}, but no field has a value in them" if matched else "matched nothing"
+        return [Problem(Weight.FAULT, f"The record selector {what}.")]
+    problems = list(_page_wide_fields(seen.extraction))
+    lost = [name for name, field in seen.extraction.layout.fields.items() if field.lost]
+    problems += [
+        Problem(Weight.LOSS, f"{name} is lost: it was not found again after a redesign.", name) for name in lost
+    ]
+    if signature:
+        problems += _list_problems(seen, signature)
+        for name in signature.fields:
+            problems += _field_problems(seen, name, signature)
+        problems += _too_little_left(seen, signature, problems)
+    for name, was in siblings[0].fields.items() if siblings else ():
+        new = seen.profiles.get(name)
+        if new and new.values and was.profile.values and distance(was.profile, new) > 3:
+            problems.append(
+                Problem(Weight.FAULT, f"{name} does not look as it does in the site's other layouts.", name)
+            )
+    return sorted(problems, key=lambda problem: -problem.weight)
+
+
+def is_vacant(root: Element, signature: Signature) -> bool:
+    """Whether the records' container is where it was, with nothing in it that was not always there."""
+    containers = [node for node in root.iter(signature.container_tag) if container_digest(node) in signature.containers]
+    texts = (text for container in containers for _, text in shown_texts(container))
+    furniture = set(signature.furniture)
+    return bool(containers) and all(digest(text) in furniture for text in texts)
+
+
+def worst(problems: list[Problem]) -> int:
+    return max((problem.weight for problem in problems), default=0)
+
+
+def _page_wide_fields(extraction: Extraction) -> Iterator[Problem]:
+    for name, field in extraction.layout.fields.items():
+        cell = extraction.column(name)[0]
+        if len(extraction.rows) > 1 and cell and field.expression.startswith("//"):
+            if any(node in extraction.rows for node in lineage(cell.element)):
+                advice = f'its XPath searches the whole page; write ".{field.expression}"'
+                yield Problem(Weight.FAULT, f"Every record has the first one's {name}: {advice}.", name)
+
+
+def _list_problems(seen: Observation, signature: Signature) -> Iterator[Problem]:
+    count = len(seen.extraction.rows)
+    unseen = _unseen(seen.places, signature.places)
+    if unseen:
+        yield Problem(Weight.DOUBT, f"The markup of {unseen:.0%} of the records is new.")
+    strays = len(seen.strays)
+    excess = strays / (strays + count) - signature.strays
+    if excess > 0.05:
+        message = f"The selector took {count} records and left out {strays} that look the same."
+        yield Problem(Weight.FAULT if excess > 0.5 and strays > 3 else Weight.DOUBT, message)
+    elif count < signature.fewest * 0.8:
+        yield Problem(Weight.DOUBT, f"There are {count} records, where there have been at least {signature.fewest}.")
+    if not signature.ads and not signature.single and seen.ads:
+        yield Problem(Weight.FAULT, f"{seen.ads:.0%} of the records are marked as ads, and none were before.")
+
+
+def _field_problems(seen: Observation, name: str, signature: Signature) -> Iterator[Problem]:
+    was = signature.fields[name]
+    old, new = was.profile, seen.profiles[name]
+    if was.selector.lost or not old.values:
+        return
+    if not seen.extraction.texts(name):
+        by_chance = (1 - old.values / (old.rows + 0.5)) ** min(new.rows, 4)
+        weight = Weight.LOSS if old.fill > 0.95 or by_chance < 0.002 else Weight.DOUBT
+        yield Problem(weight, f"{name} is empty in every record; {old.fill:.0%} used to have it.", name)
+    elif new.values:
+        moved = _unseen(seen.field_places(name), was.places)
+        if wrong := _wrong_values(seen, name, signature, moved > 0.5):
+            yield Problem(Weight.FAULT, f"{name} {wrong}.", name)
+        elif new.fill < old.fill - 0.15:
+            yield Problem(Weight.DOUBT, f"{name} is in {new.fill:.0%} of the records, down from {old.fill:.0%}.", name)
+        elif moved > 0.2 or distance(old, new) > 1:
+            yield Problem(Weight.DOUBT, f"{name} stands in new markup, or looks a little different.", name)
+
+
+def _wrong_values(seen: Observation, name: str, signature: Signature, moved: bool) -> str | None:
+    was = signature.fields[name]
+    old, new, texts = was.profile, seen.profiles[name], seen.extraction.texts(name)
+    example = f", such as “{texts[0][:60]}”"
+    if changed := changed_kind(old, new):
+        return changed + example
+    gap = distance(old, new)
+    for other, rival in signature.fields.items():
+        if other != name and rival.profile.values and _looks_like(texts, new, gap, was, rival, moved):
+            return f"now looks like {other}{example}"
+    if min(new.values, old.values) >= 5 and old["distinct"] > 0.8 and new["distinct"] < 0.1 and gap > 0.8:
+        return f"is the same in nearly every record{example}"
+    if gap > (2 if moved else 3) + 3 / min(new.values, old.values):
+        return f"no longer looks as it did{example}"
+    if new["side_price"] + new["struck"] > 0 and old["price"] > 0.8 and old["side_price"] + old["struck"] == 0:
+        return "now includes struck-out, shipping, unit or instalment prices"
+    if not new["attribute"] and (label := leaked_label(texts, old, seen.extraction.page.keyword, moved)):
+        return f"now carries the label “{label}”{example}"
+    return None
+
+
+def changed_kind(old: Profile, new: Profile) -> str | None:
+    """Dates, prices and the like stay what they are, through any redesign."""
+    for kind in ("date", "price") if old["attribute"] < 0.5 else ():
+        if old[kind] > 0.9 and new[kind] < 0.4 and not (kind == "price" and new["number"] > 0.6):
+            return f"no longer holds {kind}s"
+        if new[kind] > 0.9 and old[kind] < 0.1 and new.values > 2 and not (kind == "price" and old["number"] > 0.6):
+            return f"now holds {kind}s"
+    return None
+
+
+def _looks_like(
+    texts: list[str], new: Profile, gap: float, own: FieldSignature, rival: FieldSignature, moved: bool
+) -> bool:
+    values = set(map(plain, texts))
+    theirs, ours = (len(values & set(map(plain, each.known))) for each in (rival, own))
+    if len(values) > 2 and theirs > len(values) / 2 and ours < theirs / 4:
+        return True
+    if new.header and cosine(new.header, rival.profile.header) > 0.9 > cosine(new.header, own.profile.header) + 0.4:
+        return True
+    return new.values > 2 and gap > (1 if moved else 1.5) and distance(rival.profile, new) < gap / 3
+
+
+def distance(old: Profile, new: Profile) -> float:
+    """How unlike two columns' values are. Below 1 is usual between keywords; above 2 is rare."""
+    length = abs(old["length"] - new["length"]) / (0.6 + old["spread"])
+    mix = sum(abs(old[trait] - new[trait]) for trait in ("digits", "punctuation"))
+    kind = max(abs(old[kind] - new[kind]) for kind in KINDS)
+    return 0.6 * length + 1.5 * mix + 0.7 * kind + (1 - cosine(old.shapes, new.shapes))
+
+
+def leaked_label(texts: list[str], old: Profile, keyword: str, moved: bool) -> str | None:
+    """Words that now begin or end every value, and did not before."""
+    distinct = sorted(set(texts))
+    if len(distinct) < 3 or old.values < 3:
+        return None
+    prefix = os.path.commonprefix(distinct)
+    suffix = os.path.commonprefix([text[::-1] for text in distinct])[::-1]
+    # Titles may well share their first word, so in unchanged markup only a marked-off label counts.
+    patterns = (r".*\w ?[:›»>|] ?", r" ?[›»|·] .*") if not moved else (r".*[^\W\d]{3}\W+", r"\W+[^\W\d]{3}.*")
+    for found in (re.match(patterns[0], prefix), re.search(patterns[1], suffix)):
+        label = found[0].strip() if found else ""
+        marks = {mark for mark in ":›»>|·" if mark in label}
+        usual = any(share > 0.3 and marks & set(shape) for shape, share in old.shapes.items())
+        words = {word for word in words_of(label) - words_of(keyword) if old.words.get(word, 0) < 0.2}
+        if words and not usual and (marks or (old.words and not old["date"])):
+            return label
+    return None
+
+
+def _too_little_left(seen: Observation, signature: Signature, problems: list[Problem]) -> Iterator[Problem]:
+    lost = {problem.field for problem in problems if problem.weight is Weight.LOSS}
+    usual = {name for name, was in signature.fields.items() if was.profile.fill > 0.5 and not was.selector.lost}
+    if usual and len(lost & usual) > len(usual) / 2:
+        yield Problem(Weight.FAULT, "Most of the fields are empty.")
+
+
+def _unseen(places: list[int], known: tuple[int, ...]) -> float:
+    return sum(place not in known for place in places) / len(places)

@@ -1,0 +1,133 @@
+"""Wrappers: what a wrapper file says, checked."""
+
+import re
+from functools import lru_cache
+from typing import Annotated, Any, Self
+
+from cssselect import HTMLTranslator, SelectorError
+from lxml import etree
+from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
+from pydantic import Field as Constraint
+from pydantic_core import PydanticCustomError
+
+from monitor.errors import did_you_mean
+from monitor.extract.values import FieldType
+
+Text = Annotated[str, StringConstraints(min_length=1, max_length=4000)]
+_XPATH_FUNCTIONS = re.compile(
+    "last|position|count|id|(local-)?name|namespace-uri|string(-length)?|concat|starts-with|contains|"
+    "substring(-before|-after)?|normalize-space|translate|boolean|not|true|false|lang|number|sum|floor|ceiling|round|"
+    "text|node|comment|processing-instruction|and|or|div|mod"
+)
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _knows_every_key(cls, value: Any) -> Any:
+        for key in value if isinstance(value, dict) else ():
+            if key not in cls.model_fields:
+                hint = did_you_mean(key, cls.model_fields) or f"; the keys here are {', '.join(cls.model_fields)}"
+                raise PydanticCustomError("unknown_key", "unknown key{hint}", {"key": key, "hint": hint})
+        return value
+
+
+@lru_cache(maxsize=8192)
+def compile_xpath(expression: str) -> etree.XPath:
+    return etree.XPath(expression, regexp=False)
+
+
+@lru_cache(maxsize=8192)
+def _css_to_xpath(css: str) -> str:
+    return HTMLTranslator().css_to_xpath(css)
+
+
+def _try_xpath(expression: str) -> object:
+    """Raise what would otherwise go unnoticed until a page reaches that part of the expression."""
+    bare = re.sub("'[^']*'|\"[^\"]*\"", "", expression)
+    for name in re.findall(r"([A-Za-z][\w.-]*)\s*\(", bare):
+        if not _XPATH_FUNCTIONS.fullmatch(name):
+            raise ValueError(f'XPath 1.0 has no function {name}(); for CSS write {{ css = "..." }}')
+    try:
+        return compile_xpath(expression)(etree.Element("html"))
+    except etree.XPathError as error:
+        raise ValueError(f'{expression!r} is not valid XPath ({error}); for CSS write {{ css = "..." }}') from None
+
+
+class Selector(Strict):
+    xpath: Text | None = None
+    css: Text | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _plain_text_is_xpath(cls, value: Any) -> Any:
+        return {"xpath": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _compiles(self) -> Self:
+        if (self.xpath is None) == (self.css is None):
+            raise ValueError("give one of xpath and css")
+        try:
+            _try_xpath(self.expression)
+        except (SelectorError, RecursionError) as error:
+            raise ValueError(f"{self.css!r} is not a usable CSS selector ({error})") from None
+        return self
+
+    @property
+    def expression(self) -> str:
+        return self.xpath or _css_to_xpath(self.css or "")
+
+    def plain(self) -> str | dict[str, Any]:
+        """The shortest way to write it in a wrapper file."""
+        settings = self.model_dump(exclude_defaults=True)
+        return settings["xpath"] if list(settings) == ["xpath"] else settings
+
+
+class Field(Selector):
+    attribute: Text | None = None
+    without: Text | None = None  # XPath, from the match, of elements whose text is left out
+    after: Text | None = None
+    before: Text | None = None
+    type: FieldType = "text"
+    lost: bool = False  # a repair found no successor: the value is null, and each check looks for it again
+
+    @model_validator(mode="after")
+    def _without_compiles(self) -> Self:
+        if self.without and not isinstance(_try_xpath(self.without), list):
+            raise ValueError("without must select elements")
+        return self
+
+
+class Layout(Strict):
+    """The selectors for one generation of a site's markup."""
+
+    record: Selector
+    fields: dict[Text, Field] = Constraint(min_length=1, max_length=100)
+
+    @model_validator(mode="after")
+    def _selects_records(self) -> Self:
+        if not isinstance(_try_xpath(self.record.expression), list):
+            raise ValueError("record must select elements, not compute a value")
+        return self
+
+
+class Wrapper(Layout):
+    fallback: tuple[Layout, ...] = ()
+    empty: Selector | None = None  # matches only on the site's "no results" page
+
+    @model_validator(mode="after")
+    def _layouts_agree(self) -> Self:
+        for layout in self.fallback:
+            if unknown := layout.fields.keys() - self.fields.keys():
+                raise ValueError(f"a [[fallback]] has the field {min(unknown)}, which [fields] lacks")
+        return self
+
+    @property
+    def layouts(self) -> list[Layout]:
+        return [Layout.model_construct(record=self.record, fields=self.fields), *self.fallback]
+
+    def with_layouts(self, layouts: list[Layout]) -> "Wrapper":
+        first, *others = layouts
+        return Wrapper(record=first.record, fields=first.fields, fallback=tuple(others), empty=self.empty)

@@ -1,0 +1,196 @@
+"""From a page and a site's wrapper to a verdict: extract, verify and, where that fails, look for a repair."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+from monitor.extract.notices import no_results_notices, wall
+from monitor.extract.page import Page
+from monitor.extract.records import Extraction, Record, extract, select
+from monitor.extract.signature import Observation, Signature, signature_for
+from monitor.extract.verify import Problem, Weight, is_vacant, verify, worst
+from monitor.extract.wrapper import Layout, Wrapper
+from monitor.induce.model import Weights
+from monitor.induce.repair import Candidate, repair
+
+Finding = Literal["ok", "degraded", "empty", "blocked", "broken"]
+LAST_FEW = 2  # records that may leave a list together without the page saying that it is empty
+
+
+@dataclass(frozen=True)
+class Situation:
+    """All that is known of a site when one of its pages is judged."""
+
+    wrapper: Wrapper
+    signatures: Sequence[Signature]
+    threshold: float
+    locale: str | None = None
+    last_count: int | None = None  # records in this search's last published check
+    weights: Weights | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What one layout makes of one page."""
+
+    finding: Finding
+    layout: Layout
+    records: list[Record] = field(default_factory=list)  # as extracted; publishable only if it is sound
+    problems: list[Problem] = field(default_factory=list)
+    signature: Signature | None = None  # refreshed by this page, if that was healthy and had anything to teach
+    single: bool = False
+
+    @property
+    def sound(self) -> bool:
+        return self.finding in ("ok", "degraded")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    candidate: Candidate
+    verdict: Verdict  # the candidate's, on the same page
+
+
+def verdict_on(page: Page, situation: Situation) -> Verdict:
+    """Without a look for anything better."""
+    trial = _best_trial(page, situation)
+    return trial.recordless() or trial.verdict(trial.problems)
+
+
+def judge(page: Page, situation: Situation) -> tuple[Verdict, Proposal | None]:
+    """The verdict on the wrapper as it stands, and the best repair if it needs one."""
+    trial = _best_trial(page, situation)
+    if not trial.problems or trial.signature is None:
+        return trial.recordless() or trial.verdict(trial.problems), None
+    if verdict := trial.recordless():
+        # A redesigned page may carry an unused "no results" text, or the old list's empty shell, beside its records.
+        hides_records = not trial.signature.single and trial.candidate and trial.candidate.confidence > 0.5
+        if not hides_records or (situation.wrapper.empty and verdict.finding == "empty"):
+            return verdict, None
+    return trial.second_opinion()
+
+
+def _best_trial(page: Page, situation: Situation) -> "_Trial":
+    trials = []
+    for layout in situation.wrapper.layouts:
+        trials.append(trial := _Trial(page, layout, situation))
+        if not trial.problems:
+            break
+    return min(trials, key=_Trial.badness)
+
+
+class _Trial:
+    def __init__(self, page: Page, layout: Layout, situation: Situation) -> None:
+        self.page, self.layout, self.situation = page, layout, situation
+        self.signature = signature_for(layout, situation.signatures)
+        self.seen = Observation(extract(layout, page))
+        # A layout that has never verified is held to its siblings' values, lest it pass only for being unknown.
+        unproven = self.signature is None and len(situation.wrapper.layouts) > 1
+        self.problems = verify(self.seen, self.signature, situation.signatures if unproven else ())
+
+    def badness(self) -> tuple[int, ...]:
+        losses = sum(problem.weight is Weight.LOSS for problem in self.problems)
+        weight = worst(self.problems)
+        return weight, self.signature is None, not self.seen.extraction.rows, losses * (weight < Weight.FAULT)
+
+    def verdict(self, problems: list[Problem]) -> Verdict:
+        weight = worst(problems)
+        finding: Finding = "broken" if weight == Weight.FAULT else "degraded" if weight == Weight.LOSS else "ok"
+        lost = [problem.field for problem in problems if problem.weight is Weight.LOSS and problem.field]
+        healthy = finding != "broken" and all(self.layout.fields[name].lost for name in lost)
+        learns = healthy and (bool(problems) or self.seen.is_news_to(self.signature))
+        signature = self.seen.signature(self.signature) if learns else None
+        records = self.seen.extraction.records(self.situation.locale, lost)
+        known = signature or self.signature
+        return Verdict(finding, self.layout, records, problems, signature, bool(known and known.single))
+
+    def recordless(self) -> Verdict | None:
+        """Empty or blocked, if the page shows it to be."""
+        situation, root = self.situation, self.page.root
+        if situation.wrapper.empty and select(situation.wrapper.empty, root):
+            return Verdict("empty", self.layout)
+        if self.signature and worst(self.problems) < Weight.FAULT:
+            return None
+        lone = len(self.seen.extraction.rows) == 1 and len(self.seen.extraction.rows[self.seen.sample[0]])
+        if self.seen.extraction.rows and not (lone and (self.signature or lone <= len(self.layout.fields) / 2)):
+            return None
+        familiar = {notice for each in situation.signatures for notice in each.notices}
+        notices = [text for key, text in no_results_notices(root).items() if key not in familiar]
+        is_item_page = self.layout.record.xpath == "/html" or bool(self.signature and self.signature.single)
+        if notices and not is_item_page and self.page.status < 400 and not situation.wrapper.empty:
+            return Verdict(
+                "empty", self.layout, problems=[Problem(Weight.DOUBT, f"The page says “{notices[0][:120]}”.")]
+            )
+        vacant = (situation.last_count or 0) <= LAST_FEW and self.signature and is_vacant(root, self.signature)
+        if vacant and not is_item_page:
+            return Verdict(
+                "empty", self.layout, problems=[Problem(Weight.DOUBT, "The list is in its place, and empty.")]
+            )
+        if obstacle := wall(root):
+            return Verdict("blocked", self.layout, problems=[Problem(Weight.FAULT, f"The page is {obstacle}.")])
+        return None
+
+    @cached_property
+    def candidate(self) -> Candidate | None:
+        assert self.signature
+        faulty = worst(self.problems) == Weight.FAULT
+        suspects = None if faulty else {problem.field for problem in self.problems}
+        return repair(
+            self.page, self.layout, self.signature, self.situation.threshold, suspects, self.situation.weights
+        )
+
+    def second_opinion(self) -> tuple[Verdict, Proposal | None]:
+        problems, candidate = self.problems, self.candidate
+        if candidate is None:
+            return self.verdict(problems), None
+        old, new = self.seen.extraction, extract(candidate.layout, self.page)
+        if worst(problems) < Weight.FAULT:
+            if not _reads_more(new, old):
+                return self.verdict(problems), None
+            if candidate.confidence >= self.situation.threshold:  # so the doubts were right
+                weight = Weight.FAULT if _reads_more(old, new) or len(new.rows) > len(old.rows) else Weight.LOSS
+                problems = [_confirmed(problem, weight, old) for problem in problems]
+        return self.verdict(problems), self._proposal(candidate, new)
+
+    def _proposal(self, candidate: Candidate, extraction: Extraction) -> Proposal:
+        assert self.signature
+        layout, was = candidate.layout, self.signature.fields
+        # A lost field keeps its signature, by which it is known when it returns.
+        lost = {
+            name: replace(was[name], selector=field)
+            for name, field in layout.fields.items()
+            if field.lost and name in was
+        }
+        signature = Observation(extraction).signature(Signature(layout.record.expression, lost))
+        trial = _Trial(self.page, layout, replace(self.situation, signatures=[signature]))
+        verdict = replace(trial.verdict(trial.problems), signature=signature)
+        usual = [name for name, each in was.items() if each.profile.fill > 0.5 and not each.selector.lost]
+        if layout.model_dump() == self.layout.model_dump():
+            candidate = _for_a_person(candidate, "The selectors stay; accepting says that their new values are right.")
+        elif sum(name in lost for name in usual) > len(usual) / 2:
+            candidate = _for_a_person(candidate, "Most of the fields were not found again.")
+        elif not verdict.sound:
+            candidate = _for_a_person(candidate, "Its own output does not verify.")
+        return Proposal(candidate, verdict)
+
+
+def _for_a_person(candidate: Candidate, objection: str) -> Candidate:
+    return replace(candidate, confidence=0.0, objection=objection)
+
+
+def _reads_more(a: Extraction, b: Extraction) -> bool:
+    """Whether, in any field, a has enough values that b lacks to be worth a change of selectors."""
+    for name in a.layout.fields:
+        ours = Counter(a.texts(name))
+        if (ours - Counter(b.texts(name))).total() > max(0.1 * ours.total(), len(a.rows) > 4):
+            return True
+    return False
+
+
+def _confirmed(problem: Problem, weight: Weight, old: Extraction) -> Problem:
+    """Only a field with no values at all can be published as lost."""
+    if weight is Weight.LOSS and (problem.field is None or old.texts(problem.field)):
+        return problem if problem.field is None else replace(problem, weight=Weight.FAULT)
+    return replace(problem, weight=max(weight, problem.weight))

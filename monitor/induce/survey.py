@@ -1,0 +1,109 @@
+"""One pass over a page, so that any element can be sized up at once."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from monitor.extract.dom import HEADINGS, children, collapse, is_hidden, tag_of
+from monitor.extract.notices import digest
+from monitor.extract.page import Element, Page
+from monitor.extract.shapes import plain
+from monitor.extract.surroundings import Surroundings
+
+_OPAQUE = {"svg", "select", "textarea", "head", "iframe"}
+_MARGINS = {"nav", "footer", "aside", "navigation", "contentinfo", "banner", "menu", "menubar", "dialog", "listbox"}
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    element: Element
+    tag: str
+    parent: "Node | None"
+    nth: int  # among its parent's children of this tag
+    route: int  # equal for nodes whose tags agree all the way to the root
+    start: int
+    hidden: bool
+    marginal: bool  # in navigation, a footer or the like
+    end: int = 0  # its subtree is nodes[start:end]
+    children: list["Node"] = field(default_factory=list)
+    own: list[str] = field(default_factory=list)  # the texts that stand directly in it
+    # Totals over its subtree:
+    size: int = 0
+    texts: int = 0
+    links: int = 0
+    images: int = 0
+    headings: int = 0
+    keyword: int = 0
+    known: int = 0
+    furniture: int = 0  # characters that stood outside the records on healthy pages
+
+
+class Survey:
+    def __init__(self, page: Page, known: Collection[str] = (), furniture: Collection[int] = ()) -> None:
+        self.page = page
+        self.around = Surroundings()
+        self.known = known
+        self.furniture = furniture
+        self.nodes: list[Node] = []
+        self._routes: dict[tuple[int, str], int] = {}
+        self._terms = page.keyword.casefold().split()
+        self.root = self._visit(page.root, None, 1)
+
+    @cached_property
+    def by_element(self) -> dict[Element, Node]:
+        return {node.element: node for node in self.nodes}
+
+    def text(self, node: Node) -> str:
+        return self.around.text(node.element)
+
+    def _visit(self, element: Element, parent: Node | None, nth: int) -> Node:
+        tag = tag_of(element)
+        node = Node(
+            element,
+            tag,
+            parent,
+            nth,
+            route=self._routes.setdefault((parent.route if parent else -1, tag), len(self._routes)),
+            start=len(self.nodes),
+            hidden=bool(parent and parent.hidden) or is_hidden(element),
+            marginal=bool(parent and parent.marginal) or tag in _MARGINS or element.get("role") in _MARGINS,
+        )
+        self.nodes.append(node)
+        if tag not in _OPAQUE:
+            self._count_own(node)
+            seen: dict[str, int] = {}
+            for inner in children(element):
+                name = tag_of(inner)
+                seen[name] = seen.get(name, 0) + 1
+                self._adopt(node, self._visit(inner, node, seen[name]))
+            if self.known and not node.known and 0 < node.size < 400:
+                node.known = plain(self.text(node)) in self.known
+        node.end = len(self.nodes)
+        return node
+
+    def _count_own(self, node: Node) -> None:
+        element = node.element
+        pieces = [element.text, *(inner.tail for inner in element)]
+        node.own = [text for piece in pieces if piece and (text := collapse(piece))]
+        for text in node.own:
+            node.size += len(text)
+            node.keyword += any(term in text.casefold() for term in self._terms)
+            node.known += len(node.own) > 1 and plain(text) in self.known
+            if self.furniture and digest(text) in self.furniture:
+                node.furniture += len(text)
+        node.texts = len(node.own)
+        node.links = node.tag == "a" and "href" in element.attrib
+        node.images = node.tag == "img"
+        node.headings = node.tag in HEADINGS
+
+    @staticmethod
+    def _adopt(node: Node, inner: Node) -> None:
+        node.children.append(inner)
+        node.size += inner.size
+        node.texts += inner.texts
+        node.links += inner.links
+        node.images += inner.images
+        node.headings += inner.headings
+        node.keyword += inner.keyword
+        node.known += inner.known
+        node.furniture += inner.furniture

@@ -1,0 +1,1 @@
+"""What people are shown and sent: HTML reports, alerts and exports."""

@@ -1,0 +1,80 @@
+"""Rendering the templates, and keeping the results in reports/."""
+
+import base64
+import logging
+import re
+from dataclasses import replace
+from datetime import datetime
+from functools import cache
+from itertools import count
+from pathlib import Path
+
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, StrictUndefined, TemplateError
+
+from monitor.report.changes import ChangeEntry, is_web_link, tally
+from monitor.report.wrappers import WrapperReport
+from monitor.store.database import now
+from monitor.store.files import shipped, write_whole
+from monitor.store.workspace import Workspace
+
+log = logging.getLogger(__name__)
+_SCREENSHOT = re.compile(r"<figure class=\"screenshot\">.*?</figure>", re.S)
+
+
+@cache
+def _environment(*folders: Path) -> Environment:
+    loader = ChoiceLoader([FileSystemLoader(folder, encoding="utf-8-sig") for folder in folders])
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.tests["web_link"] = is_web_link
+    environment.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "tally": tally}
+    return environment
+
+
+class Reports:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def render(self, template: str, **context: object) -> str:
+        """By the workspace's own templates where it has any, unless they fail."""
+        context["now"] = now()
+        try:
+            html = (
+                _environment(self._workspace.folder / "templates", shipped("templates"))
+                .get_template(template)
+                .render(context)
+            )
+        except (TemplateError, UnicodeError, TypeError) as error:
+            log.error("The workspace's templates failed on %s, so the built-in ones were used: %s", template, error)
+            html = _environment(shipped("templates")).get_template(template).render(context)
+        return self._workspace.config.without_secrets(html)
+
+    def fragment(self, report: WrapperReport) -> str:
+        """For an alert. It leaves the machine, so it has no screenshot, which might show a logged-in page."""
+        return self.render("wrapper_body.html", report=replace(report, screenshot=None))
+
+    def write_wrapper_report(self, report: WrapperReport) -> str | None:
+        return self._write(report.site, report.kind, self.render("wrapper.html", report=report))
+
+    def write_changes_report(self, site: str, keyword: str, entries: list[ChangeEntry]) -> str | None:
+        return self._write(site, "changes", self.render("changes.html", site=site, keyword=keyword, entries=entries))
+
+    def drop_evidence(self, before: datetime) -> None:
+        """Take the screenshots out of old reports."""
+        for name in self._workspace.log.drop_pages(before):
+            path = self._workspace.reports / name
+            if path.exists():
+                write_whole(path, _SCREENSHOT.sub("", path.read_text(encoding="utf-8")))
+
+    def _write(self, site: str, kind: str, html: str) -> str | None:
+        """The file's name. A report that cannot be written does not cost the check."""
+        stem = f"{site}-{now():%Y%m%d-%H%M%S}-{kind.replace(' ', '-')}"
+        names = (f"{stem}{f'-{number}' if number > 1 else ''}.html" for number in count(1))
+        name = next(name for name in names if not (self._workspace.reports / name).exists())
+        try:
+            write_whole(self._workspace.reports / name, html)
+        except OSError as error:
+            log.error("The report %s was not written: %s", name, error)
+            return None
+        return name

@@ -1,0 +1,102 @@
+"""What a report on a wrapper says."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from monitor.changes.diff import Change
+from monitor.extract.page import Page
+from monitor.extract.records import Record
+from monitor.extract.verify import Weight
+from monitor.extract.wrapper import Layout
+from monitor.induce.judgement import Proposal, Verdict
+from monitor.induce.repair import Candidate
+from monitor.store.database import Row
+from monitor.store.versions import Version
+from monitor.store.workspace import Workspace
+from monitor.store.wrapper_text import selector_text
+
+
+@dataclass(frozen=True)
+class SelectorRow:
+    name: str
+    before: str | None
+    after: str | None
+    lost: bool = False
+
+
+@dataclass
+class WrapperReport:
+    site: str
+    kind: str  # repaired, proposal, broken, degraded, blocked, accepted, or a version's cause
+    selectors: list[SelectorRow]
+    keyword: str = ""
+    url: str = ""
+    problems: list[str] = field(default_factory=list)
+    reason: str = ""
+    threshold: float | None = None
+    confidence: float | None = None
+    candidate: Candidate | None = None
+    before: Sequence[Record] = ()  # last published
+    misread: Sequence[Record] = ()  # by the old wrapper on the new page
+    after: Sequence[Record] = ()
+    respelled: Sequence[Change] = ()
+    screenshot: bytes | None = None
+    command: str = ""  # accepts a proposal, or undoes a change
+
+
+def attempt_report(
+    workspace: Workspace, repair: Row, version: Version, page: Page, verdict: Verdict, proposal: Proposal | None
+) -> WrapperReport:
+    site, applied = version.site, repair["outcome"] == "applied"
+    serious = [problem for problem in verdict.problems if problem.weight > Weight.DOUBT]
+    report = WrapperReport(
+        site,
+        "repaired" if applied else "proposal" if proposal else verdict.finding,
+        selector_rows(verdict.layout, proposal.candidate.layout if proposal else None),
+        keyword=repair["keyword"],
+        url=workspace.config.without_secrets(page.url),
+        problems=[problem.message for problem in serious],
+        threshold=repair["threshold"],
+        misread=verdict.records,
+    )
+    if proposal:
+        report.candidate, report.confidence = proposal.candidate, proposal.candidate.confidence
+        report.after = proposal.verdict.records
+        accept = command(workspace, "repair", site, "--accept", "--proposal", str(repair["id"]))
+        report.command = _undo(workspace, version) if applied else accept
+    return report
+
+
+def version_report(workspace: Workspace, before: Version | None, version: Version, kind: str = "") -> WrapperReport:
+    rows = selector_rows(before.wrapper.layouts[0] if before else None, version.wrapper.layouts[0])
+    return WrapperReport(version.site, kind or version.cause, rows, command=_undo(workspace, before) if before else "")
+
+
+def selector_rows(before: Layout | None, after: Layout | None) -> list[SelectorRow]:
+    old, new = (
+        {"record": each.record, **{f"fields.{n}": f for n, f in each.fields.items()}} if each else {}
+        for each in (before, after)
+    )
+    return [
+        SelectorRow(
+            name.removeprefix("fields."),
+            selector_text(old[name]) if name in old else None,
+            selector_text(new[name]) if name in new else None,
+            getattr(new.get(name), "lost", False),
+        )
+        for name in old | new
+    ]
+
+
+def command(workspace: Workspace, verb: str, site: str, *more: str) -> str:
+    """To be run in the workspace's folder."""
+    name = Path(workspace.config.path).name
+    return shlex.join(
+        ["recordmon", verb, "--site", site, *more, *(["--config", name] if name != "config.toml" else [])]
+    )
+
+
+def _undo(workspace: Workspace, version: Version) -> str:
+    return command(workspace, "rollback", version.site, "--to", str(version.number))

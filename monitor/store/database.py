@@ -1,0 +1,90 @@
+"""The connection, its transactions, and the way times and JSON are written."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import sqlite_utils
+
+from monitor.errors import RecordmonError
+from monitor.store.schema import migrations
+
+Row = dict[str, Any]
+_WAIT_SECONDS = 15  # for another process's write
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def stamp(moment: datetime | None = None) -> str:
+    return (moment or now()).astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self._db = sqlite_utils.Database(sqlite3.connect(path, timeout=_WAIT_SECONDS), execute_plugins=False)
+            for setting in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
+                self._db.execute(f"PRAGMA {setting}")
+            self._migrate()
+        except sqlite3.Error as error:
+            raise RecordmonError(f"{path}: {error}") from None
+
+    def _migrate(self) -> None:
+        if migrations.pending(self._db):
+            with self.transaction():
+                migrations.apply(self._db)
+        blank = sqlite_utils.Database(memory=True, execute_plugins=False)
+        if len(migrations.applied(self._db)) > len(migrations.pending(blank)):
+            raise RecordmonError(f"{self.path} was written by a newer recordmon; upgrade this one")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Takes the write lock at once, so that what is read inside stays true."""
+        if self._db.conn.in_transaction:
+            yield
+            return
+        self._db.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self._db.commit()
+        except BaseException:
+            self._db.rollback()
+            raise
+
+    def execute(self, sql: str, *parameters: object) -> int:
+        """How many rows it changed."""
+        return self._db.execute(sql, parameters).rowcount
+
+    def each(self, sql: str, *parameters: object) -> Iterator[Row]:
+        cursor = self._db.execute(sql, parameters)
+        names = [column[0] for column in cursor.description]
+        return (dict(zip(names, row)) for row in cursor)
+
+    def rows(self, sql: str, *parameters: object) -> list[Row]:
+        return list(self.each(sql, *parameters))
+
+    def row(self, sql: str, *parameters: object) -> Row | None:
+        return next(iter(self.rows(f"{sql} LIMIT 1", *parameters)), None)
+
+    def insert(self, table: str, **values: object) -> int:
+        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+        return self._db.execute(sql, list(values.values())).lastrowid or 0
+
+    def update(self, table: str, id: int, **values: object) -> None:
+        self.execute(
+            f"UPDATE {table} SET {', '.join(f'{name} = ?' for name in values)} WHERE id = ?", *values.values(), id
+        )
+
+    def close(self) -> None:
+        self._db.close()

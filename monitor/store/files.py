@@ -1,0 +1,46 @@
+"""Writing files whole, and finding those that ship with the program."""
+
+import os
+import shutil
+from pathlib import Path
+
+from monitor.errors import RecordmonError
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+def shipped(name: str) -> Path:
+    """A wheel carries these inside the package; a checkout has them at its top."""
+    return _PACKAGE / name if (_PACKAGE / name).exists() else _PACKAGE.parent / name
+
+
+def write_whole(path: Path, text: str) -> None:
+    """A reader, or a crash, finds the old text or the new and never a part."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        with draft.open("w", encoding="utf-8", errors="replace") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def copy_example(config: Path) -> list[Path]:
+    """Start a workspace. Nothing that exists is replaced."""
+    if config.exists():
+        raise RecordmonError(f"{config} already exists")
+    wrappers = {config.parent / "wrappers" / path.name: path for path in shipped("wrappers").glob("*.toml")}
+    copies = {
+        target: source
+        for target, source in ({config: shipped("config.toml")} | wrappers).items()
+        if not target.exists()
+    }
+    for target, source in copies.items():
+        write_whole(target, source.read_text(encoding="utf-8"))
+    return list(copies)

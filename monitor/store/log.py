@@ -1,0 +1,74 @@
+"""The log of checks, repair attempts and incidents."""
+
+from datetime import datetime
+
+from monitor.store.database import Database, Row, stamp
+
+
+class Log:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def search(self, site: str, keyword: str) -> Row:
+        """What the last published check of a search left behind. All is None for a search that has had none."""
+        blank = dict.fromkeys(("records", "version_id", "layout", "scope"), None) | {"baseline_checks": 0}
+        return self._db.row("SELECT * FROM searches WHERE site = ? AND keyword = ?", site, keyword) or blank
+
+    def add_check(self, check: Row, published: Row) -> Row:
+        id = self._db.insert("checks", **check)
+        search = {"site": check["site"], "keyword": check["keyword"], "check_id": id, **published}
+        self._db.execute(
+            f"INSERT INTO searches ({', '.join(search)}) VALUES ({', '.join('?' * len(search))}) "
+            f"ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in search)}",
+            *search.values(),
+        )
+        return check | {"id": id}
+
+    def last_checks(self) -> dict[tuple[str, str], Row]:
+        rows = self._db.each("SELECT checks.* FROM searches JOIN checks ON checks.id = check_id")
+        return {(row["site"], row["keyword"]): row for row in rows}
+
+    def checks(self, site: str, newest: int) -> list[Row]:
+        return self._db.rows("SELECT * FROM checks WHERE site = ? ORDER BY id DESC LIMIT ?", site, newest)
+
+    def add_repair(self, repair: Row, url: str, html: str) -> tuple[Row, bool]:
+        """The attempt's row, and whether it is new. One that ends as an earlier one did is counted with that."""
+        sql = "SELECT * FROM repairs WHERE from_version_id = ? AND outcome = ? AND wrapper IS ? AND created_at >= ?"
+        since = self._db.row(
+            "SELECT min(opened_at) AS at FROM incidents WHERE site = ? AND closed_at IS NULL", repair["site"]
+        )
+        earlier = self._db.row(
+            sql, repair["from_version_id"], repair["outcome"], repair["wrapper"], since and since["at"]
+        )
+        if earlier:
+            self._db.update("repairs", earlier["id"], attempts=earlier["attempts"] + 1)
+            return earlier, False
+        page_id = self._db.insert("pages", saved_at=stamp(), url=url, html=html)
+        repair = repair | {"created_at": stamp(), "page_id": page_id, "report": None}
+        return repair | {"id": self._db.insert("repairs", **repair)}, True
+
+    def proposals(self, site: str) -> list[Row]:
+        """The repairs that wait to replace the site's present wrapper, most confident first."""
+        sql = """SELECT * FROM repairs WHERE outcome = 'proposed'
+                 AND from_version_id = (SELECT max(id) FROM versions WHERE site = ?) ORDER BY confidence DESC, id DESC"""
+        return self._db.rows(sql, site)
+
+    def drop_proposals(self, site: str) -> None:
+        """Once nothing is broken, nothing is waiting."""
+        if not self._db.row("SELECT 1 FROM incidents WHERE site = ? AND closed_at IS NULL", site):
+            self._db.execute("UPDATE repairs SET outcome = 'not needed' WHERE site = ? AND outcome = 'proposed'", site)
+
+    def repairs(self, site: str, newest: int) -> list[Row]:
+        return self._db.rows("SELECT * FROM repairs WHERE site = ? ORDER BY id DESC LIMIT ?", site, newest)
+
+    def incidents(self, site: str) -> dict[str, Row]:
+        """The open ones, by keyword."""
+        rows = self._db.each("SELECT * FROM incidents WHERE site = ? AND closed_at IS NULL", site)
+        return {row["keyword"]: row for row in rows}
+
+    def drop_pages(self, before: datetime) -> list[str]:
+        """Returns the names of the reports that showed them."""
+        sql = "SELECT report FROM repairs JOIN pages ON pages.id = page_id WHERE saved_at < ?"
+        if rows := self._db.rows(sql, stamp(before)):
+            self._db.execute("DELETE FROM pages WHERE saved_at < ?", stamp(before))
+        return [row["report"] for row in rows if row["report"]]

@@ -1,0 +1,47 @@
+"""Alerts that wait to be sent. They are written with their check, held until the site's run ends, and deleted once sent."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from monitor.store.database import Database, Row, as_json, now, stamp
+
+FIRST_RETRY = timedelta(seconds=30)
+LONGEST_RETRY = timedelta(hours=1)
+_AMONG = "id IN (SELECT value FROM json_each(?))"
+
+
+class Outbox:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, target: str, site: str, alert: str, version_id: int | None, digest_at: datetime | None) -> None:
+        due_at = stamp(digest_at) if digest_at else None
+        self._db.insert(
+            "outbox", target=target, site=site, alert=alert, version_id=version_id, created_at=stamp(), due_at=due_at
+        )
+
+    def held_sites(self) -> list[str]:
+        return [row["site"] for row in self._db.each("SELECT DISTINCT site FROM outbox WHERE due_at IS NULL")]
+
+    def release(self, site: str) -> None:
+        if self._db.row("SELECT 1 FROM outbox WHERE site = ? AND due_at IS NULL", site):
+            self._db.execute("UPDATE outbox SET due_at = ? WHERE site = ? AND due_at IS NULL", stamp(), site)
+
+    def due(self, target: str, retry_now: bool = False) -> list[Row]:
+        sql = "SELECT * FROM outbox WHERE target = ? AND (due_at <= ? OR (? AND attempts > 0)) ORDER BY id"
+        return self._db.rows(sql, target, stamp(), retry_now)
+
+    def sent(self, rows: Sequence[Row]) -> None:
+        self._db.execute(f"DELETE FROM outbox WHERE {_AMONG}", as_json([row["id"] for row in rows]))
+
+    def failed(self, rows: Sequence[Row], error: str) -> None:
+        attempts = max(row["attempts"] for row in rows)
+        due_at = stamp(now() + min(FIRST_RETRY * 2 ** min(attempts, 10), LONGEST_RETRY))
+        sql = f"UPDATE outbox SET attempts = ?, due_at = ?, error = ? WHERE {_AMONG}"
+        self._db.execute(sql, attempts + 1, due_at, error, as_json([row["id"] for row in rows]))
+
+    def waiting(self) -> list[Row]:
+        """For each target, how many alerts wait, since when, and why."""
+        sql = """SELECT target, count(*) AS alerts, min(created_at) AS since, min(due_at) AS due_at, max(error) AS error
+                 FROM outbox GROUP BY target"""
+        return self._db.rows(sql)

@@ -1,0 +1,148 @@
+"""The database's tables. A released migration is never edited: add the next one below it."""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("recordmon")
+
+_FIRST_TABLES = """
+CREATE TABLE versions (
+    id INTEGER PRIMARY KEY,
+    site TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    created_at TEXT NOT NULL,
+    cause TEXT NOT NULL,
+    wrapper TEXT NOT NULL,
+    restores INTEGER,
+    report TEXT,
+    written INTEGER NOT NULL DEFAULT 1,
+    verified_at TEXT,
+    undone_at TEXT,
+    UNIQUE (site, number)
+);
+CREATE TABLE signatures (
+    version_id INTEGER PRIMARY KEY REFERENCES versions (id),
+    updated_at TEXT NOT NULL,
+    layouts TEXT NOT NULL
+);
+CREATE TABLE checks (
+    id INTEGER PRIMARY KEY,
+    site TEXT NOT NULL,
+    keyword TEXT NOT NULL,
+    started_at TEXT NOT NULL,
+    seconds REAL NOT NULL,
+    status TEXT NOT NULL,
+    message TEXT,
+    records INTEGER NOT NULL,
+    complete INTEGER NOT NULL,
+    version_id INTEGER REFERENCES versions (id),
+    report TEXT
+);
+CREATE INDEX checks_of_site ON checks (site);
+CREATE TABLE searches (
+    site TEXT NOT NULL,
+    keyword TEXT NOT NULL,
+    check_id INTEGER NOT NULL REFERENCES checks (id),
+    records INTEGER,
+    version_id INTEGER REFERENCES versions (id),
+    layout TEXT,
+    scope TEXT,
+    baseline_checks INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (site, keyword)
+);
+CREATE TABLE records (
+    id INTEGER PRIMARY KEY,
+    site TEXT NOT NULL,
+    keyword TEXT NOT NULL,
+    name TEXT NOT NULL,
+    data TEXT NOT NULL,
+    raw TEXT,
+    notes TEXT,
+    version_id INTEGER NOT NULL REFERENCES versions (id),
+    check_id INTEGER NOT NULL REFERENCES checks (id),
+    replaces INTEGER REFERENCES records (id),
+    ended_check_id INTEGER REFERENCES checks (id),
+    misses INTEGER NOT NULL DEFAULT 0,
+    in_view INTEGER NOT NULL DEFAULT 1,
+    withdrawn_at TEXT
+);
+CREATE INDEX records_in_view ON records (site, keyword, in_view)
+    WHERE ended_check_id IS NULL AND withdrawn_at IS NULL;
+CREATE INDEX records_by_name ON records (site, name) WHERE ended_check_id IS NULL AND withdrawn_at IS NULL;
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY,
+    site TEXT NOT NULL,
+    keyword TEXT NOT NULL,
+    check_id INTEGER NOT NULL REFERENCES checks (id),
+    kind TEXT NOT NULL,
+    record_id INTEGER NOT NULL REFERENCES records (id),
+    fields TEXT,
+    repeated INTEGER NOT NULL,
+    withdrawn_at TEXT
+);
+CREATE INDEX changes_of_site ON changes (site);
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY,
+    saved_at TEXT NOT NULL,
+    url TEXT NOT NULL,
+    html TEXT NOT NULL
+);
+CREATE TABLE repairs (
+    id INTEGER PRIMARY KEY,
+    site TEXT NOT NULL,
+    keyword TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    attempts INTEGER NOT NULL DEFAULT 1,
+    problems TEXT NOT NULL,
+    confidence REAL,
+    threshold REAL NOT NULL,
+    similarity REAL,
+    scores TEXT,
+    wrapper TEXT,
+    signatures TEXT,
+    from_version_id INTEGER NOT NULL REFERENCES versions (id),
+    to_version_id INTEGER REFERENCES versions (id),
+    page_id INTEGER REFERENCES pages (id) ON DELETE SET NULL,
+    report TEXT
+);
+CREATE INDEX repairs_of_version ON repairs (from_version_id);
+CREATE TABLE incidents (
+    id INTEGER PRIMARY KEY,
+    site TEXT NOT NULL,
+    keyword TEXT NOT NULL,
+    status TEXT NOT NULL,
+    message TEXT,
+    opened_at TEXT NOT NULL,
+    checks INTEGER NOT NULL DEFAULT 0,
+    alerts INTEGER NOT NULL DEFAULT 0,
+    alerted_at TEXT,
+    report TEXT,
+    closed_at TEXT
+);
+CREATE UNIQUE INDEX open_incidents ON incidents (site, keyword) WHERE closed_at IS NULL;
+CREATE TABLE outbox (
+    id INTEGER PRIMARY KEY,
+    target TEXT NOT NULL,
+    site TEXT NOT NULL,
+    version_id INTEGER REFERENCES versions (id),
+    created_at TEXT NOT NULL,
+    due_at TEXT,
+    alert TEXT NOT NULL,
+    attempts INTEGER NOT NULL DEFAULT 0,
+    error TEXT
+);
+CREATE VIEW current_records AS
+    SELECT records.id, records.site, records.keyword, data, started_at AS since, number AS wrapper_version
+    FROM records JOIN checks ON checks.id = check_id JOIN versions ON versions.id = records.version_id
+    WHERE ended_check_id IS NULL AND withdrawn_at IS NULL AND in_view = 1;
+CREATE VIEW change_log AS
+    SELECT changes.id, changes.site, changes.keyword, started_at AS at, kind, name, data, fields, repeated
+    FROM changes JOIN checks ON checks.id = changes.check_id JOIN records ON records.id = record_id
+    WHERE changes.withdrawn_at IS NULL
+"""
+
+
+@migrations()
+def first_tables(db: Database) -> None:
+    for statement in _FIRST_TABLES.split(";"):
+        db.execute(statement)

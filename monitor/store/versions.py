@@ -1,0 +1,185 @@
+"""Wrapper versions and their signatures, kept in step with the wrapper files.
+
+A new version is committed first and written to its file second. `sync` finishes what a crash left between the two.
+"""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter, ValidationError
+
+from monitor import toml_files
+from monitor.errors import RecordmonError, UsageError
+from monitor.extract.signature import Signature, signature_for
+from monitor.extract.wrapper import Wrapper
+from monitor.store.database import Database, Row, stamp
+from monitor.store.files import write_whole
+from monitor.store.wrapper_text import parse_wrapper
+
+log = logging.getLogger(__name__)
+Cause = Literal["edited by hand", "repaired", "rolled back", "learned", "discovered"]
+
+
+class EditedMeanwhile(RecordmonError):
+    pass
+
+
+@dataclass(frozen=True)
+class Version:
+    id: int
+    site: str
+    number: int
+    cause: Cause
+    text: str
+    restores: int | None = None
+
+    @property
+    def wrapper(self) -> Wrapper:
+        return parse_wrapper(self.text)
+
+    @staticmethod
+    def of(row: Row) -> "Version":
+        return Version(row["id"], row["site"], row["number"], row["cause"], row["wrapper"], row["restores"])
+
+
+@cache
+def _codec() -> TypeAdapter[list[Signature]]:
+    return TypeAdapter(list[Signature])
+
+
+def dump_signatures(signatures: Sequence[Signature]) -> str:
+    return _codec().dump_json(list(signatures), exclude_defaults=True).decode()
+
+
+def load_signatures(text: str) -> list[Signature]:
+    return _codec().validate_json(text)
+
+
+def signatures_for(wrapper: Wrapper, signatures: Sequence[Signature]) -> list[Signature]:
+    """One for each layout that has any. Where several fit equally, the earliest."""
+    return [signature for layout in wrapper.layouts if (signature := signature_for(layout, signatures))]
+
+
+class Versions:
+    def __init__(self, db: Database, folder: Path) -> None:
+        self._db, self._folder = db, folder
+
+    def path(self, site: str) -> Path:
+        return self._folder / f"{site}.toml"
+
+    def latest(self, site: str) -> Version | None:
+        row = self._db.row("SELECT * FROM versions WHERE site = ? ORDER BY number DESC", site)
+        return Version.of(row) if row else None
+
+    def numbered(self, site: str, number: int) -> Version | None:
+        row = self._db.row("SELECT * FROM versions WHERE site = ? AND number = ?", site, number)
+        return Version.of(row) if row else None
+
+    def history(self, site: str) -> list[Row]:
+        return self._db.rows("SELECT * FROM versions WHERE site = ? ORDER BY number DESC", site)
+
+    def undone(self, site: str) -> list[Wrapper]:
+        """The repairs that were rolled back."""
+        sql = "SELECT wrapper FROM versions WHERE site = ? AND undone_at IS NOT NULL AND cause = 'repaired'"
+        return [parse_wrapper(row["wrapper"]) for row in self._db.each(sql, site)]
+
+    def sync(self, site: str) -> Version:
+        """The version that the file holds, logged as a new one if a person has changed it."""
+        self.finish_writing(site)
+        text = self._read(site)
+        if text is None:
+            advice = f"write it, or run `recordmon discover --site {site}`"
+            raise UsageError(f"{self.path(site)} does not exist; {advice}")
+        latest = self.latest(site)
+        if latest and latest.text == text:
+            return latest
+        parse_wrapper(text, self.path(site))
+        with self._db.transaction():
+            return self._insert(site, text, "edited by hand", self._inherited(site, latest), written=True)
+
+    def add(
+        self, site: str, text: str, cause: Cause, signatures: Sequence[Signature], restores: int | None = None
+    ) -> Version:
+        """Call it in a transaction, and `finish_writing` once that is committed."""
+        latest, present = self.latest(site), self._read(site)
+        if present is not None and (latest is None or latest.text != present):
+            raise EditedMeanwhile(f"{self.path(site)} has been edited meanwhile, so it was left as it is")
+        return self._insert(site, text, cause, signatures, written=False, restores=restores)
+
+    def finish_writing(self, site: str) -> None:
+        for row in self._db.rows("SELECT * FROM versions WHERE site = ? AND NOT written ORDER BY number", site):
+            version, before = Version.of(row), self.numbered(site, row["number"] - 1)
+            if self._read(site) in (None, before and before.text):  # otherwise it is written, or a person's edit wins
+                write_whole(self.path(site), version.text)
+            if signatures := self.signatures(version):
+                self._write_portable(version, signatures)
+            self._db.update("versions", version.id, written=1)
+
+    def signatures(self, version: Version) -> list[Signature]:
+        row = self._db.row("SELECT layouts FROM signatures WHERE version_id = ?", version.id)
+        return load_signatures(row["layouts"]) if row else []
+
+    def refresh(self, version: Version, signature: Signature) -> None:
+        """Take in what a healthy check has learned of one layout."""
+        earlier = self.signatures(version)
+        signatures = signatures_for(version.wrapper, [signature, *earlier])
+        self._store(version, signatures)
+        first = self._db.execute(
+            "UPDATE versions SET verified_at = ? WHERE id = ? AND verified_at IS NULL", stamp(), version.id
+        )
+        portable = self._portable_path(version.site)
+        # A clone's first check leaves the copy that it came with alone, so that git shows no change.
+        cloned = version.number == 1 and bool(earlier)
+        if (first and not cloned) or len(signatures) > len(earlier) or not portable.exists():
+            self._write_portable(version, signatures)
+
+    def _insert(
+        self,
+        site: str,
+        text: str,
+        cause: Cause,
+        signatures: Sequence[Signature],
+        written: bool,
+        restores: int | None = None,
+    ) -> Version:
+        latest = self.latest(site)
+        number = latest.number + 1 if latest else 1
+        row = {"site": site, "number": number, "cause": cause, "wrapper": text, "restores": restores}
+        verified_at = stamp() if signatures and not written else None
+        id = self._db.insert("versions", **row, created_at=stamp(), written=written, verified_at=verified_at)
+        version = Version.of(row | {"id": id})
+        self._store(version, signatures_for(version.wrapper, signatures))
+        return version
+
+    def _store(self, version: Version, signatures: Sequence[Signature]) -> None:
+        self._db.execute(
+            "INSERT OR REPLACE INTO signatures VALUES (?, ?, ?)", version.id, stamp(), dump_signatures(signatures)
+        )
+
+    def _inherited(self, site: str, latest: Version | None) -> list[Signature]:
+        """The database's signatures, then the portable copy's, which may have come with the edit."""
+        signatures = self.signatures(latest) if latest else []
+        path = self._portable_path(site)
+        try:
+            return signatures + (load_signatures(toml_files.read_text(path)) if path.exists() else [])
+        except (ValidationError, UsageError):
+            log.warning("%s is damaged and was not used; the next healthy check writes it anew.", path)
+            return signatures
+
+    def _read(self, site: str) -> str | None:
+        return toml_files.read_text(self.path(site)) if self.path(site).exists() else None
+
+    def _portable_path(self, site: str) -> Path:
+        return self._folder / f"{site}.signature.json"
+
+    def _write_portable(self, version: Version, signatures: Sequence[Signature]) -> None:
+        try:
+            write_whole(
+                self._portable_path(version.site), dump_signatures([each.portable() for each in signatures]) + "\n"
+            )
+        except OSError as error:  # the database has them, so checks go on
+            log.warning("The portable signature of %s was not written: %s", version.site, error)

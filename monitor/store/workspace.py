@@ -1,0 +1,46 @@
+"""A workspace: a config, and all that is kept beside it."""
+
+from pathlib import Path
+from typing import Self
+
+from filelock import AsyncFileLock
+
+from monitor.config import Config
+from monitor.store.database import Database
+from monitor.store.log import Log
+from monitor.store.outbox import Outbox
+from monitor.store.records import Records
+from monitor.store.versions import Versions
+
+
+class Workspace:
+    def __init__(self, config: Config) -> None:
+        self.config = config  # `serve` replaces it when the file changes
+        self.folder = config.folder
+        self.db = Database(self.folder / "recordmon.db")
+        self.versions = Versions(self.db, self.folder / "wrappers")
+        self.log = Log(self.db)
+        self.records = Records(self.db)
+        self.outbox = Outbox(self.db)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()
+
+    @property
+    def reports(self) -> Path:
+        return self.folder / "reports"
+
+    def report_path(self, name: str | None) -> Path | None:
+        return self.reports / name if name else None
+
+    def lock(self, name: str, wait: bool = True) -> AsyncFileLock:
+        """Held against other processes too, and freed by the system if its holder dies."""
+        return AsyncFileLock(
+            self.folder / ".recordmon" / f"{name}.lock", timeout=-1 if wait else 0, run_in_executor=False
+        )
+
+    def site_lock(self, site: str, wait: bool = True) -> AsyncFileLock:
+        return self.lock(f"site-{site}", wait)
