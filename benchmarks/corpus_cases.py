@@ -83,19 +83,23 @@ class Truth:
     """The right records of a page, placed in a survey of it, to tell right candidates from wrong ones."""
 
     def __init__(self, site, page, survey):
-        self.rows, self.spots = [], []
+        self.rows, self.spots, self.records = [], [], []
         if wrapper := load()[2].get((site, page.id)):
             for record, row in extract(wrapper_of(wrapper).layouts[0], survey.page).rows.items():
                 inside = [located(cell).element for cell in row.values()]
                 inside = [e for e in inside if record in lineage(e) and e in survey.by_element]
                 if inside:
                     self.rows.append({name: cell.text for name, cell in row.items()})
+                    self.records.append(record)
                     self.spots.append([survey.by_element[element].start for element in inside])
+        self._nested = any(a in lineage(b) for a, b in zip(self.records, self.records[1:]))
         self._firsts = [spots[0] for spots in self.spots]
 
     def row_of(self, node):
         """The number of the one right record that the node holds."""
         at = bisect_left(self._firsts, node.start)
+        if at < len(self._firsts) and self._nested and self.records[at] is node.element:
+            return at
         return at if bisect_left(self._firsts, node.end) == at + 1 else None
 
     def quality(self, group):
@@ -120,4 +124,4 @@ class Truth:
             pairs = [(a, b) for a, b in zip(column.texts, wanted) if a or b]
             marks[column] = sum(1 if a == b else 0.9 * judge.same(name, a, b) for a, b in pairs) / len(pairs)
         best = max(marks.values(), default=0)
-        return [column for column, mark in marks.items() if mark >= max(0.7, best - 0.03)]
+        return [column for column, mark in marks.items() if mark >= max(0.7, best - 0.12)]

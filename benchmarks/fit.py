@@ -11,17 +11,22 @@ import zlib
 from collections import Counter, defaultdict
 from multiprocessing import Pool
 from pathlib import Path
+from typing import NamedTuple
 
 import corpus_cases as corpus
 from softmax import Choice, fit
 
 from monitor import induce
 from monitor.extract.records import extract
+from monitor.extract.signature import Observation
+from monitor.extract.verify import Weight, verify
+from monitor.induce.brief import RepairBrief
 from monitor.induce.judgement import Situation, judge
-from monitor.induce.ranking import Ranking
-from monitor.induce.repair import RepairBrief
+from monitor.induce.model import score
+from monitor.induce.ranking import Ranking, presence_of
 
 FOLDS = 5
+GONE_SHARE = 0.06  # how often a redesign drops a field
 THRESHOLD = 0.8
 UNFITTED = defaultdict(dict)
 
@@ -40,7 +45,9 @@ class Lesson:
 
     def brief(self):
         signature = self.signature.portable() if self.portable else self.signature
-        brief = RepairBrief(corpus.page_of(self.case.page), self.layout, signature)
+        page = corpus.page_of(self.case.page)
+        problems = verify(Observation(extract(self.layout, page)), signature)
+        brief = RepairBrief(page, self.layout, signature, [p.field for p in problems if p.weight is Weight.FAULT])
         return brief, corpus.Truth(self.case.site, self.case.page, brief.survey)
 
     def choice(self, kind, options, right, share=1.0):
@@ -64,22 +71,52 @@ def outlines_and_columns(lesson):
         group = max(qualities, key=qualities.get)
         if best < 0.7:
             return choices
-    reading = Ranking(brief, UNFITTED).read(group)
+    ranking = Ranking(brief, UNFITTED)
+    columns = ranking.columns_of(group)
+    rights, leads = {}, {}
     for target in brief.targets:
-        options = reading.options[target.name]
-        good = truth.right_columns(target.name, [option.column for option in options])
-        choices.append(lesson.choice(target.choice, [o.features for o in options], [o.column in good for o in options]))
-        choices[-1] = choices[-1]._replace(site=f"{lesson.case.site} {lesson.case.name} {target.name}")
-        # The same page with the field taken away teaches when to leave a field null.
-        if good and good != [None]:
-            spots = {cell.element for column in good for cell in column.cell_set}
-            rest = [
-                o
-                for o in options
-                if not (o.column and (resembles(o.column, good[0]) or o.column.first.element in spots))
-            ]
-            choices.append(lesson.choice(target.choice, [o.features for o in rest], [not o.column for o in rest], 0.1))
+        possible = target.shortlist(columns)
+        rights[target] = truth.right_columns(target.name, possible), possible
+    for target, (good, possible) in rights.items():
+        options = [target.features(column, leads) for column in possible]
+        choice = lesson.choice(target.choice, options, [column in good for column in possible])
+        # Which columns would be left if the field were gone, and if the other fields took theirs.
+        taken = [
+            column for other, (theirs, _) in rights.items() if other is not target for column in theirs[:2] if column
+        ]
+        spots = {cell.element for column in filter(None, good) for cell in column.cell_set}
+        gone = [
+            not any(resembles(column, other) for other in filter(None, good[:1]))
+            and column.first.element not in spots
+            and not any(len(column.cell_set & other.cell_set) > len(column.cell_set) / 2 for other in taken)
+            for column in possible
+        ]
+        choices.append(FieldLesson(choice, gone, good == [None], target.fill))
+        if good and good[0]:
+            leads[target.name] = good[0]
     return choices
+
+
+class FieldLesson(NamedTuple):
+    choice: Choice
+    left_when_gone: list[bool]
+    is_gone: bool
+    fill: float
+
+    def presence(self, weights):
+        """Whether the best column is the field: as the page is, and as it would be without the field."""
+        choice = self.choice
+        scores = [score(weights[choice.kind], option) for option in choice.options]
+        for present, among, share in (
+            (True, choice.right, 1),
+            (False, self.left_when_gone, 1 if self.is_gone else GONE_SHARE),
+        ):
+            if ranked := [at for at, among_them in enumerate(among) if among_them]:
+                best = max(ranked, key=scores.__getitem__)
+                options = [presence_of(choice.options[best], scores[best], self.fill), {}]
+                yield Choice(
+                    f"{choice.kind} present", choice.site, options, [present, not present], choice.weight * share
+                )
 
 
 def resembles(column, other):
@@ -164,15 +201,15 @@ def main():
             lesson.signature = signature
         choices = [choice for some in pool.map(outlines_and_columns, lessons, chunksize=8) for choice in some]
         print("read", round(time.time() - start))
-        Path("/tmp/choices.pkl").write_bytes(__import__("pickle").dumps(choices))
-        if args.verbose:
-            print("no right option:", [(c.kind, c.site) for c in choices if not any(c.right)])
-        fit_folds(pool, [choice for choice in choices if choice.kind == "repair outline"], shrink=0.1)
-        fit_folds(pool, [choice for choice in choices if choice.kind != "repair outline"], shrink=0.03, sharing=0.3)
+        fields = [each for each in choices if isinstance(each, FieldLesson)]
+        fit_folds(pool, [each for each in choices if isinstance(each, Choice)], shrink=0.2)
+        fit_folds(pool, [field.choice for field in fields], shrink=0.15, sharing=0.5)
+        presence = [choice for field in fields for choice in field.presence(weights[fold_of(field.choice.site)])]
+        fit_folds(pool, presence, shrink=0.3, sharing=1, trusted="chance")
         print("fitted", round(time.time() - start))
         list_choices = [choice for some in each_lesson(pool, lists) for choice in some]
         Path("/tmp/lists.pkl").write_bytes(__import__("pickle").dumps(list_choices))
-        fit_folds(pool, list_choices, shrink=0.05)
+        fit_folds(pool, list_choices, shrink=0.1)
         print("lists", round(time.time() - start))
         for each in weights:
             each["repair confidence"] = {"chance.all": 1.0}

@@ -84,7 +84,8 @@ class Identity:
         opaque = len(pairs) > 2 and sum(a.without(passing) != b.without(passing) for a, b in pairs) > 0.8 * len(pairs)
 
         def address(record: Record) -> Link | None:
-            return link.without(passing) if (link := links[id(record)]) else None
+            found = links[id(record)]
+            return found.without(passing) if found else None
 
         matching.by(lambda record: (address(record), self._whole(record)))
         matching.by(lambda record: address(record) and (address(record), self.title(record)))

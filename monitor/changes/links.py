@@ -41,7 +41,7 @@ def passing_parameters(pairs: list[tuple[Link, Link]], everything: list[Link]) -
     differing = [
         ({name for name, _ in a.parameters ^ b.parameters}, b) for a, b in pairs if a.place == b.place and a != b
     ]
-    passing = set()
+    passing: set[str] = set()
     for names in {frozenset(names) for names, _ in differing}:
         links = [link for each, link in differing if each == names]
         telling = len({link.without(set(names)) for link in everything}) == len(set(everything))

@@ -32,9 +32,12 @@ class Attempt:
     page: Page
     verdict: Verdict  # of the wrapper as it stood
     proposal: Proposal | None
-    outcome: Literal["applied", "proposed", "no candidate"]
     reason: str = ""  # why it was not applied
     screenshot: bytes | None = None
+
+    @property
+    def outcome(self) -> str:
+        return "no candidate" if self.proposal is None else "proposed" if self.reason else "applied"
 
 
 @dataclass

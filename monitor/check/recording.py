@@ -75,7 +75,7 @@ class Recorder:
                 try:
                     newer = versions.add(self.name, text, "repaired", signatures)
                 except EditedMeanwhile as error:
-                    attempt.outcome, attempt.reason = "proposed", "the wrapper file was edited meanwhile"
+                    attempt.reason = "the wrapper file was edited meanwhile"
                     outcome.status, outcome.message, outcome.records = "broken", str(error), []
             row["signatures"] = None if newer else dump_signatures(signatures[:1])
         row |= {

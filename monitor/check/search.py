@@ -44,8 +44,7 @@ class Search:
         if verdict.finding not in ("ok", "empty"):
             objection = proposal and self._objection(proposal, page)
             objection = objection or ("" if confirmed else "it does not fit both of two fetches")
-            result = "no candidate" if proposal is None else "proposed" if objection else "applied"
-            outcome.attempt = Attempt(page, verdict, proposal, result, objection, fetched.screenshot)
+            outcome.attempt = Attempt(page, verdict, proposal, objection, fetched.screenshot)
         await asyncio.to_thread(self._conclude, outcome, verdict, fetched)
 
     async def _judge(self, page: Page) -> tuple[Verdict, Proposal | None]:

@@ -174,7 +174,7 @@ def export(
         read = {"records": records.current, "history": records.states, "changes": records.changes}[subject]
 
         def rows() -> Iterator[dict[str, Any]]:
-            return (row for name in sites for row in read(name, *period))  # type: ignore[operator]
+            return (row for name in sites for row in read(name, *period))
 
         # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
         file = path and path.open("w", encoding="utf-8-sig" if form is Format.csv else "utf-8", newline="")

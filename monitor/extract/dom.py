@@ -63,6 +63,18 @@ def _gather(element: Element, without: Collection[Element], parts: list[str]) ->
         parts.append(child.tail or "")
 
 
+def own_runs(element: Element) -> list[str]:
+    """The stretches of an element's own text, highlighting included, that its other children divide."""
+    runs = [element.text or ""]
+    for child in element:
+        if child.tag in HIGHLIGHTS:
+            runs[-1] += "".join(child.itertext())
+        elif tag_of(child):
+            runs.append("")
+        runs[-1] += child.tail or ""
+    return [text for run in runs if (text := collapse(run))]
+
+
 def shown_texts(element: Element) -> Iterator[tuple[Element, str]]:
     """Each piece of text that is not blank, with the element it stands in."""
     for node in element.iter():

@@ -2,6 +2,8 @@
 
 import re
 import zlib
+from functools import lru_cache
+from itertools import islice
 
 from monitor.extract.dom import is_hidden, lineage, shown_texts, text_of
 from monitor.extract.page import Element
@@ -35,6 +37,7 @@ _NO_RESULTS = re.compile(
 _NO_RESULTS_MARKUP = re.compile(
     r"(?:no|zero|empty)[-_]?(?:search[-_]?)?(?:results?|hits|match)|results?[-_]?(?:empty|none)"
 )
+_MAY_BE_MARKED = "//@*[contains(., 'esult') or contains(., 'hits') or contains(., 'match')]/.."
 _WALLS = {
     "a captcha": re.compile(
         r"captcha|not a robot|are you a (?:robot|human)|you(?: are|['’]re) (?:a )?human|unusual traffic|automated (?:access|queries|requests)"
@@ -64,15 +67,20 @@ def digest(text: str) -> int:
 def no_results_notices(root: Element) -> dict[int, str]:
     """Texts that say there are no results, by a digest of their words and markup."""
     notices = {}
+    marked = {element for element in root.xpath(_MAY_BE_MARKED) if _NO_RESULTS_MARKUP.search(names_of(element).lower())}
     for element, text in shown_texts(root):
-        if len(text) > 300 or element.tag in ("option", "title"):
-            continue
-        says_so = _NO_RESULTS.search(text.lower())
-        line = list(lineage(element)) if says_so else list(lineage(element))[:3]
-        names = " ".join(map(names_of, line[:3])).lower()
-        if (says_so or _NO_RESULTS_MARKUP.search(names)) and not any(map(is_hidden, line)):
-            notices[digest(f"{says_so[0] if says_so else ''} {names}")] = text
+        says_so = _says_no_results(text) if len(text) <= 300 and element.tag not in ("option", "title") else ""
+        if says_so or (marked and not marked.isdisjoint(islice(lineage(element), 3))):
+            line = list(lineage(element))
+            if not any(map(is_hidden, line)):
+                notices[digest(" ".join([says_so, *map(names_of, line[:3])]))] = text
     return notices
+
+
+@lru_cache(maxsize=16384)
+def _says_no_results(text: str) -> str:
+    found = _NO_RESULTS.search(text.lower()) if len(text) > 7 or not text.isascii() else None
+    return found[0] if found else ""
 
 
 def wall(root: Element) -> str | None:

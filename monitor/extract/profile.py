@@ -13,7 +13,7 @@ from monitor.extract.shapes import Look, look_of, plain, shapes_of, words_of
 from monitor.extract.surroundings import Setting, Surroundings
 
 Bag = dict[str, float]  # for each token, the share of values that have it
-_BAG_SIZE = 40
+_BAG_SIZE = 48
 
 
 @dataclass(frozen=True)
@@ -72,8 +72,10 @@ def profile_of(
         "keyword": sum(any(term in text for term in terms) for text in map(plain, texts)) / count if terms else 0.0,
         "position": sum(_position(cell, record, around) for cell, record in found[:4]) / min(count, 4),
         "attribute": sum(bool(cell.attribute) for cell in cells) / count,
-        "side_price": sum(look.price and around.is_side_price(*at) for look, *at in zip(looks, cells, places)) / count,
+        "side_price": sum(around.is_side_price(c, p) for c, p, look in zip(cells, places, looks) if look.price) / count,
     }
+    if len(records) == 1 and records[0].getparent() is None:
+        traits |= around.standing(cells[0].element, records[0])
     return Profile(
         rows=len(column),
         values=count,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from monitor.errors import PageError
-from monitor.extract.dom import collapse, tag_of, text_of
+from monitor.extract.dom import collapse, own_runs, tag_of, text_of
 from monitor.extract.page import Element, Page
 from monitor.extract.values import Unreadable, Value, read
 from monitor.extract.wrapper import Field, Layout, Selector, compile_xpath
@@ -108,6 +108,8 @@ def _element_cell(field: Field, element: Element) -> Cell:
             return Cell("", element)
     if attribute:
         return Cell(collapse(dict(element.attrib).get(attribute, "")), element, attribute)
+    if field.run:
+        return Cell(next(iter(own_runs(element)[field.run - 1 :]), ""), element)
     left_out = _evaluate(field.without, element) if field.without else []
     return Cell(text_of(element, left_out if isinstance(left_out, list) else ()), element)
 

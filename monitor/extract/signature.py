@@ -166,7 +166,7 @@ class Observation:
             containers=_newest([container_digest(r.getparent()) for r in sample], was.containers, 10),
             strays=max(was.strays, round(len(self.strays) / (len(self.strays) + len(extraction.rows)), 3)),
             ads=max(was.ads, round(self.ads, 3)),
-            frame=tuple(sorted(frame_of(node for node in root.iter() if node not in inside))[:300]),
+            frame=tuple(sorted(frame_of(node for node in root.iter() if node not in inside))[:1000]),
             furniture=_newest([digest(t) for node, t in shown_texts(root) if node not in inside], was.furniture, 1000),
             notices=_newest(no_results_notices(root), was.notices, 40),
         )
@@ -212,7 +212,7 @@ def record_context(records: Sequence[Element]) -> Bag:
 
 
 def frame_of(nodes: Iterable[Element]) -> set[int]:
-    return {digest(f"{node.tag}.{names}") for node in nodes if (names := node.get("class"))}
+    return {digest(f"{tag_of(node)}.{names}") for node in nodes if (names := node.get("class"))}
 
 
 def container_digest(element: Element | None) -> int:

@@ -2,11 +2,14 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from monitor.extract.dom import HEADINGS, UNSHOWN, children, collapse, is_hidden, lineage, tag_of, text_of
+from lxml import etree
+
+from monitor.extract.dom import HEADINGS, HIGHLIGHTS, UNSHOWN, children, collapse, is_hidden, lineage, tag_of, text_of
 from monitor.extract.page import Element
 from monitor.extract.records import Cell
 from monitor.extract.shapes import words_of
@@ -39,6 +42,7 @@ class Setting(NamedTuple):
     hidden: float
     struck: float
     parts: float  # how many elements with text it holds, as a logarithm
+    borrowed: float  # the share of its text that is theirs
     cell: float  # it fills a table cell
 
 
@@ -77,6 +81,7 @@ class Surroundings:
     def __init__(self) -> None:
         self._texts: dict[Element, str] = {}
         self._places: dict[tuple[Element, Element], Place] = {}
+        self._standings: dict[Element, tuple[int, int, int]] | None = None
         self._headers: dict[Element, list[str]] = {}
 
     def text(self, element: Element) -> str:
@@ -88,6 +93,18 @@ class Surroundings:
         if (place := self._places.get((element, record))) is None:
             place = self._places[element, record] = self._place(element, record)
         return place
+
+    def standing(self, element: Element, page: Element) -> dict[str, float]:
+        """On a page about one item: how far it is from the main heading, and how many like it come before and after."""
+        if self._standings is None:
+            self._standings = _standings(page)
+        distance, earlier, alike = self._standings.get(element, (0, 0, 1))
+        return {
+            "below_heading": math.log1p(max(distance, 0) / 50),
+            "above_heading": math.log1p(max(-distance, 0) / 50),
+            "earlier": math.log1p(earlier),
+            "alike": math.log(alike),
+        }
 
     def labels(self, cell: Cell, place: Place) -> tuple[str, str]:
         """The text just before and just after the value."""
@@ -115,6 +132,7 @@ class Surroundings:
             wrapping += 1
         near = line[:wrapping]
         inner = [child for child in children(element) if self.text(child)]
+        parts = [child for child in inner if child.tag not in HIGHLIGHTS]
         tags = [tag_of(node) for node in line]
         link = next((node for node in (*line, record) if node.tag == "a"), None)
         table_cell = next((node for node in line if node.tag in ("td", "th")), None)
@@ -127,7 +145,8 @@ class Surroundings:
             top_heading="h1" in tags,
             hidden=any(map(is_hidden, line)),
             struck=not {"del", "s", "strike"}.isdisjoint(tags) or bool(_STRUCK_MARKUP.search(f"{names} {styles}")),
-            parts=math.log1p(sum(child.tag not in ("b", "em", "strong", "mark") for child in inner)),
+            parts=math.log1p(len(parts)),
+            borrowed=sum(len(self.text(child)) for child in parts) / len(text) if len(parts) > 1 else 0,
             cell=table_cell in near,
         )
         path = {f"={tags[0]}", *tags[:4], *(f"{a}<{b}" for a, b in zip(tags, tags[1:4]))}
@@ -172,6 +191,27 @@ class Surroundings:
             if sum(map(bool, texts)) > 1 and (marked or looks_it):
                 return [text[:60] for cell, text in zip(cells, texts) for _ in range(_span(cell))]
         return []
+
+
+def _standings(page: Element) -> dict[Element, tuple[int, int, int]]:
+    offsets: dict[Element, int] = {}
+    kinds: defaultdict[tuple[object, ...], list[Element]] = defaultdict(list)
+    offset = 0
+    for element in page.iter(etree.Element):
+        offsets[element] = offset
+        if element.tag not in UNSHOWN:
+            offset += len((element.text or "").strip()) + len((element.tail or "").strip())
+        parent = element.getparent()
+        kinds[element.tag, element.get("class"), parent is not None and (parent.tag, parent.get("class"))].append(
+            element
+        )
+    headings = [heading for heading in page.iter("h1") if len(text_of(heading)) > 3]
+    origin = offsets[max(headings, key=lambda heading: len(text_of(heading)))] if headings else 0
+    return {
+        element: (offsets[element] - origin, earlier, len(alike))
+        for alike in kinds.values()
+        for earlier, element in enumerate(alike)
+    }
 
 
 def _span(cell: Element) -> int:

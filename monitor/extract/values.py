@@ -131,7 +131,7 @@ def _decimal_mark(digits: str, locale: str | None, currency: str | None) -> str 
 def read_date(text: str, locale: str | None) -> str:
     text = unicodedata.normalize("NFKC", text)
     found = [(int(year), int(month), int(day)) for year, month, day in _YEAR_FIRST.findall(text)]
-    found += [_numeric_date(*parts, locale=locale) for parts in _YEAR_LAST.findall(text)]
+    found += [_numeric_date(a, mark, b, year, locale) for a, mark, b, year in _YEAR_LAST.findall(text)]
     named = _DAY_MONTH_YEAR.findall(text) + [(day, name, year) for name, day, year in _MONTH_DAY_YEAR.findall(text)]
     found += [(int(year), month, int(day)) for day, name, year in named if (month := _month(name, locale))]
     if len(set(found)) != 1:

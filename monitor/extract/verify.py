@@ -125,6 +125,9 @@ def _wrong_values(seen: Observation, name: str, signature: Signature, moved: boo
         return f"no longer looks as it did{example}"
     if new["side_price"] + new["struck"] > 0 and old["price"] > 0.8 and old["side_price"] + old["struck"] == 0:
         return "now includes struck-out, shipping, unit or instalment prices"
+    grew = new["length"] > old["length"] + 0.3 or new["address"] > old["address"] + 0.5
+    if moved and grew and new.values > 2 and old["parts"] < 0.2 and new["parts"] > 0.6:
+        return f"now takes in the text of another element{example}"
     if not new["attribute"] and (label := leaked_label(texts, old, seen.extraction.page.keyword, moved)):
         return f"now carries the label “{label}”{example}"
     return None

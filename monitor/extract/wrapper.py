@@ -88,6 +88,7 @@ class Selector(Strict):
 class Field(Selector):
     attribute: Text | None = None
     without: Text | None = None  # XPath, from the match, of elements whose text is left out
+    run: Annotated[int, Constraint(ge=1)] | None = None  # only this stretch of the text between child elements
     after: Text | None = None
     before: Text | None = None
     type: FieldType = "text"

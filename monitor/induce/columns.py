@@ -7,12 +7,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
-from monitor.extract.dom import HEADINGS, HIGHLIGHTS, collapse, innermost, lineage, text_of
+from monitor.extract.dom import HEADINGS, HIGHLIGHTS, collapse, innermost, lineage, own_runs, text_of
+from monitor.extract.page import Element
 from monitor.extract.profile import Profile, profile_of
 from monitor.extract.records import Cell, between
-from monitor.extract.shapes import plain
+from monitor.extract.shapes import Look, look_of, plain, words_of
+from monitor.extract.signature import tree_around
+from monitor.extract.tree import Tree
 from monitor.induce.steps import FRAGILE, Path, child, descendant, hooks_of, literal, xpath_step
 from monitor.induce.survey import Node, Survey
 
@@ -21,7 +25,7 @@ ALL_BUT_HIGHLIGHTS = "*[not(self::b or self::strong or self::em or self::mark)]"
 _DELIMITERS = (" - ", " – ", " — ", " | ", " · ", " • ", ": ", " (", ", ", " / ", " › ", " [")
 _LABEL = re.compile(r"[^\W\d][^\d]{1,28}")
 _TEXT_ATTRIBUTES = ("title", "aria-label", "content", "datetime", "alt")
-_LOOKS_LIKE_URL = re.compile(r"(?:https?:)?/\S+")
+_LOOKS_LIKE_URL = re.compile(r"https?://.+|/\S+")
 
 
 class Take(NamedTuple):
@@ -30,6 +34,7 @@ class Take(NamedTuple):
     attribute: str | None = None
     without: str | None = None
     text_node: int = 0
+    run: int | None = None
     after: str | None = None
     before: str | None = None
 
@@ -63,19 +68,54 @@ class Column:
         records = [record.element for record in self.records]
         return profile_of(records, self.cells, self.survey.around, self.survey.page.keyword)
 
-    @property
+    @cached_property
+    def look(self) -> Look:
+        looks = [look_of(cell.text) for cell in self.cells[:6] if cell] or [look_of(self.first.text)]
+        return looks[0] if len(looks) == 1 else Look(*(sum(trait) / len(looks) for trait in zip(*looks)))
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """All that name or label its first value."""
+        place = self.survey.around.place(self.first.element, self._first_record.element)
+        labels = words_of(" ".join([place.header, *self.survey.around.labels(self.first, place)]))
+        return place.markup | place.context | place.path | labels | words_of(self.first.text[:30])
+
+    @cached_property
+    def remoteness(self) -> float:
+        """From the main heading, on a page about one item."""
+        if self._first_record is not self.survey.root:
+            return 0.0
+        standing = self.survey.around.standing(self.first.element, self.survey.root.element)
+        return (standing["below_heading"] + standing["above_heading"] + standing["earlier"]) / 3
+
+    @cached_property
+    def tree(self) -> Tree:
+        return tree_around(self.first, self.survey.around)
+
+    @cached_property
+    def _first_record(self) -> Node:
+        return self.records[self.cells.index(self.first)]
+
+    @cached_property
     def is_address(self) -> bool:
         return bool(self.first.attribute) and self.first.attribute not in _TEXT_ATTRIBUTES
 
     @cached_property
     def is_outside(self) -> bool:
         """Its values stand beside their records, not in them."""
-        record = self.records[self.cells.index(self.first)]
-        return record.element not in lineage(self.first.element)
+        return self._first_record.element not in lineage(self.first.element)
 
-    @property
+    @cached_property
     def take(self) -> Take:
-        return self.recipes[0][1] if self.recipes else WHOLE
+        takes = [take for _, take in self.recipes]
+        return WHOLE if not takes or WHOLE in takes else takes[0]
+
+    @cached_property
+    def links(self) -> list[Element | None]:
+        """For each value, the link that it stands in, or that its heading holds."""
+        return [
+            cell and next(chain(cell.element.iter("a"), cell.element.iterancestors("a")), None) for cell in self.cells
+        ]
 
 
 class Columns:
@@ -93,12 +133,16 @@ class Columns:
                 table[recipe][row] = cell
         columns: dict[tuple[Cell | None, ...], Column] = {}
         least = 1 if len(sample) < 5 else 2
-        for recipe, found in table.items():
+        for (path, take), found in table.items():
+            if take.without and (whole := table.get((path, WHOLE))):  # a record may have nothing to leave out
+                found = [cell or entire for cell, entire in zip(found, whole)]
+            if take.run and (plain_text := table.get((path, Take(text_node=take.run)))):  # or no highlighting
+                found = [cell or bare for cell, bare in zip(found, plain_text)]
             if len(found) - found.count(None) >= least:
                 cells = tuple(found)
                 if cells not in columns:
                     columns[cells] = Column(self.survey, sample, cells)
-                columns[cells].recipes.append(recipe)
+                columns[cells].recipes.append((path, take))
         return list(columns.values())
 
     def of_page(self) -> list[Column]:
@@ -142,19 +186,26 @@ class Columns:
                 break
             holder = inner[0]
         yield WHOLE, Cell(text, holder.element)
-        if node.own and (node.children or len(node.own) > 1):
-            yield from self._parts(node, text)
+        if node.children or len(node.own) > 1:
+            yield from self._parts(node)
 
-    def _parts(self, node: Node, whole: str) -> Iterator[tuple[Take, Cell]]:
+    def _parts(self, node: Node) -> Iterator[tuple[Take, Cell]]:
         """Values with no element of their own."""
         element = node.element
         apart = [inner for inner in node.children if inner.size and inner.tag not in ("b", "strong", "em", "mark")]
-        ways = {inner.tag: [each for each in apart if each.tag == inner.tag] for inner in apart[:3]}
-        for without, left_out in (ways | {ALL_BUT_HIGHLIGHTS: apart}).items():
-            text = text_of(element, [inner.element for inner in left_out]) if left_out else whole
-            yield Take(without=without), Cell(text, element)
+        ways: dict[str, list[Node]] = {}
+        if node.own:
+            ways = {inner.tag: [each for each in apart if each.tag == inner.tag] for inner in apart[:3]}
+            ways |= {ALL_BUT_HIGHLIGHTS: apart} if apart else {}
+        if len(apart) + len(node.own) > 2 and node.size < 60:  # such as a badge after a price in two parts
+            ways |= {f"{last.tag}{hook.xpath}": [last] for last in apart[-1:] for hook in hooks_of(last.element)[:1]}
+        for without, left_out in ways.items():
+            yield Take(without=without), Cell(text_of(element, [inner.element for inner in left_out]), element)
         for count, text in enumerate(node.own[:3], 1):
             yield Take(text_node=count), Cell(text, element)
+        if node.own and len(apart) < len(node.children):
+            for count, text in enumerate(own_runs(element)[:3], 1):
+                yield Take(run=count), Cell(text, element)
 
     def _outside(self, record: Node) -> Iterator[tuple[Recipe, Cell]]:
         """The link around a record, the text after it, and the heading of the section that it stands in."""
@@ -172,7 +223,8 @@ class Columns:
     @cached_property
     def _section_headings(self) -> dict[int, Node | None]:
         """For each node without a heading of its own, the last heading before it."""
-        found, last = {}, None
+        found: dict[int, Node | None] = {}
+        last = None
         for node in self.survey.nodes:
             found[node.start] = last if last and not node.headings and last.end <= node.start else None
             last = node if node.tag in HEADINGS and node.size else last

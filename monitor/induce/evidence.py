@@ -1,20 +1,20 @@
 """What a signature says for and against each candidate. A feature's name starts with its kind of evidence."""
 
-import math
+import heapq
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from monitor.extract.dom import spread
+from monitor.extract.dom import collapse
 from monitor.extract.notices import digest
 from monitor.extract.profile import Bag, Profile, cosine
-from monitor.extract.shapes import KINDS, look_of, plain, words_of
-from monitor.extract.signature import FieldSignature, Signature, record_context, record_markup, tree_around
-from monitor.extract.tree import similarity, subtree
+from monitor.extract.shapes import KINDS, plain, words_of
+from monitor.extract.signature import FieldSignature, Signature
+from monitor.extract.tree import similarity
 from monitor.extract.verify import changed_kind
 from monitor.induce.columns import Column
-from monitor.induce.lists import Group
 from monitor.induce.model import Features
-from monitor.induce.survey import Survey
 
 # Words that people and markup use for the same thing.
 _SYNONYMS = [
@@ -38,13 +38,18 @@ _SYNONYMS = [
 ]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Wanted:
     """A field to be found, as its signature knows it."""
 
     name: str
     was: FieldSignature
-    single: bool
+    signature: Signature
+    kept: bool = True  # its present selector is not known to be wrong
+
+    @property
+    def single(self) -> bool:
+        return self.signature.single
 
     @cached_property
     def is_address(self) -> bool:
@@ -72,49 +77,86 @@ class Wanted:
         return frozenset().union(*(words for words in _SYNONYMS if words & self._name)) - self._name
 
     @cached_property
+    def _own_words(self) -> frozenset[str]:
+        """Those of its name and labels that tell it from the other fields: prep, but not time."""
+        return _telling_words(self.name, self.was) - self._others_words
+
+    @cached_property
+    def _others_words(self) -> frozenset[str]:
+        others = (_telling_words(name, was) for name, was in self.signature.fields.items() if name != self.name)
+        return frozenset().union(*others)
+
+    @cached_property
+    def _rival_words(self) -> frozenset[str]:
+        return self._others_words - _telling_words(self.name, self.was) - self._synonyms - self._labels.keys()
+
+    @cached_property
+    def _partner(self) -> str | None:
+        """For a link, the field that was its text."""
+        length = self.was.profile["link_length"]
+        texts = ((name, was.profile) for name, was in self.signature.fields.items() if was.profile["attribute"] < 0.5)
+        return next((name for name, old in texts if old["link"] > 0.5 and abs(old["link_length"] - length) < 0.1), None)
+
+    @cached_property
     def _labels(self) -> Bag:
         return _labels(self.was.profile)
 
-    def admits(self, column: Column) -> bool:
-        """A quick test that spares most columns a close look."""
-        if self.name in column.kept_for:
-            return True
-        if column.is_address != self.is_address:
-            return False
-        old = self.was.profile
-        looks = [look_of(cell.text) for cell in column.cells if cell]
-        gap = abs(sum(look.length for look in looks) / len(looks) - old["length"])
-        lacks_digits = old["digits"] > 0.15 and not any(look.digits for look in looks)
-        return self.is_address or (gap < 1.5 + old["spread"] and not lacks_digits)
+    def shortlist(self, columns: Sequence[Column]) -> list[Column]:
+        """The columns that are worth a close look, judged by their values and by the words around the first."""
+        old, most = self.was.profile, 40 if self.single else 12
+        fitting = [column for column in columns if column.is_address == self.is_address]
+        near = [c for c in fitting if self.is_address or abs(c.look.length - old["length"]) < 1.6 + old["spread"]]
+        best = heapq.nlargest(most, near, key=self._promise) if len(near) > most else near
+        kept = [column for column in columns if self.name in column.kept_for and column not in best]
+        return [column for column in best + kept if not self._rules_out(column)]
 
-    def rules_out(self, column: Column) -> bool:
+    def _promise(self, column: Column) -> float:
+        old, look = self.was.profile.traits, column.look
+        unlike = abs(look.length - old["length"]) + 2 * abs(look.digits - old.get("digits", 0))
+        unlike += abs(look.date - old.get("date", 0)) + abs(look.price - old.get("price", 0))
+        named = len(column.words & self._cues) + 2 * bool(column.words & self._own_words)
+        fill = len(column.cell_set) / len(column.cells)
+        return (
+            3 * min(fill, self.fill)
+            + 2 * (not self.known.isdisjoint(column.texts))
+            + named / 2
+            - unlike
+            - column.remoteness
+        )
+
+    @cached_property
+    def _cues(self) -> frozenset[str]:
+        return self._name | self._synonyms | {*self._labels, *self.was.profile.path}
+
+    def _rules_out(self, column: Column) -> bool:
         old, new = self.was.profile, column.profile
         is_side_price = new["side_price"] + new["struck"] > 0 and old["side_price"] + old["struck"] < 0.5
         return bool(changed_kind(old, new)) or (
             is_side_price and (old["price"] > 0.5 or self.was.selector.type == "price")
         )
 
-    def features(self, column: Column) -> Features:
+    def features(self, column: Column, leads: Mapping[str, Column]) -> Features:
         old, new, take = self.was.profile, column.profile, column.take
 
-        def gap(trait: str) -> float:
-            return abs(old[trait] - new[trait])
+        gap = defaultdict(float, {trait: abs(old[trait] - value) for trait, value in new.traits.items()}).__getitem__
 
         def named(words: frozenset[str], bag: Bag) -> float:
             return sum([bag.get(word, 0.0) for word in words])
 
         labels = _labels(new)
+        nearby = new.header | (new.before or new.after) | (new.words if new["digits"] and new["length"] < 3.6 else {})
         known = sum(text in self.known for text in column.texts) / new.values
         varied = new.values > 2 and old.values > 2
         furniture = sum(digest(cell.text) in column.survey.furniture for cell in column.cells if cell) / new.values
         return {
             "base.found": 1.0,
-            "base.kept": self.name in column.kept_for,
+            "base.kept": self.kept and self.name in column.kept_for,
             "base.fill": new.fill,
             "base.fill_lost": max(0.0, old.fill - new.fill),
             "base.fill_gained": max(0.0, new.fill - old.fill),
             "base.piece": bool(take.after or take.before),
-            "base.text_node": bool(take.text_node),
+            "base.piece_at_comma": ", " in (take.after, take.before),
+            "base.text_node": bool(take.text_node or take.run),
             "base.part": bool(take.without),
             "base.outside": column.is_outside,
             "base.hidden": max(0.0, new["hidden"] - old["hidden"]),
@@ -147,11 +189,23 @@ class Wanted:
             "label.name": named(self._name, new.header | new.before) / len(self._name or " "),
             "label.name_after": named(self._name, new.after) / len(self._name or " "),
             "label.synonym": min(1.0, named(self._synonyms, new.header | new.before)),
+            "label.own": min(1.0, named(self._own_words, nearby)),
+            "label.rival": min(1.0, named(self._rival_words, nearby)),
+            "markup.own": min(1.0, named(self._own_words, new.markup | new.context)),
+            "markup.rival": min(1.0, named(self._rival_words, new.markup)),
+            "markup.of_partner": linked(leads.get(self._partner or ""), column) if self.is_address else 0,
+            "markup.of_lead": linked(next(iter(leads.values()), None), column) * old["link"] if self.is_address else 0,
+            "markup.borrowed": max(0.0, new["borrowed"] - old["borrowed"]),
+            "markup.distance": min(gap("below_heading") + gap("above_heading"), 5),
+            "markup.far": new["below_heading"] + new["above_heading"],
+            "markup.above": max(0.0, new["above_heading"] - old["above_heading"]),
+            "markup.earlier": max(0.0, new["earlier"] - old["earlier"]),
+            "markup.alike": max(0.0, new["alike"] - old["alike"]),
             "markup.words": cosine(old.markup, new.markup),
             "markup.context": cosine(old.markup | old.context, new.markup | new.context),
             "markup.name": named(self._name, new.markup) / len(self._name or " "),
-            "markup.name_around": named(self._name, new.context) / len(self._name or " "),
-            "markup.synonym": min(1.0, named(self._synonyms, new.markup)),
+            "markup.name_around": named(self._name, new.context | new.markup) / len(self._name or " "),
+            "markup.synonym": min(1.0, named(self._synonyms, new.context | new.markup)),
             "markup.path": cosine(old.path, new.path),
             "markup.link": gap("link"),
             "markup.link_length": min(gap("link_length"), 3) * min(old["link"], new["link"]),
@@ -163,67 +217,23 @@ class Wanted:
             "markup.cell": new["cell"],
             "markup.position": gap("position"),
             "markup.late": new["position"],
-            "tree.field": similarity(self.was.tree, tree_around(column.first, column.survey.around))
-            if self.was.tree
-            else 0,
+            "tree.field": similarity(self.was.tree, column.tree) if self.was.tree else 0,
         }
+
+
+def linked(text: Column | None, address: Column) -> float:
+    """The share of the addresses that are where the text's own link leads."""
+    pairs = zip(text.links if text else (), address.cells)
+    same = [link is not None and collapse(link.get("href", "")) == cell.text for link, cell in pairs if cell]
+    return sum(same) / len(same) if same else 0.0
+
+
+def _telling_words(name: str, was: FieldSignature) -> frozenset[str]:
+    old = was.profile
+    return words_of(name) | {word for word, share in (old.header | old.before).items() if share > 0.6 and len(word) > 2}
 
 
 def _labels(profile: Profile) -> Bag:
     """Whatever words recur with the values, wherever they stand."""
     recurring = {word: share for word, share in profile.words.items() if share > 0.5 and profile["digits"] > 0.03}
     return profile.markup | recurring | profile.after | profile.before | profile.header
-
-
-def outline(group: Group, survey: Survey, signature: Signature) -> Features:
-    """What can be said of a list without reading its columns."""
-    count, page = len(group), survey.root
-    sizes = [math.log1p(node.size) for node in group]
-    size = sum(sizes) / count
-    total = sum(node.size for node in group)
-    linked = sum(node.links > 0 for node in group) / count
-    wants_links = any(was.profile["link"] > 0.5 for was in signature.fields.values())
-    text_fields = sum(was.profile.fill for was in signature.fields.values() if was.profile["attribute"] < 0.5)
-    ends = [group[0].element, group[-1].element][:count]
-    return {
-        "base.found": 1.0,
-        "list.count": math.log(count),
-        "list.one": count == 1,
-        "list.few": count <= 3,
-        "list.more_than_ever": max(0.0, math.log(count / max(signature.most, 1))),
-        "list.share_of_page": min(1.0, total / max(page.size, 1)),
-        "list.uneven": math.sqrt(sum((each - size) ** 2 for each in sizes) / count),
-        "list.nested": any(a.end > b.start for a, b in zip(group, group[1:])),
-        "list.siblings": count > 1 and group[0].parent is group[-1].parent,
-        "list.one_route": count > 1 and group[0].route == group[-1].route,
-        "list.marginal": sum(node.marginal for node in group) / count,
-        "list.hidden": sum(node.hidden for node in group) / count,
-        "list.rows": group[0].tag in ("tr", "li", "article"),
-        "list.unlinked": (1 - linked) * wants_links,
-        "list.too_few_texts": sum(node.texts < text_fields - 0.5 for node in group) / count,
-        "list.many_links": math.log1p(sum(node.links for node in group) / count),
-        "list.many_headings": sum(node.headings > 1 for node in group) / count,
-        "profile.smaller": min(max(0.0, signature.size - size), 3),
-        "profile.larger": min(max(0.0, size - signature.size), 3),
-        "phrase.records": sum(node.keyword > 0 for node in group) / count,
-        "phrase.covered": min(1.0, sum(node.keyword for node in group) / (page.keyword + 2)),
-        "known.records": sum(node.known > 0 for node in group) / count,
-        "known.covered": min(1.0, sum(node.known for node in group) / (page.known + 2)),
-        "known.furniture": sum(node.furniture for node in group) / max(total, 1),
-        "markup.record": cosine(signature.markup, record_markup(ends)),
-    }
-
-
-def structure(group: Group, signature: Signature) -> Features:
-    elements = spread([node.element for node in group], 3)
-    trees = list(map(subtree, elements))
-    return {
-        "tree.record": record_similarity(group, signature),
-        "tree.regular": sum(map(similarity, trees, trees[1:])) / max(len(trees) - 1, 1),
-        "markup.container": cosine(signature.context, record_context(elements)),
-    }
-
-
-def record_similarity(group: Group, signature: Signature) -> float:
-    trees = [subtree(element) for element in spread([node.element for node in group], 2)]
-    return max((similarity(old, new) for old in signature.trees[:2] for new in trees), default=0.0)

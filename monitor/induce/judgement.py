@@ -135,10 +135,8 @@ class _Trial:
     @cached_property
     def candidate(self) -> Candidate | None:
         assert self.signature
-        faulty = worst(self.problems) == Weight.FAULT
-        suspects = None if faulty else {problem.field for problem in self.problems}
         return repair(
-            self.page, self.layout, self.signature, self.situation.threshold, suspects, self.situation.weights
+            self.page, self.layout, self.signature, self.situation.threshold, self.problems, self.situation.weights
         )
 
     def second_opinion(self) -> tuple[Verdict, Proposal | None]:

@@ -12,7 +12,7 @@ Group = tuple[Node, ...]
 _NEVER_RECORDS = {"html", "body", "option", "button", "label", "th", "thead", "mark", "em", "i", "u"}
 
 
-def candidate_lists(survey: Survey, given: Iterable[Group] = ()) -> list[Group]:
+def candidate_lists(survey: Survey, given: Iterable[Group] = (), matched: Group = ()) -> list[Group]:
     """Each different list once. Of lists that only wrap one another, the one with the most telling markup."""
     distinct = dict.fromkeys(tuple(members) for members in _alike(survey))
     groups = dict.fromkeys(variant for group in distinct for variant in _variants(group))
@@ -21,6 +21,8 @@ def candidate_lists(survey: Survey, given: Iterable[Group] = ()) -> list[Group]:
         key = _content(group)
         if key not in by_content or _plainness(group) < _plainness(by_content[key]):
             by_content[key] = group
+    if matched:
+        by_content.setdefault(_content(matched), matched)
     by_content.update({_content(group): group for group in given if group})
     return list(by_content.values())
 

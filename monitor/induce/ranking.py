@@ -1,6 +1,8 @@
 """The one ranking: which list holds the records, and which of its columns is each field."""
 
 import heapq
+import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,7 +20,9 @@ from monitor.induce.survey import Survey
 
 SHORTLIST = 8  # lists whose columns are read
 SAMPLE = 12  # records of each that are read
+_HOPELESS = 6  # a list that scores this far below the best is not read
 _BEAM = 40
+_DIGITS = re.compile(r"\d+")
 _OPTIONS = 8  # columns that a field keeps for the joint assignment
 
 
@@ -31,9 +35,8 @@ class Target(Protocol):
     def choice(self) -> str: ...
     @property
     def fill(self) -> float: ...
-    def admits(self, column: Column) -> bool: ...
-    def rules_out(self, column: Column) -> bool: ...
-    def features(self, column: Column) -> Features: ...
+    def shortlist(self, columns: Sequence[Column]) -> list[Column]: ...
+    def features(self, column: Column, leads: Mapping[str, Column]) -> Features: ...
 
 
 class Brief(Protocol):
@@ -102,7 +105,10 @@ def agree(a: Column | None, b: Column | None) -> bool:
 
 def _much_the_same(a: str, b: str) -> bool:
     short, long = (a, b) if len(a) < len(b) else (b, a)
-    return short in long and len(short) >= 0.75 * len(long)
+    if not short or short not in long:
+        return False
+    is_label = len(long) - len(short) <= 12 and (digits := _DIGITS.findall(short)) and digits == _DIGITS.findall(long)
+    return len(short) >= 0.7 * len(long) or bool(is_label)
 
 
 def _clash(a: Column, b: Column) -> bool:
@@ -110,6 +116,11 @@ def _clash(a: Column, b: Column) -> bool:
         return False  # the wrapper's author may well read one value twice
     shared = a.cell_set & b.cell_set
     return len(shared) > min(len(a.cell_set), len(b.cell_set)) / 2
+
+
+def presence_of(best: Features, its_score: float, usual_fill: float) -> Features:
+    """The evidence that a field is on the page at all: how good its best column is, apart from being the best."""
+    return best | {"chance.score": its_score / 10, "base.sparse": 1 - usual_fill}
 
 
 class Ranking:
@@ -120,13 +131,9 @@ class Ranking:
 
     def shortlist(self, groups: Iterable[Group]) -> list[Group]:
         weights = self.weights[f"{self.brief.choice} outline"]
-        chosen: list[Group] = []
-        for group in sorted(groups, key=lambda group: -score(weights, self.brief.outline(group))):
-            if sum(overlap(group, other) > 0.5 for other in chosen) < SHORTLIST - 2:
-                chosen.append(group)
-            if len(chosen) == SHORTLIST:
-                break
-        return chosen
+        scores = {group: score(weights, self.brief.outline(group)) for group in groups}
+        best = heapq.nlargest(SHORTLIST, scores, key=scores.__getitem__)
+        return [group for group in best if scores[group] > scores[best[0]] - _HOPELESS]
 
     def rank(self, groups: Iterable[Group]) -> list[Reading]:
         """The lists, likeliest first. What their chances leave of 1 is the chance that the page has no records."""
@@ -139,7 +146,7 @@ class Ranking:
             reading.chance = sum(chance for other, chance in zip(readings, chances) if _same_records(reading, other))
         return [reading for _, reading in sorted(zip(chances, readings), key=lambda pair: -pair[0])]
 
-    def read(self, group: Group) -> Reading:
+    def columns_of(self, group: Group) -> list[Column]:
         sample = spread(group, SAMPLE)
         whole_page = group == (self.brief.survey.root,)
         columns = self._columns.of_page() if whole_page else self._columns.of_list(sample, group)
@@ -149,16 +156,26 @@ class Ranking:
             if any(cells):
                 by_cells.setdefault(cells, Column(self.brief.survey, sample, cells)).kept_for.add(name)
         pieces = [piece for column in columns for piece in pieces_of(column) if piece.cells not in by_cells]
-        columns = [*by_cells.values(), *{piece.cells: piece for piece in pieces}.values()]
-        return Reading(group, {target.name: self._options(target, columns) for target in self.brief.targets})
+        return [*by_cells.values(), *{piece.cells: piece for piece in pieces}.values()]
 
-    def _options(self, target: Target, columns: list[Column]) -> list[Option]:
+    def read(self, group: Group) -> Reading:
+        columns = self.columns_of(group)
+        options: dict[str, list[Option]] = {}
+        leads: dict[str, Column] = {}  # the best column of each field so far
+        for target in self.brief.targets:
+            options[target.name] = self._options(target, columns, leads)
+            if best := next((option.column for option in options[target.name] if option.column), None):
+                leads[target.name] = best
+        return Reading(group, options)
+
+    def _options(self, target: Target, columns: list[Column], leads: Mapping[str, Column]) -> list[Option]:
         weights = self.weights[target.choice]
-        possible = [column for column in columns if target.admits(column) and not target.rules_out(column)]
-        described: list[tuple[Column | None, Features]] = [(column, target.features(column)) for column in possible]
-        described.append((None, {"base.absent_sparse": 1 - target.fill}))
-        options = (Option(column, features, score(weights, features)) for column, features in described)
-        return sorted(options, key=lambda option: -option.score)
+        described = ((column, target.features(column, leads)) for column in target.shortlist(columns))
+        options = [Option(column, features, score(weights, features)) for column, features in described]
+        best = max(options, key=lambda option: option.score, default=Option(None, {}, 0.0))
+        presence = presence_of(best.features, best.score, target.fill)
+        absent = Option(None, presence, best.score - score(self.weights[f"{target.choice} present"], presence))
+        return sorted([*options, absent], key=lambda option: -option.score)
 
     def _features(self, reading: Reading, rivals: list[Reading]) -> Features:
         strengths = [self._strength(reading, target) for target in self.brief.targets]
@@ -172,17 +189,24 @@ class Ranking:
             **self.brief.structure(reading.group),
             "fields.mean": sum(s * target.fill for s, target in zip(strengths, self.brief.targets)) / usual,
             "fields.first": strengths[0],
+            "fields.short_of_best": max(map(self._harvest, near)) - self._harvest(reading),
             "fields.found": sum(t.fill for t in self.brief.targets if reading.columns[t.name]) / usual,
             "fields.complete": complete,
             "fields.all_complete": complete == 1,
             "fields.left_out": 1 - sound / fullest if fullest else 1,
         }
 
+    def _harvest(self, reading: Reading) -> float:
+        """How many good values it gives, as a logarithm."""
+        columns = ((target, reading.columns[target.name]) for target in self.brief.targets)
+        per_record = sum(self._strength(reading, t) ** 0.5 * column.profile.fill for t, column in columns if column)
+        return math.log1p(per_record * len(reading.group))
+
     @staticmethod
     def _strength(reading: Reading, target: Target) -> float:
         """How much better its column is than none, held within bounds."""
         scores = {option.column: option.score for option in reading.options[target.name]}
-        return min(max(scores[reading.columns[target.name]] - scores[None], 0), 12) / 12
+        return min(max(scores[reading.columns[target.name]] - scores[None], 0), 8) / 8
 
     def _complete(self, reading: Reading) -> float:
         """The share of records that have every field that records nearly always have."""

@@ -3,21 +3,17 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 
-from monitor.extract.notices import no_results_notices
 from monitor.extract.page import Page
 from monitor.extract.records import extract, select
-from monitor.extract.shapes import plain
-from monitor.extract.signature import Signature, frame_of
-from monitor.extract.tree import similarity, subtree
+from monitor.extract.signature import Signature
+from monitor.extract.verify import Problem, Weight, worst
 from monitor.extract.wrapper import Field, Layout
-from monitor.induce import evidence
+from monitor.induce.brief import RepairBrief
 from monitor.induce.columns import Column
-from monitor.induce.lists import Group, candidate_lists, without_ads
+from monitor.induce.lists import without_ads
 from monitor.induce.model import Features, Weights, logistic, logit, score, shipped_weights
 from monitor.induce.ranking import Ranking, Reading, agree
-from monitor.induce.survey import Survey
 from monitor.induce.writing import field_selector, record_selector
 
 
@@ -40,68 +36,17 @@ class Candidate:
     objection: str = ""  # why only a person can accept it
 
 
-class RepairBrief:
-    choice = "repair"
-
-    def __init__(self, page: Page, layout: Layout, signature: Signature) -> None:
-        self.layout, self.signature = layout, signature
-        known = {plain(text) for was in signature.fields.values() for text in was.known if len(text) > 11}
-        self.survey = Survey(page, known, set(signature.furniture))
-        self.present = layout.fields
-        self.targets = [
-            evidence.Wanted(name, was, signature.single) for name, was in signature.fields.items() if was.profile.values
-        ]
-        self._outlines: dict[Group, Features] = {}
-
-    @cached_property
-    def kept(self) -> Group:
-        """The records by the present selector."""
-        if self.signature.single:
-            return (self.survey.root,)
-        nodes = (self.survey.by_element.get(element) for element in select(self.layout.record, self.survey.page.root))
-        return tuple(node for node in nodes if node and node.size)
-
-    def groups(self) -> list[Group]:
-        return candidate_lists(self.survey, [self._tree_matches(), self.kept])
-
-    def _tree_matches(self) -> Group:
-        """The paper's candidates: the subtrees that are most like the stored record."""
-        stored = self.signature.trees[0]
-        size = math.expm1(self.signature.size)
-        near = [node for node in self.survey.nodes if node.tag == stored.tag and size / 4 < node.size < size * 4]
-        return tuple(node for node in near[:500] if similarity(stored, subtree(node.element)) >= 0.6)
-
-    def outline(self, group: Group) -> Features:
-        if group not in self._outlines:
-            self._outlines[group] = evidence.outline(group, self.survey, self.signature) | {
-                "base.kept": group == self.kept
-            }
-        return self._outlines[group]
-
-    def structure(self, group: Group) -> Features:
-        return evidence.structure(group, self.signature)
-
-    def nothing(self) -> Features:
-        """The evidence that the page has no records at all."""
-        root, signature = self.survey.page.root, self.signature
-        frame = set(signature.frame) & frame_of(root.iter())
-        return {
-            "base.says_none": bool(no_results_notices(root).keys() - set(signature.notices)),
-            "markup.same_frame": len(frame) / (len(signature.frame) + 2),
-            "known.same_furniture": self.survey.root.furniture / max(self.survey.root.size, 1),
-        }
-
-
 def repair(
     page: Page,
     layout: Layout,
     signature: Signature,
     threshold: float,
-    suspects: Collection[str | None] | None = None,
+    problems: list[Problem],
     weights: Weights | None = None,
 ) -> Candidate | None:
-    """The best layout for the page. Suspects limit what may change: fields by name, and None for the records."""
-    brief = RepairBrief(page, layout, signature)
+    """The best layout for the page. Short of a fault, only what has a problem may change."""
+    brief = RepairBrief(page, layout, signature, [p.field for p in problems if p.weight is Weight.FAULT])
+    suspects = None if worst(problems) == Weight.FAULT else {problem.field for problem in problems}
     if not brief.targets:
         return None
     ranking = Ranking(brief, weights or shipped_weights())
@@ -143,7 +88,7 @@ class _Draft:
             layout=layout,
             confidence=self._confidence(found),
             list_chance=reading.chance,
-            similarity=evidence.record_similarity(reading.group, brief.signature),
+            similarity=brief.record_similarity(reading.group),
             known_share=reading.features.get("known.records", 0.0),
             fields={name: self._finding(name) for name in self.names},
             features=self._features(found),

@@ -1,6 +1,7 @@
 """One pass over a page, so that any element can be sized up at once."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -52,6 +53,16 @@ class Survey:
     @cached_property
     def by_element(self) -> dict[Element, Node]:
         return {node.element: node for node in self.nodes}
+
+    @cached_property
+    def kinds(self) -> Counter[Hashable]:
+        return Counter(self.kind(node) for node in self.nodes if node.size)
+
+    @staticmethod
+    def kind(node: Node) -> Hashable:
+        """Equal for elements that look alike and are as full as each other."""
+        name = node.element.get("class", "").partition(" ")[0] if node.tag != "tr" else len(node.children)
+        return node.route, name, node.links > 0, node.texts > 1
 
     def text(self, node: Node) -> str:
         return self.around.text(node.element)

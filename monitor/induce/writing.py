@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import product
 
-from monitor.extract.dom import HEADINGS, spread
+from monitor.extract.dom import HEADINGS, spread, tag_of
 from monitor.extract.notices import ad_label
 from monitor.extract.records import Cell, find, select
 from monitor.extract.shapes import words_of
 from monitor.extract.values import FieldType
 from monitor.extract.wrapper import Field, Selector, compile_xpath
-from monitor.induce.columns import ALL_BUT_HIGHLIGHTS, Column, Recipe, Take, paths_to
+from monitor.induce.columns import ALL_BUT_HIGHLIGHTS, WHOLE, Column, Recipe, Take, paths_to
 from monitor.induce.lists import Group
 from monitor.induce.steps import (
     FRAGILE,
@@ -67,7 +67,7 @@ def _page_recipes(column: Column) -> Iterator[Recipe]:
     size = node.size if node else 0
     while node and node.size == size:
         yield from ((path, column.take) for path in paths_to(node, survey.root, survey, reach=5))
-        node = node.parent if column.take[:3] == (None, None, 0) else None
+        node = node.parent if column.take._replace(after=None, before=None) == WHOLE else None
 
 
 def _field(path: Path, take: Take, kind: FieldType) -> Field:
@@ -79,7 +79,14 @@ def _field(path: Path, take: Take, kind: FieldType) -> Field:
     elif attribute == "href" and kind == "url":
         attribute = None
     return Field.model_construct(
-        None, **selector, attribute=attribute, without=take.without, after=take.after, before=take.before, type=kind
+        None,
+        **selector,
+        attribute=attribute,
+        without=take.without,
+        run=take.run,
+        after=take.after,
+        before=take.before,
+        type=kind,
     )
 
 
@@ -175,7 +182,7 @@ def _conditions(group: Group, pool: list[Node]) -> Iterator[tuple[Path, set[Node
     for other in spread([node for node in pool if node not in wanted and node.route == first.route], 8):
         steps += [Step(f"[not(self::*{h.xpath})]", f":not({h.css})", 0.5 + h.cost) for h in hooks_of(other.element)[:4]]
         if (label := ad_label(other.element)) is not None and (text := (label.text or "").strip()) and len(text) < 24:
-            steps.append(xpath_step(f"[not(.//{label.tag}[normalize-space()={literal(text)}])]", 1.0))
+            steps.append(xpath_step(f"[not(.//{tag_of(label)}[normalize-space()={literal(text)}])]", 1.0))
     for step in {step.xpath: step for step in steps}.values():
         passes = compile_xpath(f"boolean(self::*{step.xpath})")
         if all(passes(node.element) for node in group):

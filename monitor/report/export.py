@@ -4,7 +4,7 @@ import csv
 import json
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Literal, TextIO
+from typing import TextIO
 
 from lxml import etree
 from lxml.builder import ElementMaker
@@ -12,13 +12,12 @@ from lxml.builder import ElementMaker
 from monitor.report.changes import is_web_link
 from monitor.store.database import Row, stamp
 
-Subject = Literal["records", "history", "changes"]
 Rows = Callable[[], Iterable[Row]]  # read afresh on each call, so that nothing need be held in memory
 _COLUMNS = {"records": ("since",), "history": ("since", "until"), "changes": ("at", "kind", "fields")}
 _ATOM = "http://www.w3.org/2005/Atom"
 
 
-def flattened(rows: Iterable[Row], subject: Subject) -> Iterator[Row]:
+def flattened(rows: Iterable[Row], subject: str) -> Iterator[Row]:
     """One flat row each. A field that is named like one of our columns becomes record_NAME."""
     for row in rows:
         ours = {
@@ -32,11 +31,11 @@ def flattened(rows: Iterable[Row], subject: Subject) -> Iterator[Row]:
         yield dict(list(ours.items())[:2]) | theirs | ours
 
 
-def write_json_lines(rows: Rows, subject: Subject, out: TextIO) -> None:
+def write_json_lines(rows: Rows, subject: str, out: TextIO) -> None:
     out.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in flattened(rows(), subject))
 
 
-def write_csv(rows: Rows, subject: Subject, out: TextIO) -> None:
+def write_csv(rows: Rows, subject: str, out: TextIO) -> None:
     names = dict.fromkeys(name for row in flattened(rows(), subject) for name in row if name not in _COLUMNS[subject])
     header = [*(names or ("site", "keyword")), *_COLUMNS[subject]]
     writer = csv.writer(out)
@@ -52,7 +51,7 @@ def _cell(value: object) -> object:
 
 
 def atom_feed(changes: Iterable[Row], sites: Sequence[str]) -> str:
-    make = ElementMaker(namespace=_ATOM, nsmap={None: _ATOM})  # type: ignore[dict-item]
+    make = ElementMaker(namespace=_ATOM, nsmap={None: _ATOM})
 
     def identifier(*parts: object) -> str:
         return uuid.uuid5(uuid.NAMESPACE_URL, " ".join(map(str, ("recordmon", *parts)))).urn

@@ -1,0 +1,111 @@
+"""What a repair looks for on a page, and what the signature says of each candidate list."""
+
+import math
+from collections.abc import Collection
+from functools import cached_property
+
+from monitor.extract.dom import spread
+from monitor.extract.notices import no_results_notices
+from monitor.extract.page import Page
+from monitor.extract.profile import cosine
+from monitor.extract.records import select
+from monitor.extract.shapes import plain
+from monitor.extract.signature import Signature, frame_of, record_context, record_markup
+from monitor.extract.tree import similarity, subtree
+from monitor.extract.wrapper import Layout
+from monitor.induce.evidence import Wanted
+from monitor.induce.lists import Group, candidate_lists
+from monitor.induce.model import Features
+from monitor.induce.outline import outline, regularity, sizes_of
+from monitor.induce.survey import Survey
+
+TREE_THRESHOLD = 0.6  # the similarity at which a subtree is taken for a record
+
+
+class RepairBrief:
+    choice = "repair"
+
+    def __init__(self, page: Page, layout: Layout, signature: Signature, faulty: Collection[str | None] = ()) -> None:
+        self.layout, self.signature = layout, signature
+        known = {plain(text) for was in signature.fields.values() for text in was.known if len(text) > 11}
+        self.survey = Survey(page, known, set(signature.furniture))
+        self.present = layout.fields
+        seen = {name: was for name, was in signature.fields.items() if was.profile.values}
+        wanted = (
+            Wanted(name, was, signature, name not in faulty and not was.selector.lost) for name, was in seen.items()
+        )
+        self.targets = sorted(wanted, key=lambda target: target.is_address)  # a link is judged by its text
+        self._frame = set(signature.frame)
+        self._has_links = any(was.profile["link"] > 0.5 for was in seen.values())
+        self._texts = sum(target.fill for target in self.targets if not target.is_address)
+        self._outlines: dict[Group, Features] = {}
+
+    @cached_property
+    def kept(self) -> Group:
+        """The records by the present selector."""
+        if self.signature.single:
+            return (self.survey.root,)
+        nodes = (self.survey.by_element.get(element) for element in select(self.layout.record, self.survey.page.root))
+        return tuple(node for node in nodes if node and node.size)
+
+    def groups(self) -> list[Group]:
+        return candidate_lists(self.survey, [self.kept], self._tree_matches())
+
+    def _tree_matches(self) -> Group:
+        """The paper's candidates: the subtrees that are like the stored record."""
+        stored = self.signature.trees[0]
+        size = math.expm1(self.signature.size)
+        near = [node for node in self.survey.nodes if node.tag == stored.tag and size / 3 < node.size < size * 3]
+        near = [node for node in near if abs(len(node.children) - len(stored.children)) <= 1 + len(stored.children) / 2]
+        return tuple(
+            node for node in near if len(near) < 100 and similarity(stored, subtree(node.element)) >= TREE_THRESHOLD
+        )
+
+    def outline(self, group: Group) -> Features:
+        if group not in self._outlines:
+            self._outlines[group] = outline(group, self.survey) | self._likeness(group)
+        return self._outlines[group]
+
+    def _likeness(self, group: Group) -> Features:
+        signature, count, middle = self.signature, len(group), group[len(group) // 2]
+        size = math.log1p(sorted(sizes_of(group))[count // 2])
+        marks = frame_of([middle.element, *(inner.element for inner in middle.children[:3])])
+        return {
+            "base.kept": group == self.kept,
+            "list.more_than_ever": max(0.0, math.log(count / max(signature.most, 1))),
+            "list.fewer_than_ever": min(max(0.0, math.log(max(signature.fewest, 1) / count)), 1),
+            "list.unlinked": sum([not node.links for node in group]) / count * self._has_links,
+            "list.too_few_texts": sum([node.texts < self._texts / 2 + 0.1 for node in group]) / count,
+            "profile.smaller": min(max(0.0, signature.size - size), 3),
+            "profile.larger": min(max(0.0, size - signature.size), 3),
+            "known.furniture": sum([node.furniture for node in group]) / sum([node.size for node in group]),
+            "markup.record": cosine(signature.markup, record_markup([middle.element])),
+            "markup.was_frame": len(marks & self._frame) / len(marks) if marks else 0,
+        }
+
+    def structure(self, group: Group) -> Features:
+        alike, outlined = self.record_similarity(group), self.outline(group)
+        return {
+            "tree.record": alike,
+            "tree.regular": regularity(group),
+            "markup.container": cosine(self.signature.context, record_context([n.element for n in spread(group, 2)])),
+            # Where the rest of the page is as it was, the records seldom look new.
+            "markup.stranger": self._same_frame * (1 - (outlined["markup.record"] + alike) / 2),
+            "list.left_out_as_before": min(outlined["list.look_alikes_left"], self.signature.strays),
+        }
+
+    def record_similarity(self, group: Group) -> float:
+        trees = [subtree(node.element, 1 if self.signature.single else 6) for node in spread(group, 2)]
+        return max(similarity(old, new) for old in self.signature.trees[:2] for new in trees)
+
+    @cached_property
+    def _same_frame(self) -> float:
+        return len(self._frame & frame_of(self.survey.page.root.iter())) / (len(self._frame) + 2)
+
+    def nothing(self) -> Features:
+        """The evidence that the page has no records at all."""
+        root = self.survey.root
+        return {
+            "base.says_none": bool(no_results_notices(root.element).keys() - set(self.signature.notices)),
+            "known.all_furniture": root.furniture / max(root.size, 1),
+        }

@@ -1,0 +1,153 @@
+import json
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+from urllib.parse import parse_qs, urlsplit
+
+import hypothesis
+import pytest
+from pages import WRAPPER, books, classic
+
+from monitor import cli
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+hypothesis.settings.load_profile("seeded")
+
+
+def wait_until(condition, seconds=40):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition did not come true"
+        time.sleep(0.03)
+    return result
+
+
+class Site(ThreadingHTTPServer):
+    """Answers with `routes[path]`: a text, (status, text, headers), or a function of the request that gives one."""
+
+    request_queue_size = 128
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.requests = []
+        self.routes = {}
+        self.show(classic)
+
+    def show(self, layout, stock=books):
+        self.routes["/search"] = lambda request: layout(stock(request.keyword))
+
+    def answer(self, page):
+        self.routes["/search"] = page
+
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exc_info()[1], ConnectionError):
+            super().handle_error(request, client_address)
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        url = urlsplit(self.path)
+        query = {name: values[0] for name, values in parse_qs(url.query).items()}
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        request = SimpleNamespace(
+            path=url.path, query=query, keyword=query.get("q", ""), headers=self.headers, body=body, at=time.monotonic()
+        )
+        self.server.requests.append(request)
+        answer = self.server.routes.get(url.path, (404, "Not found", {}))
+        answer = answer(request) if callable(answer) else answer
+        status, text, headers = answer if isinstance(answer, tuple) else (200, answer, {})
+        self.send_response(status)
+        for name, value in ({"Content-Type": "text/html; charset=utf-8"} | headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(text if isinstance(text, bytes) else text.encode())
+
+    do_POST = do_GET
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def site():
+    with Site() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+class Space:
+    """A workspace with one site, `shop`, and the command line run in it."""
+
+    def __init__(self, folder, site, capsys, monkeypatch):
+        self.folder, self.site, self._capsys, self._monkeypatch = folder, site, capsys, monkeypatch
+        self.config, self.wrapper = folder / "config.toml", folder / "wrappers" / "shop.toml"
+        self.wrapper.parent.mkdir()
+        self.wrapper.write_text(WRAPPER)
+        self.configure()
+        monkeypatch.chdir(folder)
+
+    def configure(self, more="", keywords=("java",), fetcher="http"):
+        self.config.write_text(
+            f'[defaults]\nfetcher = "{fetcher}"\ndelay = 0\n\n[sites.shop]\n'
+            f'url = "{self.site.url}/search?q={{keyword}}"\nkeywords = {json.dumps(list(keywords))}\n{more}\n'
+        )
+
+    def call(self, *args):
+        self._monkeypatch.setattr(sys, "argv", ["recordmon", *map(str, args)])
+        with pytest.raises(SystemExit) as exit:
+            cli.main()
+        out, err = self._capsys.readouterr()
+        return SimpleNamespace(code=exit.value.code or 0, out=out, err=err)
+
+    def run_all(self, *args):
+        lines = [json.loads(line) for line in self.call("run", "--json", *args).out.splitlines()]
+        return sorted(lines, key=lambda line: (line["site"], line["keyword"] or ""))
+
+    def run(self):
+        (line,) = self.run_all()
+        return line
+
+    def sql(self, query):
+        with closing(sqlite3.connect(self.folder / "recordmon.db")) as db, db:
+            db.row_factory = sqlite3.Row
+            return [dict(row) for row in db.execute(query)]
+
+    def column(self, query):
+        return [next(iter(row.values())) for row in self.sql(query)]
+
+    def reports(self, kind="*"):
+        return sorted((self.folder / "reports").glob(f"*-{kind}*.html".replace("**", "*")))
+
+
+@pytest.fixture
+def space(tmp_path, site, capsys, monkeypatch):
+    return Space(tmp_path, site, capsys, monkeypatch)
+
+
+@pytest.fixture
+def serve(space):
+    """Starts the daemon in a process of its own. Its output is in `.log`."""
+    started = []
+
+    def start():
+        log = space.folder / f"serve-{len(started)}.log"
+        with log.open("w") as file:
+            daemon = subprocess.Popen(
+                [sys.executable, "-m", "monitor", "serve"], stdout=file, stderr=file, start_new_session=True
+            )
+        daemon.log = log
+        started.append(daemon)
+        wait_until(lambda: "Watching" in log.read_text() or daemon.poll() is not None)
+        return daemon
+
+    yield start
+    for daemon in started:
+        daemon.kill()
+        daemon.wait()

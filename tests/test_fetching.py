@@ -1,0 +1,153 @@
+"""Both fetchers, against real Chromium and a real server."""
+
+import asyncio
+import json
+import time
+
+import pytest
+from lxml import etree
+from pages import ROW, books, cards, classic, each, expected, page
+
+from monitor.config import Browser, Site
+from monitor.errors import PageError
+from monitor.extract.page import Page
+from monitor.fetch.fetcher import Fetcher
+from monitor.fetch.visit import Request
+
+JAVA = books("java")
+both = pytest.mark.parametrize("fetcher", ["http", "browser"])
+AWKWARD = [
+    "<table><tr><td>a<td>b</table>",
+    "<p><div>block in a paragraph</div>",
+    "<b><i>crossed</b></i>",
+    "<table><div>fostered</div><tr><td>x</table>",
+    "<a href=1>one<a href=2>two",
+    "<picture><source><source><img></picture>a<wbr>b",
+    "<head><noscript><img src=x></noscript></head><p>after",
+    "<template><p>inert</p></template><svg viewBox='0 0 1 1'><foreignObject><p>x</svg>",
+    "<form><input name=attributes><input name=lastChild></form>a<!-- c -->b<o:p @x=1>c",
+]
+
+
+def visit_all(site, paths, fetcher="browser", timeout=20):
+    async def visit():
+        async with Fetcher(Browser()) as fetching, fetching.session("a", Site(url=site.url, fetcher=fetcher, delay=0)) as fetch:
+            requests = [Request(site.url + path, "", timeout, ("//li[@class='result']",)) for path in paths]
+            return await asyncio.gather(*map(fetch, requests), return_exceptions=True)
+
+    return asyncio.run(visit())
+
+
+def scripted(script):
+    rows = json.dumps([each(ROW, [book]) for book in JAVA])
+    helpers = f"const rows = {rows}; const add = (some) => (results.innerHTML += some.join(''));"
+    return page(f'<ul id="results"></ul><script>{helpers}{script}</script>')
+
+
+def test_the_tree_is_the_browsers_dom(site):
+    site.routes |= {f"/{n}": "<!doctype html>" + html for n, html in enumerate(AWKWARD)}
+    for path, visit in zip(site.routes.keys() - {"/search"}, visit_all(site, site.routes.keys() - {"/search"})):
+        assert etree.tostring(visit.page.root) == etree.tostring(Page("", site.routes[path]).root)
+
+
+def test_a_dom_that_html_cannot_spell(site):
+    site.routes["/a"] = "<table id=t></table><script>t.append(document.createElement('tr'))</script>"
+    assert visit_all(site, ["/a"])[0].page.root.xpath("/html/body/table/tr")
+
+
+def test_it_waits_until_the_results_are_there_and_have_stopped_changing(site):
+    site.routes |= {
+        "/slow": lambda request: time.sleep(1.2) or "{}",
+        "/ping": "{}",
+        "/late": scripted("setTimeout(() => add(rows), 1500)"),
+        "/fetched": scripted("fetch('/slow').then(() => add(rows))"),
+        "/batches": scripted("add(rows.slice(0, 3)); setTimeout(() => fetch('/slow').then(() => add(rows.slice(3))), 400)"),
+        "/polling": scripted("add(rows); setInterval(() => fetch('/ping'), 30); setInterval(() => (document.title = Date.now()), 20)"),
+        "/moved": "<script>location = '/late'</script>",
+    }
+    for visit in visit_all(site, ["/late", "/fetched", "/batches", "/polling", "/moved"]):
+        assert visit.settled
+        assert len(visit.page.root.xpath("//li[@class='result']")) == 8
+
+
+def test_a_page_without_the_records_settles_too(site):
+    site.routes |= {"/none": classic([]), "/busy": cards(JAVA) + "<script>(function tick() { setTimeout(tick, 50) })()</script>"}
+    # A deadline that the test would not live to see: only settling ends these visits.
+    assert all(visit.settled for visit in visit_all(site, ["/none", "/busy"], timeout=3600))
+
+
+def test_a_page_in_an_endless_loop_fails_by_its_deadline_and_alone(site):
+    site.routes["/loop"] = "<script>while (true) {}</script>"
+    stuck, fine = visit_all(site, ["/loop", "/search?q=java"], timeout=6)
+    assert isinstance(stuck, PageError)
+    assert "longer than 6 s" in str(stuck)
+    assert fine.page.root.xpath("//li[@class='result']")
+
+
+@both
+def test_only_web_addresses_are_opened(site, fetcher, tmp_path):
+    (tmp_path / "private.html").write_text(classic(JAVA))
+    site.routes["/away"] = (302, "", {"Location": (tmp_path / "private.html").as_uri()})
+    assert isinstance(visit_all(site, ["/away"], fetcher)[0], PageError)
+
+
+@both
+def test_keywords_are_encoded_and_cookies_stay_with_their_site(space, site, fetcher):
+    keyword = "c++ & c#/é?"
+    space.configure(f'[sites.other]\nurl = "{site.url}/other"', [keyword], fetcher)
+    space.wrapper.with_name("other.toml").write_text(space.wrapper.read_text())
+    space.config.write_text(space.config.read_text().replace("[sites.other]", 'next_page = "//a[@id]"\n[sites.other]'))
+    next_link = '<a id="n" href="/second">more</a>'
+    site.answer((200, classic(JAVA, next_link), {"Set-Cookie": "who=shop"}))
+    site.routes["/second"] = classic(books("rust"))
+    site.routes["/other"] = lambda request: (time.sleep(0.5), (302, "", {"Location": "/landed"}))[1]
+    site.routes["/landed"] = classic(JAVA)
+    other, shop = space.run_all()
+    assert (other["status"], shop["records"]) == ("ok", expected(JAVA + books("rust"), site.url))
+    seen = {request.path: request for request in site.requests}
+    assert seen["/search"].keyword == keyword
+    assert (seen["/second"].headers["Cookie"], seen["/landed"].headers["Cookie"]) == ("who=shop", None)
+
+
+@both
+def test_error_statuses(space, site, fetcher):
+    answers = {"a": (500, "", {}), "b": (404, classic(JAVA), {}), "c": (403, "Are you a robot?", {})}
+    space.configure(keywords=answers, fetcher=fetcher)
+    site.answer(lambda request: answers[request.keyword])
+    lines = space.run_all()
+    assert [(line["status"], line["records"]) for line in lines] == [("failed", []), ("failed", []), ("blocked", [])]
+    assert "HTTP 500" in lines[0]["message"]
+
+
+def test_a_repair_in_the_browser_has_a_screenshot(space, site):
+    space.configure(fetcher="browser")
+    space.run()
+    site.show(cards)
+    assert space.run()["status"] == "repaired"
+    assert "data:image/jpeg;base64,/9j/" in space.reports()[0].read_text()
+
+
+def test_without_a_browser_the_error_gives_the_command(space, monkeypatch, tmp_path):
+    space.configure(fetcher="browser")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
+    monkeypatch.delenv("RECORDMON_BROWSER", raising=False)
+    assert "-m playwright install" in space.run()["message"]
+
+
+def test_requests_to_one_host_keep_their_distance(space, site):
+    space.configure("delay = 0.3", keywords=["a", "b", "c"])
+    start = time.monotonic()
+    space.run_all()
+    assert site.requests[-1].at - start >= 0.6
+
+
+def test_pages_end_at_a_loop_at_the_limit_and_at_another_host(space, site):
+    def numbered(request):
+        number = int(request.query.get("p", 1))
+        return classic(books(f"part {number}", 3), f'<a rel="next" href="{link(number)}">next</a>')
+
+    site.answer(numbered)
+    space.configure("next_page = \"//a[@rel='next']\"\nmax_pages = 4")
+    for link, count in (lambda n: f"?p={n + 1}", 12), (lambda n: "?p=2", 6), (lambda n: "http://localhost:1/", 3):  # noqa: B007
+        assert len(space.run()["records"]) == count
