@@ -1,9 +1,11 @@
 """The scorecard's cases, in the engine's terms. The scorecard's folder must be on the path."""
 
 import pickle
+import re
 import tempfile
 import zlib
 from bisect import bisect_left
+from dataclasses import replace
 from functools import cache
 from itertools import permutations
 from pathlib import Path
@@ -11,8 +13,9 @@ from pathlib import Path
 import cases
 import corpus
 import judge
+from made_up import made_up_cases
 
-from monitor.extract.dom import lineage
+from monitor.extract.dom import lineage, shown_texts
 from monitor.extract.page import Page
 from monitor.extract.records import extract
 from monitor.extract.shapes import plain
@@ -32,7 +35,7 @@ REPAIR_SUITES = [
 
 def set_aside(site):
     """A third of the sites are never looked at while the engine is tuned."""
-    return zlib.crc32(site.encode()) % 3 == 0
+    return zlib.crc32(site.encode()) % 3 == 0 and not site.startswith("made-up")
 
 
 @cache
@@ -51,9 +54,22 @@ def load():
             if 1 < abs(i - j) < 4:
                 name = f"{site.name}-{old.name}-to-{new.name}"
                 extra.append(cases.Case("extra", site.name, name, old.wrapper, old.pages[:2], new.pages[-1]))
+        if site.track in ("search", "listing") and len(site.layouts) > 1:
+            old, new = site.layouts[-2:]
+            if not any("sibling" in xpath for xpath in new.wrapper.fields.values()):
+                emptied = cases.without_records(new.pages[0], new.wrapper)
+                extra.append(
+                    cases.Case("extra", site.name, f"{site.name}-emptied", old.wrapper, old.pages[:2], emptied)
+                )
     truths = {
         (site.name, page.id): layout.wrapper for site in sites for layout in site.layouts for page in layout.pages
     }
+    for site in sites:
+        for layout in site.layouts if site.track in ("search", "listing") else ():
+            name, pages = f"{site.name}-{layout.name}", layout.pages[-1:]
+            extra.append(cases.Case("extra", site.name, name, None, pages, pages[0]))
+    made_up, their_truths = made_up_cases(150)
+    extra, truths = extra + made_up, truths | their_truths
     cached.write_bytes(pickle.dumps((scored, extra, truths)))
     return scored, extra, truths
 
@@ -85,6 +101,7 @@ class Truth:
     def __init__(self, site, page, survey):
         self.rows, self.spots, self.records = [], [], []
         if wrapper := load()[2].get((site, page.id)):
+            wrapper = replace(wrapper, record=re.sub("^/html", "//html", wrapper.record))  # pages may be joined
             for record, row in extract(wrapper_of(wrapper).layouts[0], survey.page).rows.items():
                 inside = [located(cell).element for cell in row.values()]
                 inside = [e for e in inside if record in lineage(e) and e in survey.by_element]
@@ -93,7 +110,7 @@ class Truth:
                     self.records.append(record)
                     self.spots.append([survey.by_element[element].start for element in inside])
         self._nested = any(a in lineage(b) for a, b in zip(self.records, self.records[1:]))
-        self._firsts = [spots[0] for spots in self.spots]
+        self._firsts = [spots[0] if self._nested else max(spots) for spots in self.spots]
 
     def row_of(self, node):
         """The number of the one right record that the node holds."""
@@ -125,3 +142,7 @@ class Truth:
             marks[column] = sum(1 if a == b else 0.9 * judge.same(name, a, b) for a, b in pairs) / len(pairs)
         best = max(marks.values(), default=0)
         return [column for column, mark in marks.items() if mark >= max(0.7, best - 0.12)]
+
+
+def texts_of(page):
+    return {text for _, text in shown_texts(page_of(page).root)}

@@ -9,13 +9,16 @@ from scipy import optimize, sparse
 # What is known beforehand: each weight is drawn towards its value here, and keeps its sign.
 # That stops a small corpus from teaching nonsense, and from ignoring evidence that it seldom needs.
 PRIORS = {
-    r"known\.(values|covered)|label\.header$|markup\.of_partner|base\.says_none|fields\.mean|chance\.score": 3,
+    r"label\.(likelihood|share)|known\.(values|covered)|label\.header$|markup\.of_partner|base\.says_none|fields\.mean|chance\.score": 3,
     r"known\.(long|words|records)|label\.(own|name$|any)|markup\.(own|name|words|of_lead|record)|profile\.shapes": 1.5,
-    r"label\.(?!header_differs|rival)|tree\.|phrase\.(records|covered)|markup\.(context|synonym|path|both|container)": 1,
+    r"label\.(?!header_differs|rival)|tree\.|phrase\.(records|covered|both)|markup\.(context|synonym|path|both|container)": 1,
     r"known\.(any|all)|profile\.kind_agrees|fields\.(first|found|complete|all_complete)|base\.(kept|fill$)|chance\.": 1,
     r"list\.left_out_as_before": 1,
-    r"known\.furniture|label\.(header_differs|rival)|markup\.(rival|was_frame|stranger)|fields\.(left_out|short)": -1.5,
-    r"base\.(hidden|marginal|fill_lost|piece)|list\.(marginal|hidden|unlinked|too_few|runts|giants|header|look|half)": -1.5,
+    r"markup\.vacant": 3,
+    r"markup\.(says|has_name)|paper\.|phrase\.in_value|look\.(distinct|fills_link)": 1,
+    r"look\.trail|list\.(suggestion|marginal)|phrase\.lost": -3,
+    r"phrase\.absent|list\.pages_missed|look\.hidden|profile\.breadcrumb|known\.furniture|label\.(header_differs|rival)|markup\.(overlaps|rival|was_frame|stranger)|fields\.(left_out|short)": -1.5,
+    r"base\.(hidden|marginal|fill_lost|piece)|list\.(mixed|one_behind|hidden|unlinked|too_few|runts|giants|header|look|half)": -1.5,
     r"profile\.(?!longer)|phrase\.keyword|list\.(nested|uneven)": -0.3,
     r"markup\.(link|heading|top|attr|position|parts|borrowed|distance|far|above|earlier|alike)": -0.3,
 }

@@ -22,6 +22,7 @@ from monitor.extract.wrapper import Selector, Strict
 
 DEFAULT_THRESHOLD = 0.8
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-]{16,}")
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
@@ -188,7 +189,7 @@ class Settings(Strict):
 class Config:
     path: Path
     settings: Settings
-    secrets: Mapping[str, str]  # the environment variables that it reads
+    secrets: Mapping[str, str]  # the environment variables that it reads into sites' addresses
 
     @cached_property
     def folder(self) -> Path:
@@ -203,8 +204,10 @@ class Config:
 
     def without_secrets(self, text: str) -> str:
         for name, secret in self.secrets.items():
-            if len(secret) >= 6:  # anything shorter would match by chance
-                text = text.replace(secret, f"${{{name}}}").replace(quote(secret, safe=""), f"${{{name}}}")
+            spelled = f"(?:{re.escape(secret)}|{re.escape(quote(secret, safe=''))})"
+            # Anything but a token may also be an ordinary word, or a part of every link.
+            pattern = spelled if _TOKEN.fullmatch(secret) else rf"(?<==){spelled}(?![\w-])|(?<=:){spelled}(?=@)"
+            text = re.sub(pattern, f"${{{name}}}", text)
         return text
 
 
@@ -227,7 +230,8 @@ def parse_config(text: str, path: Path, need_secrets: bool = True) -> Config:
 
     def variable(match: re.Match[str], key: str) -> str:
         if value := os.environ.get(match[1]):
-            secrets[match[1]] = value
+            if key.startswith(("sites.", "defaults.")) and key.endswith(".url") and len(value) >= 6:
+                secrets[match[1]] = value
             return value
         if need_secrets:
             raise UsageError(f"{path}: {key}: the environment variable {match[1]} is not set")

@@ -6,7 +6,7 @@ import signal
 import sqlite3
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -69,6 +69,8 @@ class Daemon:
             self._scheduler.add_job(self._upkeep, "interval", seconds=_UPKEEP_SECONDS, next_run_time=now())
             self._scheduler.start()
             log.info("Watching %d site(s) in %s. Stop with Ctrl-C.", len(self._sites), self.workspace.folder)
+            if "web" in self.workspace.config.settings.model_fields_set:
+                log.warning("[web] has no effect: this version has no dashboard.")
             await self.stopping.wait()
             await self._drain()
 
@@ -168,7 +170,7 @@ class Daemon:
     async def _tidy(self) -> None:
         workspace = self.workspace
         await release_leftovers(workspace)
-        Reports(workspace).drop_evidence(now() - timedelta(seconds=workspace.config.settings.storage.keep_evidence))
+        Reports(workspace).drop_old_evidence()
         last_checks = workspace.log.last_checks()
         for name, site in self._sites.items():
             for keyword in site.searches:

@@ -12,8 +12,26 @@ url = { xpath = ".//h2/a/@href", type = "url" }
 author = { css = ".author" }
 price = { css = ".price", type = "price" }
 """
-_OPENINGS = ["Learning", "Practical", "The Art of", "A Short History of", "Mastering", "Notes on", "Effective", "Inside"]
-_ENDINGS = ["in Depth", "for Beginners", "at Work", "by Example", "Revisited", "and Its Uses", "Step by Step", "Unbound"]
+_OPENINGS = [
+    "Learning",
+    "Practical",
+    "The Art of",
+    "A Short History of",
+    "Mastering",
+    "Notes on",
+    "Effective",
+    "Inside",
+]
+_ENDINGS = [
+    "in Depth",
+    "for Beginners",
+    "at Work",
+    "by Example",
+    "Revisited",
+    "and Its Uses",
+    "Step by Step",
+    "Unbound",
+]
 _PRESSES = ["Alder", "Birchwood", "Cedar Hill", "Dunmore", "Elmstead", "Fernside", "Greystone", "Harbour", "Ivy Lane"]
 
 
@@ -40,7 +58,9 @@ def page(content, aside=""):
 
 
 def each(template, stock, **more):
-    safe = [{name: escape(value) if isinstance(value, str) else value for name, value in book.items()} for book in stock]
+    safe = [
+        {name: escape(value) if isinstance(value, str) else value for name, value in book.items()} for book in stock
+    ]
     return "\n".join(
         template.format(**{"link": f"/book/{book['id']}", "sign": "$", **book}, **{k: f(book) for k, f in more.items()})
         for book in safe

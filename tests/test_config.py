@@ -51,7 +51,10 @@ def test_a_mistake_names_its_file_key_and_fix(space, text, message):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('record = "//li"\n[fields]\na = { xpth = "." }', "shop.toml: fields.a.xpth: unknown key; did you mean 'xpath'?"),
+        (
+            'record = "//li"\n[fields]\na = { xpth = "." }',
+            "shop.toml: fields.a.xpth: unknown key; did you mean 'xpath'?",
+        ),
         ('record = "//li"\n[fields]\na = { css = "p", type = "prize" }', "did you mean 'price'?"),
         ('record = "//li"\n[fields]\na = ".//p[lower-case(.)]"', "no function lower-case()"),
         ('record = "//li"\n[fields]\na = { css = "p::text" }', "not a usable CSS selector"),

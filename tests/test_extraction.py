@@ -47,7 +47,11 @@ def test_any_text_is_a_page(html):
     assert Page("", html).root.tag == "html"
 
 
-@pytest.mark.parametrize(("html", "why"), [("<div>" * 500, "deeper"), ("<div>" * 200_000, "deeper"), ("x" * 21_000_000, "larger")], ids=range(3))
+@pytest.mark.parametrize(
+    ("html", "why"),
+    [("<div>" * 500, "deeper"), ("<div>" * 200_000, "deeper"), ("x" * 21_000_000, "larger")],
+    ids=range(3),
+)
 def test_a_page_past_a_limit_is_refused(html, why):
     with pytest.raises(PageError, match=why):
         _ = Page("", html).root
@@ -74,5 +78,7 @@ def test_comparable_tags_attributes_and_added_wrappers():
     row, card = tree("tr", tree("td", "a"), "td"), tree("div", tree("div", "a"), "div")
     assert clustered_matching(row, card) == 0
     assert clustered_matching(row, card, comparable) > 0.6
-    assert comparable(Tree("p", ("price",)), Tree("p", ("price",))) > comparable(Tree("p", ("price",)), Tree("p", ("x",)))
+    assert comparable(Tree("p", ("price",)), Tree("p", ("price",))) > comparable(
+        Tree("p", ("price",)), Tree("p", ("x",))
+    )
     assert similarity(tree("li", "h2", "p"), tree("li", tree("li", "h2", "p"))) == 1

@@ -31,7 +31,10 @@ AWKWARD = [
 
 def visit_all(site, paths, fetcher="browser", timeout=20):
     async def visit():
-        async with Fetcher(Browser()) as fetching, fetching.session("a", Site(url=site.url, fetcher=fetcher, delay=0)) as fetch:
+        async with (
+            Fetcher(Browser()) as fetching,
+            fetching.session("a", Site(url=site.url, fetcher=fetcher, delay=0)) as fetch,
+        ):
             requests = [Request(site.url + path, "", timeout, ("//li[@class='result']",)) for path in paths]
             return await asyncio.gather(*map(fetch, requests), return_exceptions=True)
 
@@ -61,8 +64,12 @@ def test_it_waits_until_the_results_are_there_and_have_stopped_changing(site):
         "/ping": "{}",
         "/late": scripted("setTimeout(() => add(rows), 1500)"),
         "/fetched": scripted("fetch('/slow').then(() => add(rows))"),
-        "/batches": scripted("add(rows.slice(0, 3)); setTimeout(() => fetch('/slow').then(() => add(rows.slice(3))), 400)"),
-        "/polling": scripted("add(rows); setInterval(() => fetch('/ping'), 30); setInterval(() => (document.title = Date.now()), 20)"),
+        "/batches": scripted(
+            "add(rows.slice(0, 3)); setTimeout(() => fetch('/slow').then(() => add(rows.slice(3))), 400)"
+        ),
+        "/polling": scripted(
+            "add(rows); setInterval(() => fetch('/ping'), 30); setInterval(() => (document.title = Date.now()), 20)"
+        ),
         "/moved": "<script>location = '/late'</script>",
     }
     for visit in visit_all(site, ["/late", "/fetched", "/batches", "/polling", "/moved"]):
@@ -71,7 +78,10 @@ def test_it_waits_until_the_results_are_there_and_have_stopped_changing(site):
 
 
 def test_a_page_without_the_records_settles_too(site):
-    site.routes |= {"/none": classic([]), "/busy": cards(JAVA) + "<script>(function tick() { setTimeout(tick, 50) })()</script>"}
+    site.routes |= {
+        "/none": classic([]),
+        "/busy": cards(JAVA) + "<script>(function tick() { setTimeout(tick, 50) })()</script>",
+    }
     # A deadline that the test would not live to see: only settling ends these visits.
     assert all(visit.settled for visit in visit_all(site, ["/none", "/busy"], timeout=3600))
 

@@ -26,7 +26,11 @@ def wheel(folder):
 
 def git_url(folder):
     shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-    for command in ("init", "add .", "-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -m all"):
+    for command in (
+        "init",
+        "add .",
+        "-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -m all",
+    ):
         run("git", *command.split(), cwd=folder)
     return f"git+{folder.as_uri()}"
 
@@ -34,9 +38,22 @@ def git_url(folder):
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_the_demo(tmp_path, source):
     installed = tmp_path / "installed"
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", installed, source(tmp_path / "source"))
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-build-isolation",
+        "--target",
+        installed,
+        source(tmp_path / "source"),
+    )
     # -S leaves out the editable install, so nothing can come from the checkout.
-    environment = os.environ | {"PYTHONPATH": f"{installed}{os.pathsep}{sysconfig.get_path('purelib')}", "TMPDIR": str(tmp_path)}
+    environment = os.environ | {
+        "PYTHONPATH": f"{installed}{os.pathsep}{sysconfig.get_path('purelib')}",
+        "TMPDIR": str(tmp_path),
+    }
     out = run(sys.executable, "-S", installed / "bin" / "recordmon", "demo", cwd=tmp_path, env=environment)
     report = Path(re.search(r"Open the report in a browser: (.*)", out)[1]).read_text()
     assert "the wrapper was repaired" in report

@@ -42,7 +42,9 @@ class Watch:
             self.signatures = [verdict.signature]
         self.records = [record.values for record in verdict.records if verdict.sound]
         self.count = len(self.records) or self.count
-        self.selectors = {"record": verdict.layout.record.plain()} | {n: f.plain() for n, f in verdict.layout.fields.items()}
+        self.selectors = {"record": verdict.layout.record.plain()} | {
+            n: f.plain() for n, f in verdict.layout.fields.items()
+        }
         return status
 
 
@@ -63,22 +65,33 @@ REDESIGNS = {
     "cards": cards(RUST),
     "a table": table(RUST),
     "one class renamed": classic(RUST).replace('"price"', '"amount"'),
-    "the link wraps the card": gridded('<a class="hit" href="{link}"><h3>{title}</h3><p>{author}</p><b>${price:.2f}</b></a>'),
+    "the link wraps the card": gridded(
+        '<a class="hit" href="{link}"><h3>{title}</h3><p>{author}</p><b>${price:.2f}</b></a>'
+    ),
     "highlighting splits the title": cards(RUST).replace("Rust", "<mark>Rust</mark>"),
     "runs of siblings": page(
-        "<dl id='hits'>" + each('<dt><a href="{link}">{title}</a></dt><dd><i>{author}</i> <b>${price:.2f}</b></dd>', RUST) + "</dl>"
+        "<dl id='hits'>"
+        + each('<dt><a href="{link}">{title}</a></dt><dd><i>{author}</i> <b>${price:.2f}</b></dd>', RUST)
+        + "</dl>"
     ),
     "several containers": page("".join(f"<h2>Part</h2><div>{each(CARD, RUST[n : n + 5])}</div>" for n in (0, 5))),
     "a decoy with the same markup": page(f'<section class="grid">{each(CARD, RUST)}</section>', PICKS),
     "a hidden template row": gridded(CARD).replace(
-        "</section>", '</section><div hidden><article class="card"><a href="#"><h3 class="name">Title</h3></a></article></div>'
+        "</section>",
+        '</section><div hidden><article class="card"><a href="#"><h3 class="name">Title</h3></a></article></div>',
     ),
     "labels beside the values": gridded(LABELLED),
-    "values with no element of their own": gridded('<div class="hit"><a href="{link}">{title}</a><p>{author} | ${price:.2f}</p></div>'),
+    "values with no element of their own": gridded(
+        '<div class="hit"><a href="{link}">{title}</a><p>{author} | ${price:.2f}</p></div>'
+    ),
     "an unused no-results text": cards(RUST).replace("</section>", '</section><p class="none">No results found.</p>'),
-    "fields swapped under their classes": listed(ROW.replace('"author"', "@").replace('"price"', '"author"').replace("@", '"price"')),
+    "fields swapped under their classes": listed(
+        ROW.replace('"author"', "@").replace('"price"', '"author"').replace("@", '"price"')
+    ),
     "a label leaks into a value": listed(ROW.replace("{author}", "Publisher: {author}")),
-    "a breadcrumb leaks into the title": listed(ROW.replace("{title}", '<span class="trail">Books › {id} › </span>{title}')),
+    "a breadcrumb leaks into the title": listed(
+        ROW.replace("{title}", '<span class="trail">Books › {id} › </span>{title}')
+    ),
     "part of the list gets another class": classic(RUST).replace('class="result"', 'class="result wide"', 4),
     "ads join the list": classic(RUST).replace('<ul id="results">', f'<ul id="results">{AD}{AD}'),
 }
@@ -93,7 +106,9 @@ def test_a_redesign_is_noticed_and_repaired_on_another_keyword(change):
 
 def test_a_shifted_column():
     watch = Watch(table(JAVA), wrapper=TABLE_WRAPPER)
-    shifted = table(RUST).replace("</a></td>", "</a></td><td>In stock</td>").replace("<th>Author", "<th>Stock</th><th>Author")
+    shifted = (
+        table(RUST).replace("</a></td>", "</a></td><td>In stock</td>").replace("<th>Author", "<th>Stock</th><th>Author")
+    )
     assert watch.check(shifted) == "repaired"
     assert watch.records == expected(RUST)
     assert watch.selectors == Watch(table(JAVA), wrapper=TABLE_WRAPPER).selectors | {"author": "./td[4]"}
@@ -141,7 +156,8 @@ def test_a_repair_takes_the_current_price(case):
 
 
 @pytest.mark.parametrize(
-    "prices", ['<span class="a">${more:.2f}</span> ' + NOW, NOW + ' <span class="a">${more:.2f}</span>', "<s>${more:.2f}</s>"]
+    "prices",
+    ['<span class="a">${more:.2f}</span> ' + NOW, NOW + ' <span class="a">${more:.2f}</span>', "<s>${more:.2f}</s>"],
 )
 def test_it_abstains_where_it_cannot_tell_the_price(prices):
     watch = Watch()
@@ -157,7 +173,9 @@ def test_a_struck_out_price_that_takes_over_the_class_is_caught():
 
 
 def recipe(layout, name, prep, cook):
-    return page(f"<h1>{name}</h1>" + layout.format(prep=prep, cook=cook) + "<p>Stir well, and serve it while it is hot.</p>")
+    return page(
+        f"<h1>{name}</h1>" + layout.format(prep=prep, cook=cook) + "<p>Stir well, and serve it while it is hot.</p>"
+    )
 
 
 def test_a_page_about_one_item_is_repaired_by_its_labels():
@@ -194,7 +212,8 @@ def test_a_slow_slide_does_not_poison_the_signature():
     watch, rng = Watch(), random.Random(1)
     for step in range(1, 61):
         stock = [
-            book | {"author": str(rng.randrange(10**12))} if n < step else book for n, book in enumerate(books("java", 60))
+            book | {"author": str(rng.randrange(10**12))} if n < step else book
+            for n, book in enumerate(books("java", 60))
         ]
         status = watch.check(classic(stock), "java")
     assert status in ("broken", "degraded")
@@ -266,6 +285,6 @@ def test_any_mutation_of_the_dom_gives_a_status(rng, layout):
             case 2:
                 node.set(rng.choice(["class", "id", "href", "data-testid"]), rng.choice(["a'b\"c", "", "1 2", "é:]"]))
             case 3:
-                node.text = rng.choice(["", "It's \"x\":", "$5", " - "])
+                node.text = rng.choice(["", 'It\'s "x":', "$5", " - "])
     html = etree.tostring(root, method="html", encoding="unicode")
     assert re.fullmatch("ok|repaired|degraded|empty|blocked|broken", Watch().check(html))

@@ -7,7 +7,10 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 TOPICS = {
-    "planting": ("Planting out seedlings", "Dig compost into the bed a week before the seedlings leave the cold frame."),
+    "planting": (
+        "Planting out seedlings",
+        "Dig compost into the bed a week before the seedlings leave the cold frame.",
+    ),
     "heaps": ("Building a heap", "Good compost needs green and brown layers, air, and a little water in dry weeks."),
     "pots": ("Growing in pots", "Fill each pot with fresh compost and keep it away from the wind on a balcony."),
     "mulch": ("Mulching in autumn", "Spread a thick layer of compost over bare soil before the first frost arrives."),
@@ -43,7 +46,9 @@ def test_sphinx_is_replaced_by_mkdocs(space):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}"
-        space.config.write_text(f'[sites.shop]\nurl = "{url}/search.html?q={{keyword}}"\nkeywords = ["compost"]\ndelay = 0')
+        space.config.write_text(
+            f'[sites.shop]\nurl = "{url}/search.html?q={{keyword}}"\nkeywords = ["compost"]\ndelay = 0'
+        )
         space.wrapper.write_text(SPHINX_WRAPPER)
         before = space.run()
         (space.folder / "live").rename(space.folder / "old")

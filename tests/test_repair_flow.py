@@ -23,7 +23,9 @@ def test_a_healthy_check(space, site):
     line = json.loads(result.out)
     assert (result.code, line["site"], line["keyword"], line["status"]) == (0, "shop", "java", "ok")
     assert line["records"] == expected(JAVA, site.url)
-    assert [json.loads(data) for data in space.column("SELECT data FROM current_records")] == line["records"]
+    assert [json.loads(data) for data in space.column("SELECT data FROM current_records ORDER BY id")] == line[
+        "records"
+    ]
     assert json.loads(space.column("SELECT raw FROM records")[0])["price"] == f"${JAVA[0]['price']:.2f}"
     assert space.wrapper.read_text() == WRAPPER
 
@@ -42,7 +44,13 @@ def test_a_redesign_is_repaired_logged_and_reported_within_the_check(redesigned,
     assert repair["confidence"] >= repair["threshold"]
     assert 'class="card"' in repair["html"]
     (report,) = redesigned.reports()
-    for part in ("matched nothing", "article.card", "similarity", "recordmon rollback --site shop --to 1", JAVA[0]["title"]):
+    for part in (
+        "matched nothing",
+        "article.card",
+        "similarity",
+        "recordmon rollback --site shop --to 1",
+        JAVA[0]["title"],
+    ):
         assert part in report.read_text()
     assert redesigned.run()["status"] == "ok"
     assert redesigned.wrapper.read_text() == text
@@ -144,7 +152,7 @@ def test_a_repair_for_one_keyword_leaves_the_others_working(space, site):
 
 def test_a_fresh_clone_repairs_from_the_portable_signature(redesigned, site):
     portable = (redesigned.folder / "wrappers" / "shop.signature.json").read_text().casefold()
-    assert not any(word in portable for word in ("java", "press", str(JAVA[0]["id"])))
+    assert not any(word in portable for word in ("java", "alder", "inst", str(JAVA[0]["id"])))
     for path in redesigned.folder.glob("recordmon.db*"):
         path.unlink()
     line = redesigned.run()
@@ -197,7 +205,9 @@ def test_a_crash_between_database_and_file_is_made_good(redesigned, monkeypatch)
 
 def test_a_lost_field_is_null_and_is_picked_up_when_it_returns(space, site):
     space.run()
-    site.answer(cards(JAVA).replace('<p class="writer">', "<!--").replace('</p><p class="cost">', '--><p class="cost">'))
+    site.answer(
+        cards(JAVA).replace('<p class="writer">', "<!--").replace('</p><p class="cost">', '--><p class="cost">')
+    )
     for _ in range(2):
         line = space.run()
         assert line["status"] == "degraded"

@@ -16,7 +16,9 @@ def statuses(space):
 
 
 def descendants(pid):
-    parents = dict(line.split() for line in subprocess.check_output(["ps", "-eo", "pid=,ppid="], text=True).splitlines())
+    parents = dict(
+        line.split() for line in subprocess.check_output(["ps", "-eo", "pid=,ppid="], text=True).splitlines()
+    )
     found = {str(pid)}
     while more := {child for child, parent in parents.items() if parent in found} - found:
         found |= more
@@ -80,7 +82,11 @@ def test_repair_works_while_it_runs(space, site, serve):
     assert space.column("SELECT cause FROM versions") == ["edited by hand", "repaired"]
 
 
-@pytest.mark.parametrize("stop", [lambda pid: os.kill(pid, signal.SIGTERM), lambda pid: os.killpg(pid, signal.SIGINT)], ids=["SIGTERM", "Ctrl-C"])
+@pytest.mark.parametrize(
+    "stop",
+    [lambda pid: os.kill(pid, signal.SIGTERM), lambda pid: os.killpg(pid, signal.SIGINT)],
+    ids=["SIGTERM", "Ctrl-C"],
+)
 def test_a_clean_stop_ends_the_running_check_and_leaves_no_browser(space, site, serve, stop):
     space.configure(fetcher="browser")
     site.answer(lambda request: time.sleep(1) or classic(books("java")))

@@ -38,14 +38,17 @@ def test_prices(text, locale, amount):
 
 
 @pytest.mark.parametrize(
-    "text", ["1.299 €", "2 for $5", "$10 - $20", "$10-20", "4.5 stars", "Free", "$50k", "$1.2 million", "1,2,3 €", "ABC 12"]
+    "text",
+    ["1.299 €", "2 for $5", "$10 - $20", "$10-20", "4.5 stars", "Free", "$50k", "$1.2 million", "1,2,3 €", "ABC 12"],
 )
 def test_what_is_not_one_certain_price_is_refused(text):
     with pytest.raises(Unreadable):
         value("price", text)
 
 
-@pytest.mark.parametrize(("text", "number"), [("42 reviews", 42), ("4,6", 4.6), ("1,234,567", 1234567), ("-3.5 °C", -3.5)])
+@pytest.mark.parametrize(
+    ("text", "number"), [("42 reviews", 42), ("4,6", 4.6), ("1,234,567", 1234567), ("-3.5 °C", -3.5)]
+)
 def test_numbers(text, number):
     assert value("number", text) == number
 
@@ -77,7 +80,9 @@ def test_dates(text, locale):
     assert value("date", text, locale) == "2027-03-02"
 
 
-@pytest.mark.parametrize("text", ["02/03/2027", "12", "March 2027", "2 days ago", "2027-02-30", "2027-01-01 to 2027-02-01"])
+@pytest.mark.parametrize(
+    "text", ["02/03/2027", "12", "March 2027", "2 days ago", "2027-02-30", "2027-01-01 to 2027-02-01"]
+)
 def test_what_is_not_one_certain_date_is_refused(text):
     with pytest.raises(Unreadable):
         value("date", text)

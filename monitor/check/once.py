@@ -7,6 +7,7 @@ from monitor.check.outcome import Options, Outcome
 from monitor.check.site import run_site
 from monitor.fetch.fetcher import Fetcher
 from monitor.report.delivery import check_targets, deliver_all
+from monitor.report.reports import Reports
 from monitor.store.workspace import Workspace
 
 
@@ -19,5 +20,6 @@ async def run_once(
         results = await asyncio.gather(*runs, return_exceptions=True)
     if not options.dry_run:
         await deliver_all(workspace)
+        Reports(workspace).drop_old_evidence()
     if error := next(filter(None, results), None):
         raise error

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import urldefrag, urlsplit
 
-from monitor.config import Site
+from monitor.config import Config, Site
 from monitor.errors import PageError
 from monitor.extract.notices import wall
 from monitor.extract.page import Page
@@ -24,6 +24,12 @@ class Pages:
     gap: str = ""  # why some of the results are missing
     cut_off: bool = False  # there are more pages than are read
     screenshot: bytes | None = None
+
+    def scrubbed(self, config: Config) -> "Pages":
+        """Sites repeat a key from the address in their links. Taken out here, it reaches nothing that is stored."""
+        if not config.secrets:
+            return self
+        return replace(self, pages=[page.edited(config.without_secrets) for page in self.pages])
 
 
 async def fetch_pages(

@@ -87,8 +87,7 @@ class Recorder:
             "from_version_id": version.id,
             "to_version_id": newer.id if newer else None,
         }
-        scrub = self.workspace.config.without_secrets
-        row, is_new = self.workspace.log.add_repair(row, scrub(attempt.page.url), scrub(attempt.page.html))
+        row, is_new = self.workspace.log.add_repair(row, attempt.page.url, attempt.page.html)
         known = (
             self.workspace.records.in_view(self.name, keyword) for keyword in (outcome.keyword, *self.site.searches)
         )
@@ -118,9 +117,9 @@ def _with_repair(wrapper: Wrapper, proposal: Proposal) -> Wrapper:
 
     # A layout that only lacked a field which has now returned is of no further use.
     def outdone(layout: Layout) -> bool:
-        return layout.record.plain() == new.record.plain() and all(
-            field.lost or field.plain() == new.fields[name].plain() for name, field in layout.fields.items()
-        )
+        lacking = {name for name, field in layout.fields.items() if field.lost}
+        returned = lacking and not any(new.fields[name].lost for name in lacking)
+        return layout.record.plain() == new.record.plain() and bool(returned or layout.model_dump() == new.model_dump())
 
     return wrapper.with_layouts(
         [new, *(layout for layout in wrapper.layouts if not outdone(layout))][: 1 + MAX_FALLBACKS]

@@ -124,7 +124,7 @@ class _SiteRun:
     async def _fetch(self, keyword: str, layouts: Sequence[Layout], outline: str | None) -> Pages:
         if self.options.saved_page is not None:
             return Pages([Page(self.site.url_for(keyword), self.options.saved_page, keyword)])
-        return await fetch_pages(self.fetch, self.site, keyword, layouts, outline)
+        return (await fetch_pages(self.fetch, self.site, keyword, layouts, outline)).scrubbed(self.workspace.config)
 
     def _record(self, outcome: Outcome, version: Version | None) -> None:
         outcome.message = self.workspace.config.without_secrets(outcome.message)

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from monitor.cli import data, running, starting, wrappers
+from monitor.cli import creating, data, running, starting, wrappers
 from monitor.cli.common import ConfigOption, chosen
 from monitor.errors import RecordmonError
 
@@ -22,6 +22,7 @@ alerts.command("test")(running.test_alerts)
 for command in (
     starting.demo,
     starting.init,
+    creating.add,
     running.run,
     running.serve,
     data.status,
@@ -29,6 +30,8 @@ for command in (
     data.export,
     wrappers.repair,
     wrappers.rollback,
+    creating.discover,
+    creating.learn,
 ):
     app.command()(command)
 app.add_typer(alerts, name="alerts")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
+    from monitor.config import Config
     from monitor.store.workspace import Workspace
 
 ConfigOption = Annotated[
@@ -26,11 +27,11 @@ def config_path(option: Path | None) -> Path:
     return path / "config.toml" if path.is_dir() else path
 
 
-def open_workspace(option: Path | None, need_secrets: bool = True) -> "Workspace":
+def open_workspace(option: "Path | Config | None", need_secrets: bool = True) -> "Workspace":
     from monitor.cli.output import start_logging
-    from monitor.config import load_config
+    from monitor.config import Config, load_config
     from monitor.store.workspace import Workspace
 
-    workspace = Workspace(load_config(config_path(option), need_secrets))
+    workspace = Workspace(option if isinstance(option, Config) else load_config(config_path(option), need_secrets))
     start_logging(lambda text: workspace.config.without_secrets(text))
     return workspace

@@ -34,6 +34,7 @@ _NO_RESULTS = re.compile(
         ]
     )
 )
+_NEGATION = re.compile(r"0|No|Keine|Aucun|.{0,6}[没沒]有")
 _NO_RESULTS_MARKUP = re.compile(
     r"(?:no|zero|empty)[-_]?(?:search[-_]?)?(?:results?|hits|match)|results?[-_]?(?:empty|none)"
 )
@@ -69,6 +70,8 @@ def no_results_notices(root: Element) -> dict[int, str]:
     notices = {}
     marked = {element for element in root.xpath(_MAY_BE_MARKED) if _NO_RESULTS_MARKUP.search(names_of(element).lower())}
     for element, text in shown_texts(root):
+        if _NEGATION.fullmatch(text):  # the keyword or the count has an element of its own
+            text = next((whole for node in islice(lineage(element), 3) if (whole := text_of(node)) != text), text)
         says_so = _says_no_results(text) if len(text) <= 300 and element.tag not in ("option", "title") else ""
         if says_so or (marked and not marked.isdisjoint(islice(lineage(element), 3))):
             line = list(lineage(element))

@@ -1,8 +1,9 @@
 """A fetched page, and its tree as a browser builds it."""
 
+import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from urllib.parse import urljoin
@@ -32,12 +33,14 @@ _BLOCK_TAG = re.compile(r"<(/?)(?:div|section|article|aside|nav|main|header|foot
 @dataclass(frozen=True)
 class Page:
     url: str
-    source: str | list[DomNode]  # HTML, or the nodes of a live DOM, which HTML cannot always spell
+    source: str | list[DomNode] | Element  # HTML; the nodes of a live DOM, which HTML cannot always spell; or a tree
     keyword: str = ""
     status: int = 200
 
     @cached_property
     def root(self) -> Element:
+        if not isinstance(self.source, str | list):
+            return self.source
         return _build(_parse(self.source) if isinstance(self.source, str) else self.source)
 
     @cached_property
@@ -47,6 +50,14 @@ class Page:
             return self.url if declared is None else urljoin(self.url, declared.get("href", "").strip())
         except ValueError:
             return self.url
+
+    def edited(self, edit: Callable[[str], str]) -> "Page":
+        """With this done to its address and to all its texts and attributes."""
+        if isinstance(self.source, list):
+            return replace(
+                self, url=edit(self.url), source=json.loads(edit(json.dumps(self.source, ensure_ascii=False)))
+            )
+        return replace(self, url=edit(self.url), source=edit(self.html))
 
     @property
     def html(self) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import chain
 from operator import mul
@@ -44,10 +44,10 @@ class Profile:
         bags = {name: blend(getattr(self, name), getattr(other, name), share) for name in names}
         return Profile(self.rows + other.rows, values, **bags)
 
-    def anonymous(self) -> "Profile":
+    def anonymous(self, private: Container[str]) -> "Profile":
         """Without any trace of the values. Neighbouring text stays only where it recurs, as a label does."""
         before, after = (
-            {w: s for w, s in bag.items() if s >= 0.9 and self.values > 1} for bag in (self.before, self.after)
+            {w: s for w, s in bag.items() if s >= 0.9 and w not in private} for bag in (self.before, self.after)
         )
         return replace(self, words={}, before=before, after=after)
 
@@ -72,7 +72,10 @@ def profile_of(
         "keyword": sum(any(term in text for term in terms) for text in map(plain, texts)) / count if terms else 0.0,
         "position": sum(_position(cell, record, around) for cell, record in found[:4]) / min(count, 4),
         "attribute": sum(bool(cell.attribute) for cell in cells) / count,
-        "side_price": sum(around.is_side_price(c, p) for c, p, look in zip(cells, places, looks) if look.price) / count,
+        "side_price": sum(
+            around.is_side_price(c, p) for c, p, look in zip(cells, places, looks) if look.price or look.number
+        )
+        / count,
     }
     if len(records) == 1 and records[0].getparent() is None:
         traits |= around.standing(cells[0].element, records[0])

@@ -37,6 +37,7 @@ class Look(NamedTuple):
     duration: float
     address: float
     sentence: float
+    trail: float  # a breadcrumb
 
 
 KINDS = ("date", "price", "number", "duration", "address")
@@ -74,6 +75,7 @@ def look_of(text: str) -> Look:
         duration=len(text) <= 30 and digits > 0 and bool(_DURATION.search(text)),
         address=bool(_ADDRESS.match(head)),
         sentence=spaces > 3 and text[-1] in ".…!?。",
+        trail=" › " in head or " > " in head or " » " in head,
     )
 
 

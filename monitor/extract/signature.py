@@ -12,6 +12,7 @@ from monitor.extract.notices import ad_label, digest, no_results_notices
 from monitor.extract.page import Element
 from monitor.extract.profile import Bag, Profile, bag_of, blend, profile_of
 from monitor.extract.records import Cell, Extraction, find
+from monitor.extract.shapes import words_of
 from monitor.extract.surroundings import Surroundings, words_naming
 from monitor.extract.tree import Tree, subtree
 from monitor.extract.wrapper import Field, Layout
@@ -67,7 +68,10 @@ class Signature:
         return replace(self, fields=kept)
 
     def portable(self) -> "Signature":
-        bare = {name: replace(was, profile=was.profile.anonymous(), known=()) for name, was in self.fields.items()}
+        private = {word for was in self.fields.values() for text in was.known for word in words_of(text)}
+        bare = {
+            name: replace(was, profile=was.profile.anonymous(private), known=()) for name, was in self.fields.items()
+        }
         return replace(self, fields=bare, furniture=(), frame=tuple(sorted(self.frame)[:100]))
 
 

@@ -31,6 +31,7 @@ _SIDE_WORDS = re.compile(
     r"|(?:/|\b(?:per|pro|par|por|a|je) ) ?\d* ?(?:kg|g|l|ml|lb|oz|m[²2]?|unit|count|item|st(?:ück|k)|mo(?:nth|nat|is)?|mes)\b",
     re.I,
 )
+_AMOUNT = re.compile(r"[$€£¥₹] ?\d[\d.,]*|\d[\d.,]*[.,]\d\d\b")
 _FREE_DELIVERY = re.compile(r"\b(?:free|kostenlose?r?|gratis) \w+|\w+ (?:gratuite|gratis)|\d+ ?% ?\w*", re.I)
 
 
@@ -118,10 +119,10 @@ class Surroundings:
 
     def is_side_price(self, cell: Cell, place: Place) -> bool:
         """A former, shipping, unit or instalment price, or a saving: not what the thing costs."""
-        if place.setting.struck or _SIDE_MARKUP.search(place.names):
+        if place.setting.struck or _SIDE_MARKUP.search(place.names) or len(_AMOUNT.findall(cell.text)) > 1:
             return True
         # A neighbour that has digits is another value, with words of its own.
-        labels = [label for label in self.labels(cell, place) if not re.search(r"\d[.,]\d\d|[$€£] ?\d", label)]
+        labels = [label for label in self.labels(cell, place) if not _AMOUNT.search(label)]
         return any(_SIDE_WORDS.search(_FREE_DELIVERY.sub("", text)) for text in (cell.text, *labels))
 
     def _place(self, element: Element, record: Element) -> Place:

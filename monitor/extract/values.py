@@ -49,6 +49,14 @@ def read(kind: FieldType, text: str, base: str, locale: str | None) -> Value:
             return read_date(text, locale)
 
 
+def is_readable(kind: FieldType, text: str, locale: str | None) -> bool:
+    try:
+        read(kind, text, "", locale)
+    except Unreadable:
+        return False
+    return True
+
+
 def read_url(text: str, base: str) -> str:
     try:
         url = urljoin(base, text)

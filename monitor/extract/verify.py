@@ -119,14 +119,15 @@ def _wrong_values(seen: Observation, name: str, signature: Signature, moved: boo
     for other, rival in signature.fields.items():
         if other != name and rival.profile.values and _looks_like(texts, new, gap, was, rival, moved):
             return f"now looks like {other}{example}"
-    if min(new.values, old.values) >= 5 and old["distinct"] > 0.8 and new["distinct"] < 0.1 and gap > 0.8:
+    if min(new.values, old.values) >= 5 and old["distinct"] > 0.8 and new["distinct"] < 0.1 and new["keyword"] < 0.5:
         return f"is the same in nearly every record{example}"
     if gap > (2 if moved else 3) + 3 / min(new.values, old.values):
         return f"no longer looks as it did{example}"
     if new["side_price"] + new["struck"] > 0 and old["price"] > 0.8 and old["side_price"] + old["struck"] == 0:
         return "now includes struck-out, shipping, unit or instalment prices"
     grew = new["length"] > old["length"] + 0.3 or new["address"] > old["address"] + 0.5
-    if moved and grew and new.values > 2 and old["parts"] < 0.2 and new["parts"] > 0.6:
+    took_in = moved and grew and old["parts"] < 0.2 and new["parts"] > 0.6
+    if new.values > 2 and (took_in or new["trail"] > old["trail"] + 0.6):
         return f"now takes in the text of another element{example}"
     if not new["attribute"] and (label := leaked_label(texts, old, seen.extraction.page.keyword, moved)):
         return f"now carries the label “{label}”{example}"

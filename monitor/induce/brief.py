@@ -12,18 +12,21 @@ from monitor.extract.records import select
 from monitor.extract.shapes import plain
 from monitor.extract.signature import Signature, frame_of, record_context, record_markup
 from monitor.extract.tree import similarity, subtree
+from monitor.extract.verify import is_vacant
 from monitor.extract.wrapper import Layout
 from monitor.induce.evidence import Wanted
 from monitor.induce.lists import Group, candidate_lists
 from monitor.induce.model import Features
 from monitor.induce.outline import outline, regularity, sizes_of
-from monitor.induce.survey import Survey
+from monitor.induce.ranking import SAMPLE
+from monitor.induce.survey import Node, Survey
 
 TREE_THRESHOLD = 0.6  # the similarity at which a subtree is taken for a record
 
 
 class RepairBrief:
     choice = "repair"
+    cuts = ()
 
     def __init__(self, page: Page, layout: Layout, signature: Signature, faulty: Collection[str | None] = ()) -> None:
         self.layout, self.signature = layout, signature
@@ -36,8 +39,11 @@ class RepairBrief:
         )
         self.targets = sorted(wanted, key=lambda target: target.is_address)  # a link is judged by its text
         self._frame = set(signature.frame)
-        self._has_links = any(was.profile["link"] > 0.5 for was in seen.values())
+        self._linked = max((was.profile["link"] * was.profile.fill for was in seen.values()), default=0)
         self._texts = sum(target.fill for target in self.targets if not target.is_address)
+        self._keyword_share = max(
+            (was.profile["keyword"] for was in seen.values() if not was.profile["attribute"]), default=0
+        ) * bool(page.keyword)
         self._outlines: dict[Group, Features] = {}
 
     @cached_property
@@ -61,9 +67,12 @@ class RepairBrief:
             node for node in near if len(near) < 100 and similarity(stored, subtree(node.element)) >= TREE_THRESHOLD
         )
 
+    def sample(self, group: Group) -> list[Node]:
+        return spread(group, SAMPLE)
+
     def outline(self, group: Group) -> Features:
         if group not in self._outlines:
-            self._outlines[group] = outline(group, self.survey) | self._likeness(group)
+            self._outlines[group] = outline(group, self.survey, self._linked > 0.97) | self._likeness(group)
         return self._outlines[group]
 
     def _likeness(self, group: Group) -> Features:
@@ -74,8 +83,11 @@ class RepairBrief:
             "base.kept": group == self.kept,
             "list.more_than_ever": max(0.0, math.log(count / max(signature.most, 1))),
             "list.fewer_than_ever": min(max(0.0, math.log(max(signature.fewest, 1) / count)), 1),
-            "list.unlinked": sum([not node.links for node in group]) / count * self._has_links,
-            "list.too_few_texts": sum([node.texts < self._texts / 2 + 0.1 for node in group]) / count,
+            "list.unlinked": max(0.0, self._linked - sum([node.links > 0 for node in group]) / count),
+            "list.too_few_texts": sum([node.texts < self._texts / 2 + 0.1 for node in group])
+            / count
+            * (middle.tag != "dt"),
+            "phrase.lost": max(0.0, self._keyword_share - sum([node.keyword > 0 for node in group]) / count),
             "profile.smaller": min(max(0.0, signature.size - size), 3),
             "profile.larger": min(max(0.0, size - signature.size), 3),
             "known.furniture": sum([node.furniture for node in group]) / sum([node.size for node in group]),
@@ -87,6 +99,7 @@ class RepairBrief:
         alike, outlined = self.record_similarity(group), self.outline(group)
         return {
             "tree.record": alike,
+            "phrase.absent": self._keyword_share > 0.6 and not outlined["phrase.records"],
             "tree.regular": regularity(group),
             "markup.container": cosine(self.signature.context, record_context([n.element for n in spread(group, 2)])),
             # Where the rest of the page is as it was, the records seldom look new.
@@ -107,5 +120,6 @@ class RepairBrief:
         root = self.survey.root
         return {
             "base.says_none": bool(no_results_notices(root.element).keys() - set(self.signature.notices)),
+            "markup.vacant": is_vacant(root.element, self.signature),
             "known.all_furniture": root.furniture / max(root.size, 1),
         }

@@ -22,6 +22,7 @@ from monitor.induce.survey import Node, Survey
 
 MAX_RECORD_NODES = 400  # of one record, beyond which no more columns are looked for
 ALL_BUT_HIGHLIGHTS = "*[not(self::b or self::strong or self::em or self::mark)]"
+_LONGEST_VALUE = 3000
 _DELIMITERS = (" - ", " – ", " — ", " | ", " · ", " • ", ": ", " (", ", ", " / ", " › ", " [")
 _LABEL = re.compile(r"[^\W\d][^\d]{1,28}")
 _TEXT_ATTRIBUTES = ("title", "aria-label", "content", "datetime", "alt")
@@ -40,6 +41,7 @@ class Take(NamedTuple):
 
 
 WHOLE = Take()
+Cut = tuple[str | None, str | None]  # the delimiters before and after a value
 Recipe = tuple[Path, Take]
 
 
@@ -50,6 +52,15 @@ class Column:
     cells: tuple[Cell | None, ...]
     recipes: list[Recipe] = field(default_factory=list)
     kept_for: set[str] = field(default_factory=set)  # the fields whose present selector gives it
+
+    drops_a_constant: bool = False  # it is another column without a label or unit that all its values share
+
+    def holds(self, other: "Column") -> bool:
+        """Whether the other's values are parts of these."""
+        if other.is_address or len(self.cells) == 1 and other.first.element is not self.first.element:
+            return False
+        pairs = [(a, b) for a, b in zip(self.texts, other.texts) if a and len(b) > 5]
+        return sum(b in a and a != b for a, b in pairs) > 0.7 * len(pairs) > 0
 
     @cached_property
     def first(self) -> Cell:
@@ -79,6 +90,15 @@ class Column:
         place = self.survey.around.place(self.first.element, self._first_record.element)
         labels = words_of(" ".join([place.header, *self.survey.around.labels(self.first, place)]))
         return place.markup | place.context | place.path | labels | words_of(self.first.text[:30])
+
+    @property
+    def header(self) -> str:
+        return self.survey.around.place(self.first.element, self._first_record.element).header
+
+    @property
+    def fills_cell(self) -> bool:
+        """It is the whole text of one cell of a table row."""
+        return any(len(path) == 1 and path[0].xpath.startswith("/td[") and take == WHOLE for path, take in self.recipes)
 
     @cached_property
     def remoteness(self) -> float:
@@ -128,13 +148,17 @@ class Columns:
     def of_list(self, sample: Sequence[Node], members: Sequence[Node]) -> list[Column]:
         table: defaultdict[Recipe, list[Cell | None]] = defaultdict(lambda: [None] * len(sample))
         everyone = set(members)
-        for row, record in enumerate(sample):
-            for recipe, cell in self._cells(record, _followers(record, everyone)).items():
+        runs = [_followers(record, everyone) for record in sample]
+        run = sorted(map(len, runs))[(len(runs) - 1) // 2]  # what only the last record is followed by is not its own
+        for row, (record, followers) in enumerate(zip(sample, runs)):
+            for recipe, cell in self._cells(record, followers[:run]).items():
                 table[recipe][row] = cell
         columns: dict[tuple[Cell | None, ...], Column] = {}
         least = 1 if len(sample) < 5 else 2
         for (path, take), found in table.items():
-            if take.without and (whole := table.get((path, WHOLE))):  # a record may have nothing to leave out
+            if (
+                take.without and len(found) > 1 and (whole := table.get((path, WHOLE)))
+            ):  # a record may have nothing to leave out
                 found = [cell or entire for cell, entire in zip(found, whole)]
             if take.run and (plain_text := table.get((path, Take(text_node=take.run)))):  # or no highlighting
                 found = [cell or bare for cell, bare in zip(found, plain_text)]
@@ -177,7 +201,9 @@ class Columns:
         for name, value in element.items():
             if value and _may_be_value(node, name, value):
                 yield Take(attribute=name), Cell(collapse(value), element, name)
-        if not 0 < node.size < 3000:
+        if node.size >= _LONGEST_VALUE:  # where tags are left open, its own text may still be one
+            yield from self._own_parts(node)
+        if not 0 < node.size < _LONGEST_VALUE:
             return
         text = self.survey.text(node)
         holder = node
@@ -201,9 +227,14 @@ class Columns:
             ways |= {f"{last.tag}{hook.xpath}": [last] for last in apart[-1:] for hook in hooks_of(last.element)[:1]}
         for without, left_out in ways.items():
             yield Take(without=without), Cell(text_of(element, [inner.element for inner in left_out]), element)
+        yield from self._own_parts(node)
+
+    @staticmethod
+    def _own_parts(node: Node) -> Iterator[tuple[Take, Cell]]:
+        element = node.element
         for count, text in enumerate(node.own[:3], 1):
             yield Take(text_node=count), Cell(text, element)
-        if node.own and len(apart) < len(node.children):
+        if node.own and any(inner.tag in HIGHLIGHTS for inner in node.children):
             for count, text in enumerate(own_runs(element)[:3], 1):
                 yield Take(run=count), Cell(text, element)
 
@@ -323,16 +354,18 @@ def _labelled(node: Node, top: Node, survey: Survey) -> Iterator[Path]:
             yield (xpath_step(f"{test}/{axis}-sibling::{node.tag}[1]", cost), *below)
 
 
-def pieces_of(column: Column) -> Iterator[Column]:
+def pieces_of(column: Column, suggested: Sequence[Cut] = ()) -> Iterator[Column]:
     """The parts of a column's values that delimiters mark off."""
     texts = [cell.text for cell in column.cells if cell]
     if column.first.attribute or not column.recipes:
         return
-    cuts: list[tuple[str | None, str | None]] = []
+    cuts: list[Cut] = []
     if len(set(texts)) > 2 and (label := re.match(r"\D*[\s:#]", os.path.commonprefix(texts))):
         cuts.append((label[0].strip() and label[0], None))
     if len(set(texts)) > 2 and (unit := re.search(r"\s\D*$", os.path.commonprefix([t[::-1] for t in texts])[::-1])):
         cuts.append((None, unit[0]))
+    cuts += [cut for cut in suggested if any(all(mark in text for mark in cut if mark) for text in texts)]
+    constants = list(cuts)
     for mark in _DELIMITERS:
         if sum(mark in text for text in texts) > 0.7 * len(texts):
             cuts += [(None, mark), (mark, {" (": ")", " [": "]"}.get(mark, mark if mark.strip() in "|·•" else None))]
@@ -343,4 +376,4 @@ def pieces_of(column: Column) -> Iterator[Column]:
         )
         if any(cells) and cells != column.cells:
             recipes = [(path, take._replace(after=after, before=before)) for path, take in column.recipes]
-            yield Column(column.survey, column.records, cells, recipes)
+            yield Column(column.survey, column.records, cells, recipes, drops_a_constant=(after, before) in constants)

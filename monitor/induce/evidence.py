@@ -74,7 +74,7 @@ class Wanted:
 
     @cached_property
     def _synonyms(self) -> frozenset[str]:
-        return frozenset().union(*(words for words in _SYNONYMS if words & self._name)) - self._name
+        return synonyms_of(self._name)
 
     @cached_property
     def _own_words(self) -> frozenset[str]:
@@ -130,9 +130,12 @@ class Wanted:
 
     def _rules_out(self, column: Column) -> bool:
         old, new = self.was.profile, column.profile
-        is_side_price = new["side_price"] + new["struck"] > 0 and old["side_price"] + old["struck"] < 0.5
-        return bool(changed_kind(old, new)) or (
-            is_side_price and (old["price"] > 0.5 or self.was.selector.type == "price")
+        is_side_price = new["side_price"] + new["struck"] > 0.1 and old["side_price"] + old["struck"] < 0.5
+        other_medium = self.is_address and abs(old.path.get("=img", 0) - new.path.get("=img", 0)) > 0.5
+        return (
+            other_medium
+            or bool(changed_kind(old, new))
+            or (is_side_price and (old["price"] > 0.5 or self.was.selector.type == "price"))
         )
 
     def features(self, column: Column, leads: Mapping[str, Column]) -> Features:
@@ -145,19 +148,24 @@ class Wanted:
 
         labels = _labels(new)
         nearby = new.header | (new.before or new.after) | (new.words if new["digits"] and new["length"] < 3.6 else {})
+        # A date, price or duration may be written quite differently and still be the same thing.
+        same_kind = max(min(old[kind], new[kind]) for kind in ("date", "price", "duration"))
+        free = 1 - 0.7 * same_kind
         known = sum(text in self.known for text in column.texts) / new.values
         varied = new.values > 2 and old.values > 2
         furniture = sum(digest(cell.text) in column.survey.furniture for cell in column.cells if cell) / new.values
         return {
             "base.found": 1.0,
-            "base.kept": self.kept and self.name in column.kept_for,
+            "base.kept": self.kept and self.name in column.kept_for and new.fill > old.fill - 0.25,
             "base.fill": new.fill,
             "base.fill_lost": max(0.0, old.fill - new.fill),
             "base.fill_gained": max(0.0, new.fill - old.fill),
-            "base.piece": bool(take.after or take.before),
+            "base.piece": bool(take.after or take.before) and not column.drops_a_constant,
+            "base.unlabelled": bool(take.after) and column.drops_a_constant,
             "base.piece_at_comma": ", " in (take.after, take.before),
             "base.text_node": bool(take.text_node or take.run),
             "base.part": bool(take.without),
+            "profile.breadcrumb": max(0.0, new["trail"] - old["trail"]),
             "base.outside": column.is_outside,
             "base.hidden": max(0.0, new["hidden"] - old["hidden"]),
             "base.marginal": self.single and column.survey.by_element[column.first.element].marginal,
@@ -166,21 +174,25 @@ class Wanted:
             "known.long": known * min(new["length"], 4) / 4,
             "known.words": cosine(old.words, new.words),
             "known.furniture": furniture,
-            "profile.length": min(gap("length"), 3),
-            "profile.length_surprise": min(gap("length") / (0.15 + old["spread"]), 6) if varied else 0,
-            "profile.longer": min(max(0.0, new["length"] - old["length"]), 3),
-            "profile.spread": gap("spread") * varied,
-            "profile.word_count": min(gap("word_count"), 3),
-            "profile.digits": gap("digits"),
-            "profile.capitals": gap("capitals"),
-            "profile.punctuation": gap("punctuation"),
+            "profile.length": free * min(gap("length"), 3),
+            "profile.length_surprise": free * min(gap("length") / (0.15 + old["spread"]), 6) if varied else 0,
+            "profile.longer": free * min(max(0.0, new["length"] - old["length"]), 3),
+            "profile.spread": free * gap("spread") * varied,
+            "profile.word_count": free * min(gap("word_count"), 3),
+            "profile.digits": free * gap("digits"),
+            "profile.capitals": free * gap("capitals"),
+            "profile.punctuation": free * gap("punctuation"),
             "profile.sentence": gap("sentence"),
             "profile.kind_differs": sum(map(gap, KINDS)),
             "profile.kind_agrees": sum([min(old[kind], new[kind]) for kind in KINDS]),
-            "profile.shapes": cosine(old.shapes, new.shapes),
-            "profile.distinct": gap("distinct") * varied,
-            "profile.constant": (new.values > 2 and new["distinct"] < 0.15) * old["distinct"],
-            "phrase.keyword": gap("keyword"),
+            "profile.shapes": max(cosine(old.shapes, new.shapes), 0.7 * same_kind),
+            "profile.distinct": free * gap("distinct") * varied,
+            "profile.constant": (new.values > 2 and new["distinct"] < 0.15)
+            * old["distinct"]
+            * free
+            * (1 - new["keyword"]),
+            "phrase.keyword": 0 if self.is_address else gap("keyword"),
+            "phrase.both": 0 if self.is_address else min(old["keyword"], new["keyword"]),
             "label.header": cosine(old.header, new.header),
             "label.header_differs": bool(old.header and new.header and not old.header.keys() & new.header.keys()),
             "label.before": cosine(old.before, new.before),
@@ -195,6 +207,8 @@ class Wanted:
             "markup.rival": min(1.0, named(self._rival_words, new.markup)),
             "markup.of_partner": linked(leads.get(self._partner or ""), column) if self.is_address else 0,
             "markup.of_lead": linked(next(iter(leads.values()), None), column) * old["link"] if self.is_address else 0,
+            "markup.overlaps": not self.is_address
+            and any(column.holds(lead) or lead.holds(column) for lead in leads.values()),
             "markup.borrowed": max(0.0, new["borrowed"] - old["borrowed"]),
             "markup.distance": min(gap("below_heading") + gap("above_heading"), 5),
             "markup.far": new["below_heading"] + new["above_heading"],
@@ -219,6 +233,10 @@ class Wanted:
             "markup.late": new["position"],
             "tree.field": similarity(self.was.tree, column.tree) if self.was.tree else 0,
         }
+
+
+def synonyms_of(name: frozenset[str]) -> frozenset[str]:
+    return frozenset().union(*(words for words in _SYNONYMS if words & name)) - name
 
 
 def linked(text: Column | None, address: Column) -> float:

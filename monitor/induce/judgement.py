@@ -147,7 +147,7 @@ class _Trial:
         if worst(problems) < Weight.FAULT:
             if not _reads_more(new, old):
                 return self.verdict(problems), None
-            if candidate.confidence >= self.situation.threshold:  # so the doubts were right
+            if candidate.confidence >= max(self.situation.threshold, 0.5):  # so the doubts were right
                 weight = Weight.FAULT if _reads_more(old, new) or len(new.rows) > len(old.rows) else Weight.LOSS
                 problems = [_confirmed(problem, weight, old) for problem in problems]
         return self.verdict(problems), self._proposal(candidate, new)

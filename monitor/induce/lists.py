@@ -1,7 +1,7 @@
 """Candidate lists: sets of elements that may be a page's records."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from monitor.extract.dom import HIGHLIGHTS
 from monitor.extract.notices import ad_label
@@ -9,7 +9,7 @@ from monitor.induce.steps import FRAGILE, hooks_of
 from monitor.induce.survey import Node, Survey
 
 Group = tuple[Node, ...]
-_NEVER_RECORDS = {"html", "body", "option", "button", "label", "th", "thead", "mark", "em", "i", "u"}
+_NEVER_RECORDS = {"pages", "html", "body", "option", "button", "label", "th", "thead", "mark", "em", "i", "u"}
 
 
 def candidate_lists(survey: Survey, given: Iterable[Group] = (), matched: Group = ()) -> list[Group]:
@@ -43,8 +43,8 @@ def _alike(survey: Survey) -> Iterable[list[Node]]:
                 keys += [(node.tag, hook), (node.route, hook), (parent, node.tag, hook)]
         keys += [(hook, parent.tag, node.tag) for hook in hooks_of(parent.element)[:2]]
         keys.append((node.route, node.element.get("class"), parent.element.get("class")))
-        if node.tag == "tr":
-            keys.append(("row", len(node.children)))
+        if node.tag in ("tr", "li"):
+            keys.append((node.tag, parent.tag, len(node.children) if node.tag == "tr" else node.texts > 1))
         for key in keys:
             groups[key].append(node)
     return (members for members in groups.values() if len(members) > 1 or members[0].texts > 1)
@@ -65,6 +65,19 @@ def _variants(group: Group) -> Iterator[Group]:
             )
             subsets += [tuple(full), tuple(node for node in full if node.links)]
         yield from (subset for subset in subsets if len(subset) >= max(1, len(group) / 5))
+
+
+def records_around(nodes: Sequence[Node], survey: Survey) -> Group:
+    """For each node, the largest element that holds no other of them."""
+    pages = set(survey.pages)
+    level = list(nodes)
+    while (
+        len(level) > len(pages)
+        and len(parents := {node.parent for node in level}) == len(level)
+        and not parents & pages
+    ):
+        level = [node.parent for node in level if node.parent]
+    return tuple(level) if len({node.tag for node in level}) == 1 else ()
 
 
 def without_ads(group: Group) -> Group:

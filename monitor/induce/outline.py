@@ -1,13 +1,19 @@
 """What can be said of a candidate list without reading its columns."""
 
 import math
-from itertools import pairwise
+import re
+from itertools import islice, pairwise
 
-from monitor.extract.dom import spread
+from monitor.extract.dom import lineage, spread
+from monitor.extract.surroundings import names_of
 from monitor.extract.tree import similarity, subtree
 from monitor.induce.lists import Group
 from monitor.induce.model import Features
-from monitor.induce.survey import Survey
+from monitor.induce.steps import hooks_of
+from monitor.induce.survey import Node, Survey
+
+_RECORD_WORDS = re.compile("result|hit|product|card|listing|item|entry|job|offer|post|article|record|row", re.I)
+_RESULTS_WORDS = re.compile("result|serp|listing|hits", re.I)
 
 
 def sizes_of(group: Group) -> list[int]:
@@ -15,7 +21,7 @@ def sizes_of(group: Group) -> list[int]:
     return [max(1, a.size - b.size) if b.start < a.end else a.size for a, b in pairwise(group)] + [group[-1].size]
 
 
-def outline(group: Group, survey: Survey) -> Features:
+def outline(group: Group, survey: Survey, always_linked: bool = True) -> Features:
     count, page, first, last = len(group), survey.root, group[0], group[-1]
     sizes = sizes_of(group)
     total, middle = sum(sizes), sorted(sizes)[count // 2]
@@ -31,14 +37,23 @@ def outline(group: Group, survey: Survey) -> Features:
         "list.uneven": sum([min(abs(math.log(size / middle)), 2) for size in sizes]) / count,
         "list.runts": math.sqrt(sum([size < middle / 3 for size in sizes]) / count),
         "list.giants": math.sqrt(sum([size > middle * 3 for size in sizes]) / count),
-        "list.half_linked": math.sqrt(min(linked, 1 - linked)),
+        "list.half_linked": math.sqrt(min(linked, 1 - linked)) * always_linked,
+        "list.mixed_containers": len({_container(node) for node in (first, group[count // 2], last)}) > 1,
+        "list.one_behind": count > 1 and survey.has_leader(first, group[1]),
         "list.header_rows": math.sqrt(sum([node.children[-1].tag == "th" for node in group if node.children]) / count),
         "list.nested": any(a.end > b.end > b.start for a, b in pairwise(group)),
         "list.siblings": count > 1 and first.parent is last.parent,
         "list.one_route": count > 1 and first.route == last.route,
         "list.look_alikes_left": max(0.0, 1 - count / alike),
         "list.marginal": sum([node.marginal for node in group]) / count,
+        "list.suggestion": survey.is_suggestion(first) or survey.is_suggestion(last),
         "list.hidden": sum([node.hidden for node in group]) / count,
+        "markup.says_record": bool(
+            _RECORD_WORDS.search(names_of(first.element)) and _RECORD_WORDS.search(names_of(last.element))
+        ),
+        "markup.says_results": any(_RESULTS_WORDS.search(names_of(e)) for e in islice(lineage(first.element), 4)),
+        "markup.has_name": count > 1
+        and any(h.cost < 2.5 and h in hooks_of(last.element) for h in hooks_of(first.element)),
         "list.rows": first.tag in ("tr", "li", "article"),
         "list.many_links": math.log1p(sorted([node.links for node in group])[count // 2]),
         "list.many_headings": sum([node.headings > 1 for node in group]) / count,
@@ -47,6 +62,14 @@ def outline(group: Group, survey: Survey) -> Features:
         "known.records": sum([node.known > 0 for node in group]) / count,
         "known.covered": min(1.0, sum([node.known for node in group]) / (page.known + 2)),
     }
+
+
+def _container(node: Node) -> tuple[str, str]:
+    """The markup of the nearest element around it that has any."""
+    above = node.parent
+    while above and above.parent and above.tag in ("tbody", "li") and "class" not in above.element.attrib:
+        above = above.parent
+    return (above.tag, above.element.get("class", "").partition(" ")[0]) if above else ("", "")
 
 
 def regularity(group: Group) -> float:

@@ -9,14 +9,13 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Protocol
 
-from monitor.extract.dom import spread
 from monitor.extract.records import find
 from monitor.extract.signature import located
 from monitor.extract.wrapper import Field
-from monitor.induce.columns import Column, Columns, pieces_of
+from monitor.induce.columns import Column, Columns, Cut, pieces_of
 from monitor.induce.lists import Group, overlap
 from monitor.induce.model import Features, Weights, score, softmax
-from monitor.induce.survey import Survey
+from monitor.induce.survey import Node, Survey
 
 SHORTLIST = 8  # lists whose columns are read
 SAMPLE = 12  # records of each that are read
@@ -50,6 +49,9 @@ class Brief(Protocol):
     def targets(self) -> Sequence[Target]: ...
     @property
     def present(self) -> Mapping[str, Field]: ...
+    @property
+    def cuts(self) -> Sequence[Cut]: ...
+    def sample(self, group: Group) -> list[Node]: ...
     def outline(self, group: Group) -> Features: ...
     def structure(self, group: Group) -> Features: ...
     def nothing(self) -> Features: ...
@@ -67,6 +69,7 @@ class Reading:
     """A list, with a column for each field."""
 
     group: Group
+    candidates: list[Column]
     options: dict[str, list[Option]]  # best first
     features: Features = field(default_factory=dict)
     chance: float = 1.0  # that these are the records
@@ -93,13 +96,15 @@ class Reading:
     def chance_of(self, name: str, column: Column | None) -> float:
         """That the field's values are this column's, if these are the records."""
         at = list(self.options).index(name)
-        return sum(chance for chance, taken in self._assignments if agree(taken[at], column))
+        return sum(chance for chance, taken in self._assignments if agree(column, taken[at], gaps=True))
 
 
-def agree(a: Column | None, b: Column | None) -> bool:
+def agree(a: Column | None, b: Column | None, gaps: bool = False) -> bool:
+    """With gaps, b may lack values that a has, so long as it has most."""
     if a is b or a is None or b is None:
         return a is b
-    pairs = [(x, y) for x, y in zip(a.texts, b.texts) if x or y]
+    gaps = gaps and len(b.cell_set) > 0.6 * len(a.cell_set)
+    pairs = [(x, y) for x, y in zip(a.texts, b.texts) if y or (x and not gaps)]
     return sum(_much_the_same(x, y) for x, y in pairs) >= 0.8 * len(pairs)
 
 
@@ -147,7 +152,7 @@ class Ranking:
         return [reading for _, reading in sorted(zip(chances, readings), key=lambda pair: -pair[0])]
 
     def columns_of(self, group: Group) -> list[Column]:
-        sample = spread(group, SAMPLE)
+        sample = self.brief.sample(group)
         whole_page = group == (self.brief.survey.root,)
         columns = self._columns.of_page() if whole_page else self._columns.of_list(sample, group)
         by_cells = {column.cells: column for column in columns}
@@ -155,7 +160,9 @@ class Ranking:
             cells = tuple(located(find(selector, record.element)) for record in sample)
             if any(cells):
                 by_cells.setdefault(cells, Column(self.brief.survey, sample, cells)).kept_for.add(name)
-        pieces = [piece for column in columns for piece in pieces_of(column) if piece.cells not in by_cells]
+        pieces = [
+            piece for column in columns for piece in pieces_of(column, self.brief.cuts) if piece.cells not in by_cells
+        ]
         return [*by_cells.values(), *{piece.cells: piece for piece in pieces}.values()]
 
     def read(self, group: Group) -> Reading:
@@ -166,7 +173,7 @@ class Ranking:
             options[target.name] = self._options(target, columns, leads)
             if best := next((option.column for option in options[target.name] if option.column), None):
                 leads[target.name] = best
-        return Reading(group, options)
+        return Reading(group, columns, options)
 
     def _options(self, target: Target, columns: list[Column], leads: Mapping[str, Column]) -> list[Option]:
         weights = self.weights[target.choice]

@@ -115,6 +115,10 @@ class _Draft:
             "chance.all": logit(self.reading.chance * fields),
             "chance.list": 0 if single else logit(self.reading.chance),
             "chance.fields": logit(fields),
+            "chance.weakest": logit(min((self.chances[name] for name in found), default=0)),
+            "phrase.absent": self.reading.features.get("phrase.absent", 0.0),
+            "list.few": not single and len(self.reading.group) < 4,
+            "known.any": self.reading.features.get("known.records", 0.0) > 0.2,
             "fields.lost": 1 - len(found) / max(len(self.names), 1),
         }
 

@@ -1,16 +1,24 @@
 """One pass over a page, so that any element can be sized up at once."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from monitor.extract.dom import HEADINGS, children, collapse, is_hidden, tag_of
+from lxml import etree
+
+from monitor.extract.dom import HEADINGS, HIGHLIGHTS, children, collapse, is_hidden, shown_texts, tag_of
 from monitor.extract.notices import digest
 from monitor.extract.page import Element, Page
 from monitor.extract.shapes import plain
-from monitor.extract.surroundings import Surroundings
+from monitor.extract.surroundings import Surroundings, names_of
 
+_SUGGESTION = re.compile(
+    r"related|recommend|suggest|similar|popular|trending|bestsell|carousel|also (?:like|bought|viewed)|recently.?viewed|"
+    r"\bpicks\b|empfehl|ähnlich|beliebt|similaire|recomend|consigliat|推荐|相关|おすすめ|関連|추천"
+)
 _OPAQUE = {"svg", "select", "textarea", "head", "iframe"}
 _MARGINS = {"nav", "footer", "aside", "navigation", "contentinfo", "banner", "menu", "menubar", "dialog", "listbox"}
 
@@ -47,8 +55,39 @@ class Survey:
         self.furniture = furniture
         self.nodes: list[Node] = []
         self._routes: dict[tuple[int, str], int] = {}
-        self._terms = page.keyword.casefold().split()
+        self._suggestions: dict[Node, bool] = {}
+        self.terms = page.keyword.casefold().split()
         self.root = self._visit(page.root, None, 1)
+
+    @staticmethod
+    def of(pages: Sequence[Page], known: Collection[str] = ()) -> "Survey":
+        """Several pages of a site as one tree, so that whatever is found in it fits them all."""
+        if len(pages) == 1:
+            return Survey(pages[0], known)
+        root = etree.Element("pages")
+        root.extend(deepcopy(page.root) for page in pages)
+        everywhere = set.intersection(*({digest(text) for _, text in shown_texts(page.root)} for page in pages))
+        return Survey(Page(pages[0].url, root, "\n".join(page.keyword for page in pages)), known, everywhere)
+
+    @property
+    def keywords(self) -> list[str]:
+        return self.page.keyword.splitlines()
+
+    @cached_property
+    def pages(self) -> list[Node]:
+        return self.root.children if self.root.tag == "pages" else [self.root]
+
+    def page_of(self, node: Node) -> Node:
+        return next((page for page in self.pages if node.start < page.end), self.root)
+
+    @staticmethod
+    def is_text(node: Node) -> bool:
+        """Whether it is the element of a text, which highlighting may split."""
+        if node.tag in HIGHLIGHTS and node.parent and node.parent.size == node.size:
+            return False
+        return node.size > 0 and (
+            bool(node.own) or all(inner.tag in HIGHLIGHTS for inner in node.children if inner.size)
+        )
 
     @cached_property
     def by_element(self) -> dict[Element, Node]:
@@ -62,7 +101,31 @@ class Survey:
     def kind(node: Node) -> Hashable:
         """Equal for elements that look alike and are as full as each other."""
         name = node.element.get("class", "").partition(" ")[0] if node.tag != "tr" else len(node.children)
-        return node.route, name, node.links > 0, node.texts > 1
+        place = node.route if not name and node.tag != "li" else node.parent and node.parent.tag
+        return node.tag, name, place, node.links > 0, node.texts > 1
+
+    def is_suggestion(self, node: Node) -> bool:
+        """Whether the markup around it, or the heading before it, says that it is an aside to the results."""
+        if node not in self._suggestions:
+            parent = node.parent
+            heading = next(
+                iter(node.element.xpath("preceding-sibling::*[position() < 3][self::h2 or self::h3 or self::h4]")), None
+            )
+            said = f"{names_of(node.element)} {'' if heading is None else self.around.text(heading)[:60]}".lower()
+            near = parent is not None and node.size < 0.6 * self.root.size
+            self._suggestions[node] = bool(parent and _SUGGESTION.search(said)) or bool(
+                near and parent and parent.tag not in ("body", "html") and self.is_suggestion(parent)
+            )
+        return self._suggestions[node]
+
+    @staticmethod
+    def has_leader(first: Node, second: Node) -> bool:
+        """Whether the records are the later parts of runs of siblings, as each dd follows its dt."""
+        siblings = first.parent.children if first.parent and first.parent is second.parent else []
+        if len(siblings) < 4 or first not in siblings[1:8] or second not in siblings[:16]:
+            return False
+        a, b = (siblings[siblings.index(node) - 1] for node in (first, second))
+        return b is not first and a.tag == b.tag and a.links > 0 and b.links > 0
 
     def text(self, node: Node) -> str:
         return self.around.text(node.element)
@@ -98,7 +161,7 @@ class Survey:
         node.own = [text for piece in pieces if piece and (text := collapse(piece))]
         for text in node.own:
             node.size += len(text)
-            node.keyword += any(term in text.casefold() for term in self._terms)
+            node.keyword += any(term in text.casefold() for term in self.terms)
             node.known += len(node.own) > 1 and plain(text) in self.known
             if self.furniture and digest(text) in self.furniture:
                 node.furniture += len(text)

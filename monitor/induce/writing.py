@@ -35,11 +35,15 @@ def field_selector(column: Column, group: Group, name: str, kind: FieldType) -> 
     others = [record.element for record in spread(group, 60)]
     scored = []
     for cost, field in sorted(_field_candidates(column, name, kind), key=lambda pair: pair[0]):
-        if [_text(find(field, record.element)) for record in column.records] == list(map(_text, column.cells)):
+        agreeing = [
+            _text(find(field, record.element)) == _text(cell) for record, cell in zip(column.records, column.cells)
+        ]
+        if (wrong := agreeing.count(False) / len(agreeing)) < 0.15:
             missing = sum(find(field, record) is None for record in others) / len(others)
             matches = [compile_xpath(field.expression)(record.element) for record in column.records[:4]]
             ambiguous = any(len(found) > 1 for found in matches)
-            scored.append((cost + 20 * missing + 1.5 * ambiguous, field))
+            loose = any(found and found[0] is not cell.element for found, cell in zip(matches, column.cells) if cell)
+            scored.append((cost + 50 * wrong + 20 * missing + 1.5 * ambiguous + 1.0 * loose, field))
             if len(scored) == _TRIES:
                 break
     return min(scored, key=lambda pair: pair[0])[1] if scored else None
@@ -94,6 +98,8 @@ def record_selector(group: Group, survey: Survey) -> Selector | None:
     """A context, the element and a condition, each optional, that together select the group or very nearly."""
     wanted, tag = set(group), group[0].tag
     pool = [node for node in survey.nodes if node.tag == tag]
+    if any(node.tag != tag for node in group):
+        return _union(group, survey)
     hooks: list[Hook | None] = [None, *_shared_hooks(group)[:6]]
     marked = [(hook, {node for node in pool if hook is None or hook in hooks_of(node.element)}) for hook in hooks]
     contexts, conditions = list(_contexts(group, pool)), list(_conditions(group, pool))
@@ -114,7 +120,21 @@ def record_selector(group: Group, survey: Survey) -> Selector | None:
         found = {survey.by_element.get(element) for element in select(selector, survey.page.root)}
         if wanted <= found and len(found - {None}) <= 1.1 * len(wanted):
             return selector
-    return None
+    return _union(group, survey)
+
+
+def _union(group: Group, survey: Survey) -> Selector | None:
+    """For records in a few regions that have nothing in common."""
+    routes = dict.fromkeys(node.route for node in group)
+    parts = [
+        record_selector(tuple(n for n in group if n.route == route), survey) for route in routes if 1 < len(routes) < 4
+    ]
+    selectors = list(filter(None, parts))
+    if not parts or len(selectors) < len(parts):
+        return None
+    if all(selector.css for selector in selectors):
+        return Selector(css=", ".join(selector.css or "" for selector in selectors))
+    return Selector(xpath=" | ".join(selector.expression for selector in selectors))
 
 
 def _shared_hooks(nodes: list[Node] | Group) -> list[Hook]:

@@ -4,7 +4,7 @@ import base64
 import logging
 import re
 from dataclasses import replace
-from datetime import datetime
+from datetime import timedelta
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -60,8 +60,9 @@ class Reports:
     def write_changes_report(self, site: str, keyword: str, entries: list[ChangeEntry]) -> str | None:
         return self._write(site, "changes", self.render("changes.html", site=site, keyword=keyword, entries=entries))
 
-    def drop_evidence(self, before: datetime) -> None:
-        """Take the screenshots out of old reports."""
+    def drop_old_evidence(self) -> None:
+        """Saved pages, and the screenshots in their reports."""
+        before = now() - timedelta(seconds=self._workspace.config.settings.storage.keep_evidence)
         for name in self._workspace.log.drop_pages(before):
             path = self._workspace.reports / name
             if path.exists():

@@ -56,7 +56,7 @@ def attempt_report(
         "repaired" if applied else "proposal" if proposal else verdict.finding,
         selector_rows(verdict.layout, proposal.candidate.layout if proposal else None),
         keyword=repair["keyword"],
-        url=workspace.config.without_secrets(page.url),
+        url=page.url,
         problems=[problem.message for problem in serious],
         threshold=repair["threshold"],
         misread=verdict.records,

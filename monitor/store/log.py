@@ -33,13 +33,9 @@ class Log:
 
     def add_repair(self, repair: Row, url: str, html: str) -> tuple[Row, bool]:
         """The attempt's row, and whether it is new. One that ends as an earlier one did is counted with that."""
-        sql = "SELECT * FROM repairs WHERE from_version_id = ? AND outcome = ? AND wrapper IS ? AND created_at >= ?"
-        since = self._db.row(
-            "SELECT min(opened_at) AS at FROM incidents WHERE site = ? AND closed_at IS NULL", repair["site"]
-        )
-        earlier = self._db.row(
-            sql, repair["from_version_id"], repair["outcome"], repair["wrapper"], since and since["at"]
-        )
+        sql = """SELECT * FROM repairs WHERE from_version_id = ? AND outcome = ? AND wrapper IS ?
+                 AND created_at >= (SELECT coalesce(max(closed_at), '') FROM incidents WHERE site = ?)"""
+        earlier = self._db.row(sql, repair["from_version_id"], repair["outcome"], repair["wrapper"], repair["site"])
         if earlier:
             self._db.update("repairs", earlier["id"], attempts=earlier["attempts"] + 1)
             return earlier, False

@@ -83,10 +83,14 @@ class Records:
         )
         db.execute(f"UPDATE records SET ended_check_id = NULL, misses = 0 WHERE ended_check_id IN {checks}", site, ids)
         db.execute(f"DELETE FROM outbox WHERE version_id IN {versions}", ids)
-        db.execute("UPDATE searches SET scope = NULL WHERE site = ?", site)  # so that the next check is a baseline
+        self.start_baseline(site)
         return db.execute(
             f"UPDATE records SET withdrawn_at = ? WHERE withdrawn_at IS NULL AND version_id IN {versions}", stamp(), ids
         )
+
+    def start_baseline(self, site: str) -> None:
+        """The next check of each search is compared with nothing."""
+        self._db.execute("UPDATE searches SET scope = NULL WHERE site = ?", site)
 
     def current(self, site: str, since: str = "", until: str = "~") -> Iterator[Row]:
         sql = "SELECT * FROM current_records WHERE site = ? AND since >= ? AND since < ? ORDER BY keyword, id"

@@ -17,6 +17,7 @@ class Workspace:
     def __init__(self, config: Config) -> None:
         self.config = config  # `serve` replaces it when the file changes
         self.folder = config.folder
+        self.folder.mkdir(parents=True, exist_ok=True)
         self.db = Database(self.folder / "recordmon.db")
         self.versions = Versions(self.db, self.folder / "wrappers")
         self.log = Log(self.db)

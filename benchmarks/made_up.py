@@ -1,0 +1,164 @@
+"""Made-up shops, job boards and tender lists in random layouts.
+
+The corpus has few shops, and few pages that show a tempting list in place of the results. These supply both.
+"""
+
+import random
+from html import escape
+
+import cases
+import corpus
+
+_WORDS = (
+    "amber basic bright classic coastal compact daily deluxe digital eastern field folding general grand harbour heavy "
+    "indoor junior light main modern natural northern outdoor plain portable public quiet regional rural senior silver "
+    "simple small solid spare standard steel travel urban valley winter wireless wooden"
+).split()
+_KEYWORDS = "lamp chair kettle nurse engineer bridge cleaning boots camera driver roofing software".split()
+_LABELS = {
+    "price": ["Price", "Now", "Our price"],
+    "seller": ["Seller", "Sold by", "Shop"],
+    "company": ["Company", "Employer"],
+    "location": ["Location", "Where", "Town"],
+    "date": ["Posted", "Date", "Published"],
+    "reference": ["Reference", "Ref.", "Number"],
+    "snippet": ["Description", "Summary"],
+    "title": ["Title", "Name"],
+}
+_TRADES = [["price", "seller"], ["price", "snippet"], ["company", "location", "date"], ["reference", "date", "snippet"]]
+_HEADINGS = ["You may also like", "Popular now", "Recently viewed", "Latest from us", "This week", ""]
+
+
+def _record(rng, keyword):
+    def words(low, high):
+        return rng.sample(_WORDS, rng.randint(low, high))
+
+    title = words(2, 6)
+    if keyword and rng.random() < 0.85:
+        title.insert(rng.randrange(len(title) + 1), keyword)
+    return {
+        "id": rng.randrange(10**5),
+        "title": " ".join(title).title(),
+        "amount": rng.randrange(300, 30000) / 100,
+        "seller": "".join(words(2, 2)).title(),
+        "company": " ".join(words(1, 2)).title() + rng.choice([" Ltd", " Group", " & Co", " Trust"]),
+        "location": rng.choice(_WORDS[:9]).title() + rng.choice(["ton", "ford", "by"]),
+        "day": rng.randint(1, 28),
+        "reference": f"T-{rng.randint(20, 27)}/{rng.randrange(10**4):04}",
+        "snippet": " ".join(words(12, 28)).capitalize() + ".",
+    }
+
+
+class _Look:
+    """One generation of a made-up site's markup. Marks (data-x) say what is right, and are taken out before use."""
+
+    def __init__(self, rng, fields):
+        self.seed, self.fields = rng.random(), ["title", *rng.sample(fields, len(fields))]
+        self.form = rng.choice(["list", "cards", "cards", "wrapped", "table", "runs"])
+        self.naming = rng.choice(["telling", "telling", "made up", "none"])
+        self.labelled, self.trail = rng.random() < 0.3, rng.random() < 0.2
+        self.heading = rng.choice(["h2", "h3", "div"])
+        self.link = rng.choice(["/item/{}", "/p/{}.html", "/view?id={}"])
+        self.dates = rng.choice(["{} March 2027", "2027-03-{:02}", "03/{:02}/2027", "Mar {}"])
+        self.extras = rng.sample(["Add to list", "In stock", "Details", "4.5 stars", "Save"], rng.randint(0, 2))
+
+    def named(self, *choices):
+        rng = random.Random(f"{self.seed} {choices}")
+        name = rng.choice(choices).lower().replace(" ", "-").strip(".") + rng.choice(["", "", "-box", "-text"])
+        return {"telling": f' class="{name}"', "made up": f' class="x{rng.randrange(16**5):x}"', "none": ""}[
+            self.naming
+        ]
+
+    def record(self, record, real):
+        values = record | {"price": f"${record['amount']:.2f}", "date": self.dates.format(record["day"])}
+        mark = (lambda name: f' data-x="{name}"') if real else lambda name: ""
+        link = f'<a{mark("url")} href="{self.link.format(record["id"])}">'
+        title = f"<span{mark('title')}>{escape(record['title'])}</span>"
+        cells = []
+        for name in self.fields[1:]:
+            label = random.Random(self.seed).choice(_LABELS[name])
+            shown = self.labelled and self.form != "table" and name != "snippet"
+            value = f"<span{self.named(name, *_LABELS[name])}{mark(name)}>{escape(values[name])}</span>"
+            cells.append(f"<span>{label}:</span> " * shown + value)
+        cells += [f"<span{self.named(extra)}>{extra}</span>" for extra in self.extras]
+        trail = (
+            f"<div{self.named('trail', 'category')}>Home › {record['location']} › {record['seller']}</div>" * self.trail
+        )
+        inner = "".join(f"<div>{cell}</div>" for cell in cells)
+        own = self.named("result", "card", "item", "hit") + mark("record")
+        head = f"<{self.heading}{self.named('title', 'name', 'heading')}>{{}}</{self.heading}>".format
+        return {
+            "list": f"<li{own}>{trail}{head(f'{link}{title}</a>')}{inner}</li>",
+            "cards": f"<div{own}>{link}{head(title)}</a>{trail}<div>{inner}</div></div>",
+            "wrapped": f"<div{own}>{link}{head(title)}{inner}</a></div>",
+            "table": f"<tr{own}><td>{link}{title}</a></td>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>",
+            "runs": f"<dt{own}>{link}{title}</a></dt><dd>{inner}</dd>",
+        }[self.form]
+
+    def listing(self, records, real):
+        rows = "".join(self.record(record, real) for record in records)
+        header = "".join(f"<th>{random.Random(self.seed).choice(_LABELS[name])}</th>" for name in self.fields)
+        tag = {"list": "ul", "table": "table", "runs": "dl"}.get(self.form, "div")
+        named = self.named("results", "grid", "listing") if real else self.named("strip", "related", "more")
+        return f"<{tag}{named}>{f'<tbody><tr>{header}</tr>{rows}</tbody>' if tag == 'table' else rows}</{tag}>"
+
+    def page(self, rng, keyword, records, decoy):
+        menu = "".join(
+            f'<li><a href="/{word}">{word.title()}</a></li>' for word in random.Random(self.seed).sample(_WORDS, 9)
+        )
+        others = self.listing([_record(rng, "") for _ in range(rng.randint(3, 6))], real=False)
+        box = rng.choice(["aside", "div", "section"])
+        beside = f"<{box}><h4>{rng.choice(_HEADINGS)}</h4>{others}</{box}>" * decoy
+        html = (
+            f"<html><body><div{self.named('menu')}><ul>{menu}</ul></div><h1>Search: {keyword}</h1>"
+            f"<div{self.named('content', 'main')}>{self.listing(records, real=True) if records else ''}</div>{beside}"
+            f"<div{self.named('footer')}><a href='/terms'>Terms of use</a> <a href='/help'>Help</a></div></body></html>"
+        )
+        return self._unmarked(html, keyword, f"{rng.random():.6f}")
+
+    def _unmarked(self, html, keyword, id):
+        root = corpus.parse(html)
+        path = root.getroottree().getpath
+        if records := root.xpath("//*[@data-x='record']"):
+            scope, fields = [records[0], *records[0].xpath("self::dt/following-sibling::dd[1]")], {}
+            for top, lead in zip(scope, (".", "following-sibling::dd[1]")):
+                for node in top.xpath(".//*[@data-x]"):
+                    fields[node.get("data-x")] = (
+                        lead + path(node).removeprefix(path(top)) + "/@href" * (node.tag == "a")
+                    )
+            step = "tr[td]" if self.form == "table" else records[0].tag
+            ordered = {name: fields[name] for name in ["title", "url", *sorted(self.fields[1:])]}
+            self.wrapper = corpus.Wrapper(
+                f"{path(records[0].getparent()).replace('/div[2]', '/h1/following-sibling::div[1]', 1)}/{step}", ordered
+            )
+        for node in root.xpath("//*[@data-x]"):
+            del node.attrib["data-x"]
+        html = cases.serialise(root)
+        return corpus.Page(
+            id, keyword, html, self.wrapper.apply(html) if records else [], "results" if records else "emptied"
+        )
+
+
+def made_up_cases(count):
+    """The cases, and the right wrapper for each of their pages."""
+    made, truths = [], {}
+    for number in range(count):
+        rng, site = random.Random(number), f"made-up-{number}"
+        fields = rng.choice(_TRADES)
+        old, new = _Look(rng, fields), _Look(rng, fields)
+        keyword, other = rng.sample(_KEYWORDS, 2)
+        stock = [_record(rng, keyword) for _ in range(rng.randint(4, 20))]
+        before = old.page(rng, keyword, stock, decoy=rng.random() < 0.3)
+        fresh = [_record(rng, other) for _ in range(rng.choice([1, 2, 5, 8, 12, 20]))]
+        match number % 5:
+            case 0:
+                page = new.page(rng, keyword, stock[1:] + [_record(rng, keyword)], decoy=rng.random() < 0.5)
+            case 1:
+                page = rng.choice([old, new]).page(rng, other, [], decoy=True)
+            case _:
+                page = new.page(rng, other, fresh, decoy=rng.random() < 0.5)
+        if page.records:
+            truths[site, page.id] = new.wrapper
+        if before.records and (page.records or not old.wrapper.apply(page.html)):
+            made.append(cases.Case("made-up", site, site, old.wrapper, [before], page))
+    return made, truths

@@ -1,0 +1,114 @@
+"""Giving a site its wrapper: fetch, induce, verify, store and report."""
+
+import asyncio
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from monitor.check.pages import fetch_pages
+from monitor.check.wrappers import announce
+from monitor.config import Site
+from monitor.errors import PageError, RecordmonError, UsageError
+from monitor.extract.notices import wall
+from monitor.extract.page import Page
+from monitor.extract.records import Record
+from monitor.extract.signature import Signature
+from monitor.extract.wrapper import Wrapper
+from monitor.fetch.fetcher import Fetcher
+from monitor.induce.creation import CONFIDENT, Creation
+from monitor.induce.judgement import Situation, verdict_on
+from monitor.report.wrappers import version_report
+from monitor.store.versions import Cause, Version
+from monitor.store.workspace import Workspace
+from monitor.store.wrapper_text import rewritten
+
+MOST_PAGES = 8  # of one site that a wrapper is made from
+_MOST_SEEN = 20_000
+
+
+@dataclass
+class Draft:
+    """A wrapper that has been tried on its pages, and not yet written."""
+
+    site: str
+    refusal: str = ""  # why it is not to be written
+    wrapper: Wrapper | None = None
+    confidence: float = 0.0
+    signature: Signature | None = None
+    records: list[Record] = field(default_factory=list)
+
+
+def require_no_wrapper(workspace: Workspace, site: str, force: bool) -> None:
+    if not force and (path := workspace.versions.path(site)).exists():
+        raise RecordmonError(f"{path} exists; pass --force to replace it")
+
+
+async def fetch_samples(workspace: Workspace, sites: Mapping[str, Site]) -> dict[str, list[Page] | PageError]:
+    """The first page of each keyword."""
+
+    async def of_site(name: str, site: Site) -> list[Page] | PageError:
+        async with fetcher.session(name, site) as fetch:
+            fetches = (fetch_pages(fetch, site, keyword, ()) for keyword in site.searches[:MOST_PAGES])
+            results = await asyncio.gather(*fetches, return_exceptions=True)
+        for result in results:
+            if isinstance(result, BaseException) and not isinstance(result, PageError):
+                raise result
+        pages = [
+            result.scrubbed(workspace.config).pages[0] for result in results if not isinstance(result, BaseException)
+        ]
+        good = [page for page in pages if page.status < 400]
+        return good or PageError(f"the page is {wall(pages[0].root)}" if pages else str(results[0]))
+
+    async with Fetcher(workspace.config.settings.browser) as fetcher:
+        return dict(zip(sites, await asyncio.gather(*(of_site(*pair) for pair in sites.items()))))
+
+
+def seen_elsewhere(workspace: Workspace, sites: Sequence[str], name: str) -> list[str]:
+    """A field's values as the other configured sites give them."""
+    others = (site for site in workspace.config.settings.sites if site not in sites)
+    values = (json.loads(row["data"]).get(name) for site in others for row in workspace.records.current(site))
+    return list(islice((value for value in values if isinstance(value, str)), _MOST_SEEN))
+
+
+def try_out(name: str, site: Site, pages: Sequence[Page], creation: Creation | None) -> Draft:
+    if creation is None:
+        obstacle = wall(pages[0].root)
+        return Draft(name, f"the page is {obstacle}" if obstacle else "no records were found")
+    wrapper = Wrapper(record=creation.layout.record, fields=creation.layout.fields)
+    draft = Draft(name, "", wrapper, creation.confidence)
+    for page in pages:
+        verdict = verdict_on(
+            page, Situation(wrapper, list(filter(None, [draft.signature])), site.threshold, site.locale)
+        )
+        draft.records += verdict.records
+        draft.signature = verdict.signature or draft.signature
+    if draft.signature is None:
+        return replace(draft, refusal="the best wrapper's output does not verify")
+    if creation.confidence < CONFIDENT:
+        return replace(
+            draft, refusal=f"its confidence of {creation.confidence:.2f} is below {CONFIDENT}"
+        )
+    return draft
+
+
+async def install(workspace: Workspace, draft: Draft, cause: Cause, force: bool) -> Version:
+    assert draft.wrapper and draft.signature
+    versions, site = workspace.versions, draft.site
+    async with workspace.site_lock(site):
+        require_no_wrapper(workspace, site, force)
+        path, before = versions.path(site), versions.latest(site)
+        if path.exists():
+            try:
+                before = versions.sync(site)  # so that a rollback can bring it back
+            except UsageError:  # it cannot be a version, but it is somebody's work
+                path.replace(path.with_suffix(".toml.replaced"))
+        with workspace.db.transaction():
+            version = versions.add(site, rewritten("", draft.wrapper), cause, [draft.signature])
+            report = version_report(workspace, before, version)
+            report.after, report.confidence = draft.records, draft.confidence
+            report.threshold = CONFIDENT
+            announce(workspace, version, report)
+            workspace.records.start_baseline(site)
+        versions.finish_writing(site)
+    return version

@@ -1,0 +1,250 @@
+"""learn, discover and add."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from monitor.cli.common import AnySiteOption, ConfigOption, SiteOption, config_path, open_workspace
+from monitor.cli.wrappers import read_page, show_report
+from monitor.errors import PageError, RecordmonError, UsageError
+
+if TYPE_CHECKING:
+    from monitor.check.creating import Draft
+    from monitor.config import Site
+    from monitor.extract.page import Page
+    from monitor.induce.annotators import Annotator
+    from monitor.store.versions import Cause
+    from monitor.store.workspace import Workspace
+
+Force = Annotated[bool, typer.Option("--force", help="Replace a wrapper that exists.")]
+Single = Annotated[bool, typer.Option("--single", help="Each page is about one item, and is not a list.")]
+Examples = Annotated[
+    list[str] | None, typer.Option("--example", metavar="FIELD=TEXT", help="One value as the page shows it.")
+]
+SavedPages = Annotated[
+    list[Path] | None,
+    typer.Option("--page", exists=True, dir_okay=False, help="A saved page, in place of fetches. Repeatable."),
+]
+_LARGEST_DICTIONARY = 100_000_000
+
+
+def learn(
+    site: SiteOption,
+    dictionary: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=FILE", help="Likely values, one a line.")
+    ] = None,
+    pattern: Annotated[list[str] | None, typer.Option(metavar="FIELD=REGEX", help="What values look like.")] = None,
+    example: Examples = None,
+    page: SavedPages = None,
+    single: Single = False,
+    force: Force = False,
+    config: ConfigOption = None,
+) -> None:
+    """Write a site's wrapper from labels that may be few and partly wrong."""
+    from monitor.check.creating import require_no_wrapper
+
+    annotators = _annotators(dictionary or [], pattern or [], example or [])
+    with open_workspace(config) as workspace:
+        workspace.config.site_names(site)
+        require_no_wrapper(workspace, site, force)
+        draft = _learned(workspace, site, annotators, page, single)
+        raise typer.Exit(not _conclude(workspace, draft, "learned", force))
+
+
+def discover(
+    site: AnySiteOption = None, page: SavedPages = None, force: Force = False, config: ConfigOption = None
+) -> None:
+    """Write a wrapper for each site that has none, from its keywords alone."""
+    from monitor.check.creating import require_no_wrapper
+    from monitor.cli import output
+
+    if site is None and (force or page):
+        raise UsageError("--force and --page need --site")
+    with open_workspace(config) as workspace:
+        names = [
+            name for name in workspace.config.site_names(site) if site or not workspace.versions.path(name).exists()
+        ]
+        if site:
+            require_no_wrapper(workspace, site, force)
+        if not names:
+            output.say("Every site has a wrapper.")
+        written = [_conclude(workspace, draft, "discovered", force) for draft in _discovered(workspace, names, page)]
+    raise typer.Exit(not all(written))
+
+
+def add(
+    name: Annotated[str, typer.Argument(help="A name for the site.")],
+    url: Annotated[str, typer.Argument(help="The address of a search, as the browser shows it.")],
+    keyword: Annotated[
+        list[str] | None, typer.Option(help="What that search was for. Repeat it to watch more.")
+    ] = None,
+    example: Examples = None,
+    single: Single = False,
+    fetcher: Annotated[Literal["browser", "http"] | None, typer.Option(help="[default: the config's]")] = None,
+    locale: Annotated[
+        str | None, typer.Option(help="How the site writes numbers and dates, such as de or en-GB.")
+    ] = None,
+    force: Force = False,
+    config: ConfigOption = None,
+) -> None:
+    """Start watching a site: find its records, and write its config entry and wrapper."""
+    from monitor import toml_files
+    from monitor.check.creating import require_no_wrapper
+    from monitor.cli import output
+    from monitor.config import load_config, parse_config
+    from monitor.new_site import template_of, with_site
+    from monitor.store.files import write_whole
+
+    annotators = _annotators([], [], example or [])
+    if single and not annotators:
+        raise UsageError("--single needs an --example of each field")
+    path = config_path(config)
+    if path.exists() and name in load_config(path).settings.sites and not force:
+        raise RecordmonError(f"{path} has a site {name} already; pass --force to replace its address and wrapper")
+    url = url.strip() if "://" in url else f"https://{url.strip()}"
+    given = {
+        "url": template_of(url, keyword[0]) if keyword else url,
+        "keywords": keyword,
+        "fetcher": fetcher,
+        "locale": locale,
+    }
+
+    def config_text() -> str:
+        return with_site(
+            toml_files.read_text(path) if path.exists() else "", name, {k: v for k, v in given.items() if v}
+        )
+
+    with open_workspace(parse_config(config_text(), path)) as workspace:
+        require_no_wrapper(workspace, name, force)
+        draft = (
+            _learned(workspace, name, annotators, None, single)
+            if annotators
+            else next(iter(_discovered(workspace, [name], None)))
+        )
+        if not _conclude(workspace, draft, "learned" if annotators else "discovered", force):
+            raise typer.Exit(1)
+        write_whole(path, config_text())
+        output.say(f"Added {name} to {path}. `recordmon run` checks it now, and `recordmon serve` keeps checking.")
+
+
+def _annotators(dictionaries: list[str], patterns: list[str], examples: list[str]) -> dict[str, "Annotator"]:
+    from monitor.induce.annotators import Annotator
+
+    annotators: dict[str, Annotator] = {}
+    for option, values in (("--dictionary", dictionaries), ("--example", examples), ("--pattern", patterns)):
+        for given in values:
+            name, _, value = (part.strip() for part in given.partition("="))
+            if not (name and value):
+                raise UsageError(f"{option} {given}: write the field's name, then =, then the {option[2:]}")
+            annotator = annotators.setdefault(name, Annotator())
+            if option == "--dictionary":
+                annotator.add_dictionary(_read_dictionary(Path(value).expanduser()), header=name)
+            elif option == "--example":
+                annotator.add_example(value)
+            else:
+                try:
+                    annotator.patterns.append(re.compile(value))
+                except re.error as error:
+                    raise UsageError(f"--pattern {given}: {error}") from None
+    return annotators
+
+
+def _read_dictionary(path: Path) -> str:
+    from charset_normalizer import from_path
+
+    if not path.is_file() or path.stat().st_size > _LARGEST_DICTIONARY:
+        raise UsageError(f"{path} is not a file of up to {_LARGEST_DICTIONARY // 1_000_000} MB")
+    text = str(from_path(path).best() or "")
+    if not text.strip():
+        raise UsageError(f"{path} holds no text; save it as plain text or CSV, one entry a line")
+    return text
+
+
+def _pages(
+    workspace: "Workspace", sites: Mapping[str, "Site"], saved: Sequence[Path] | None
+) -> Mapping[str, "list[Page] | PageError"]:
+    import asyncio
+    from itertools import cycle
+
+    from monitor.check.creating import fetch_samples
+    from monitor.cli import output
+    from monitor.extract.page import Page
+
+    if saved:
+        ((name, site),) = sites.items()
+        return {
+            name: [
+                Page(site.url_for(keyword), read_page(path), keyword)
+                for path, keyword in zip(saved, cycle(site.searches))
+            ]
+        }
+    with output.progress("Fetching"):
+        return asyncio.run(fetch_samples(workspace, sites))
+
+
+def _learned(
+    workspace: "Workspace", name: str, annotators: dict[str, "Annotator"], saved: Sequence[Path] | None, single: bool
+) -> "Draft":
+    from monitor.check.creating import Draft, seen_elsewhere, try_out
+    from monitor.cli import output
+    from monitor.induce import creation
+    from monitor.induce.annotators import Annotator
+
+    for field in list(annotators) or ["title"]:
+        if values := seen_elsewhere(workspace, [name], field):
+            annotators.setdefault(field, Annotator()).add_entries(values)
+    if not annotators:
+        raise UsageError("give --dictionary, --pattern or --example: no other site has titles to learn from yet")
+    site = workspace.config.settings.sites[name]
+    pages = _pages(workspace, {name: site}, saved)[name]
+    if isinstance(pages, PageError):
+        return Draft(name, str(pages))
+    try:
+        with output.progress("Learning"):
+            return try_out(name, site, pages, creation.learn(pages, annotators, single, site.locale))
+    except creation.Unlabelled as error:
+        return Draft(name, str(error))
+
+
+def _discovered(workspace: "Workspace", names: list[str], saved: Sequence[Path] | None) -> Iterable["Draft"]:
+    from monitor.check.creating import Draft, seen_elsewhere, try_out
+    from monitor.cli import output
+    from monitor.induce import creation
+
+    sites = {name: workspace.config.settings.sites[name] for name in names}
+    fetched = _pages(workspace, sites, saved)
+    pages = {name: each for name, each in fetched.items() if isinstance(each, list)}
+    yield from (Draft(name, str(error)) for name, error in fetched.items() if name not in pages)
+    locales = {name: site.locale for name, site in sites.items()}
+    with output.progress("Discovering", len(pages)) as advance:
+        for name, made in creation.discover(pages, seen_elsewhere(workspace, names, "title"), locales):
+            yield try_out(name, sites[name], pages[name], made)
+            advance()
+
+
+def _conclude(workspace: "Workspace", draft: "Draft", cause: "Cause", force: bool) -> bool:
+    """Show the records and, unless there is a refusal, write the wrapper."""
+    import asyncio
+
+    from monitor.check.creating import install
+    from monitor.cli import output
+
+    if draft.refusal:
+        output.say(
+            output.safe(draft.site, "bold"), workspace.config.without_secrets(f"has no new wrapper: {draft.refusal}.")
+        )
+        if draft.records:
+            output.say(
+                "This was the best guess. To point out the right records, give values with --example FIELD=TEXT."
+            )
+            output.show_records(draft.records, 3)
+        return False
+    version = asyncio.run(install(workspace, draft, cause, force))
+    output.say(output.safe(draft.site, "bold"), f"{len(draft.records)} records, confidence {draft.confidence:.2f}")
+    output.show_records(draft.records)
+    output.say(f"Wrote {workspace.versions.path(draft.site)}")
+    show_report(workspace, version)
+    return True

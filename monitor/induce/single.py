@@ -1,0 +1,55 @@
+"""Learning on pages that are each about one item: of the wrappers that give one value a page, the most labelled."""
+
+from collections.abc import Mapping
+
+from monitor.extract.records import Cell, between
+from monitor.extract.wrapper import Field
+from monitor.induce.columns import WHOLE, Column, Cut, paths_to
+from monitor.induce.inductors import as_xpath
+from monitor.induce.noisy import Labels
+from monitor.induce.roles import type_of
+from monitor.induce.survey import Node
+from monitor.induce.writing import field_selector
+
+
+def learn_single(labels: Mapping[str, Labels], locale: str | None) -> dict[str, Field] | None:
+    fields = {name: field for name, each in labels.items() if (field := _field(name, each, locale))}
+    return fields if len(fields) == len(labels) else None
+
+
+def _field(name: str, labels: Labels, locale: str | None) -> Field | None:
+    survey, labelled = labels.survey, set(labels.nodes)
+    outputs = (labels.as_nodes(found) for _, found in labels.outputs() if found.bit_count() <= len(survey.pages))
+    singles = [nodes for nodes in outputs if len(set(map(survey.page_of, nodes))) == len(nodes)]
+
+    def merit(nodes: list[Node]) -> tuple[int, ...]:
+        first = nodes[0]
+        return (
+            len(labelled.intersection(nodes)),
+            not (first.hidden or first.marginal),
+            first.tag == "h1",
+            not first.links,
+            -first.start,
+        )
+
+    if not singles:
+        return None
+    nodes = max(singles, key=merit)
+    after, before = _cut(labels, nodes)
+    by_page = {survey.page_of(node): Cell(between(survey.text(node), after, before), node.element) for node in nodes}
+    take = WHOLE._replace(after=after, before=before)
+    recipes = [(path, take) for path in paths_to(nodes[0], survey.page_of(nodes[0]), survey, reach=5)]
+    column = Column(survey, list(by_page), tuple(by_page.values()), recipes)
+    kind = type_of(column, locale)
+    induced = Field(
+        xpath="." + as_xpath(labels.inductor.induce(labels.as_set(nodes))), after=after, before=before, type=kind
+    )
+    return field_selector(column, tuple(survey.pages), name, kind) or induced
+
+
+def _cut(labels: Labels, nodes: list[Node]) -> Cut:
+    def hits(cut: Cut) -> int:
+        values = (between(labels.survey.text(node), *cut) for node in nodes)
+        return sum(labels.annotator.labels(value) or value in labels.part_texts for value in values)
+
+    return max([(None, None), *labels.cuts()], key=hits)
