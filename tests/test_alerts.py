@@ -67,8 +67,8 @@ def test_mail_and_webhook(space, site, mailbox, hook):
     (mail,), (message,) = mailbox, hook
     assert mail["Subject"] == message["title"] == "shop: 2 new, 1 changed"
     link = f"{site.url}/book/{JAVA[7]['id']}"
-    assert f'<a href="{link}">' in mail.get_body("html").get_content()
-    for text in (mail.get_body("plain").get_content(), message["message"]):
+    assert f'<a href="{link}">' in mail.get_body(["html"]).get_content()
+    for text in (mail.get_body(["plain"]).get_content(), message["message"]):
         assert link in text
         assert f"${JAVA[0]['price']:.2f} → $1.00" in text
 
@@ -108,7 +108,7 @@ def test_targets_can_be_limited(space, site, mailbox, hook):
     )
     checks(space, JAVA[:7], cards(JAVA))
     assert (hook.titles(), [mail["Subject"] for mail in mailbox]) == (["shop: 1 new"], ["shop: wrapper repaired"])
-    assert "article.card" in mailbox[0].get_body("html").get_content()
+    assert "article.card" in mailbox[0].get_body(["html"]).get_content()
 
 
 def test_an_incident_alerts_once_then_reminds_at_growing_intervals_then_recovers(space, hook):
@@ -209,7 +209,7 @@ def test_text_from_sites_adds_no_header_markup_or_mention(space, mailbox, hook):
     checks(space, JAVA[:7], [*JAVA[:7], JAVA[7] | {"title": title, "link": "/a b/@everyone<x>"}])
     assert not any(part in hook[0]["message"] for part in ("@everyone", "<", "](", "http://evil"))
     assert mailbox[0]["Bcc"] is None
-    assert "<b>x" not in mailbox[0].get_body("html").get_content()
+    assert "<b>x" not in mailbox[0].get_body(["html"]).get_content()
 
 
 def test_secrets_reach_no_database_log_or_report_and_screenshots_no_alert(space, site, mailbox, monkeypatch):
@@ -228,7 +228,7 @@ def test_secrets_reach_no_database_log_or_report_and_screenshots_no_alert(space,
         space.folder.name, ""
     )
     assert "data:image" in space.reports()[0].read_text()
-    assert "data:image" not in mailbox[0].get_body("html").get_content()
+    assert "data:image" not in mailbox[0].get_body(["html"]).get_content()
 
 
 def test_alerts_test(space, site, hook):

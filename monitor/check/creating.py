@@ -86,9 +86,7 @@ def try_out(name: str, site: Site, pages: Sequence[Page], creation: Creation | N
     if draft.signature is None:
         return replace(draft, refusal="the best wrapper's output does not verify")
     if creation.confidence < CONFIDENT:
-        return replace(
-            draft, refusal=f"its confidence of {creation.confidence:.2f} is below {CONFIDENT}"
-        )
+        return replace(draft, refusal=f"its confidence of {creation.confidence:.2f} is below {CONFIDENT}")
     return draft
 
 

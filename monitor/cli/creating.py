@@ -51,7 +51,7 @@ def learn(
         workspace.config.site_names(site)
         require_no_wrapper(workspace, site, force)
         draft = _learned(workspace, site, annotators, page, single)
-        raise typer.Exit(not _conclude(workspace, draft, "learned", force))
+        raise typer.Exit(0 if _conclude(workspace, draft, "learned", force) else 1)
 
 
 def discover(
@@ -72,7 +72,7 @@ def discover(
         if not names:
             output.say("Every site has a wrapper.")
         written = [_conclude(workspace, draft, "discovered", force) for draft in _discovered(workspace, names, page)]
-    raise typer.Exit(not all(written))
+    raise typer.Exit(0 if all(written) else 1)
 
 
 def add(

@@ -119,7 +119,8 @@ def _wrong_values(seen: Observation, name: str, signature: Signature, moved: boo
     for other, rival in signature.fields.items():
         if other != name and rival.profile.values and _looks_like(texts, new, gap, was, rival, moved):
             return f"now looks like {other}{example}"
-    if min(new.values, old.values) >= 5 and old["distinct"] > 0.8 and new["distinct"] < 0.1 and new["keyword"] < 0.5:
+    plausible = new["keyword"] > 0.5 or texts[0] in was.known or (not moved and gap < 0.7)
+    if min(new.values, old.values) >= 5 and old["distinct"] > 0.8 and new["distinct"] < 0.1 and not plausible:
         return f"is the same in nearly every record{example}"
     if gap > (2 if moved else 3) + 3 / min(new.values, old.values):
         return f"no longer looks as it did{example}"

@@ -354,16 +354,29 @@ def _labelled(node: Node, top: Node, survey: Survey) -> Iterator[Path]:
             yield (xpath_step(f"{test}/{axis}-sibling::{node.tag}[1]", cost), *below)
 
 
+def _constant_ends(texts: list[str], terms: list[str]) -> Iterator[Cut]:
+    """Labels and units. Titles may share a word by chance, so it has to be marked off, or stand by a number."""
+    if len(set(texts)) < 3:
+        return
+    label = re.match(r"\D*[\s:#]", os.path.commonprefix(texts))
+    unit = re.search(r"\s\D*$", os.path.commonprefix([text[::-1] for text in texts])[::-1])
+    numeric = all(look_of(text).digits > 0.1 for text in texts)
+    if (
+        label
+        and (numeric or not label[0].rstrip()[-1:].isalnum())
+        and not any(term in label[0].casefold() for term in terms)
+    ):
+        yield label[0], None
+    if unit and numeric and not any(term in unit[0].casefold() for term in terms):
+        yield None, unit[0]
+
+
 def pieces_of(column: Column, suggested: Sequence[Cut] = ()) -> Iterator[Column]:
     """The parts of a column's values that delimiters mark off."""
     texts = [cell.text for cell in column.cells if cell]
     if column.first.attribute or not column.recipes:
         return
-    cuts: list[Cut] = []
-    if len(set(texts)) > 2 and (label := re.match(r"\D*[\s:#]", os.path.commonprefix(texts))):
-        cuts.append((label[0].strip() and label[0], None))
-    if len(set(texts)) > 2 and (unit := re.search(r"\s\D*$", os.path.commonprefix([t[::-1] for t in texts])[::-1])):
-        cuts.append((None, unit[0]))
+    cuts = list(_constant_ends(texts, column.survey.terms))
     cuts += [cut for cut in suggested if any(all(mark in text for mark in cut if mark) for text in texts)]
     constants = list(cuts)
     for mark in _DELIMITERS:

@@ -57,7 +57,7 @@ class DiscoveryBrief:
         return list(all_regions(regions(self.survey, self.ranks)))
 
     def groups(self) -> list[Group]:
-        return candidate_lists(self.survey, self.suggested)
+        return [group for group in candidate_lists(self.survey, self.suggested) if len(group) > 1]
 
     def sample(self, group: Group) -> list[Node]:
         return spread(group, SAMPLE)
@@ -95,7 +95,10 @@ class LearningBrief(DiscoveryBrief):
         super().__init__(survey, weights)
         self.labels = {name: Labels(annotator, survey) for name, annotator in annotators.items()}
         self.needed = list(annotators)
-        self.targets = [*(Labelled(*pair) for pair in self.labels.items()), *[Role("url")] * ("url" not in annotators)]
+        self.targets = [
+            *(Labelled(name, each, 0.7 if at else 1.0) for at, (name, each) in enumerate(self.labels.items())),
+            *[Role("url")] * ("url" not in annotators),
+        ]
         self.cuts = [cut for labels in self.labels.values() for cut in labels.cuts()]
 
     @cached_property

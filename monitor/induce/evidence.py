@@ -12,6 +12,7 @@ from monitor.extract.profile import Bag, Profile, cosine
 from monitor.extract.shapes import KINDS, plain, words_of
 from monitor.extract.signature import FieldSignature, Signature
 from monitor.extract.tree import similarity
+from monitor.extract.values import is_readable
 from monitor.extract.verify import changed_kind
 from monitor.induce.columns import Column
 from monitor.induce.model import Features
@@ -36,6 +37,17 @@ _SYNONYMS = [
         "calories kcal energy",
     )
 ]
+
+
+# All amounts look alike, and which comes first says nothing. Only names, labels and known values may decide between
+# two of them, so that a repair abstains where those are silent.
+_NO_CLUE_TO_A_PRICE = {
+    **dict.fromkeys(
+        ("markup.position", "markup.late", "profile.length", "profile.length_surprise", "profile.spread"), 0.0
+    ),
+    **dict.fromkeys(("profile.longer", "profile.digits", "profile.punctuation", "profile.distinct"), 0.0),
+    **dict.fromkeys(("profile.shapes", "markup.path", "tree.field"), 0.7),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +113,10 @@ class Wanted:
     def _labels(self) -> Bag:
         return _labels(self.was.profile)
 
+    @property
+    def _is_price(self) -> bool:
+        return self.was.profile["price"] > 0.5 or self.was.selector.type == "price"
+
     def shortlist(self, columns: Sequence[Column]) -> list[Column]:
         """The columns that are worth a close look, judged by their values and by the words around the first."""
         old, most = self.was.profile, 40 if self.single else 12
@@ -131,12 +147,10 @@ class Wanted:
     def _rules_out(self, column: Column) -> bool:
         old, new = self.was.profile, column.profile
         is_side_price = new["side_price"] + new["struck"] > 0.1 and old["side_price"] + old["struck"] < 0.5
+        kind, texts = self.was.selector.type, [cell.text for cell in column.cell_set]
+        unreadable = kind in ("price", "number") and sum(is_readable(kind, t, "en") for t in texts) < len(texts) / 2
         other_medium = self.is_address and abs(old.path.get("=img", 0) - new.path.get("=img", 0)) > 0.5
-        return (
-            other_medium
-            or bool(changed_kind(old, new))
-            or (is_side_price and (old["price"] > 0.5 or self.was.selector.type == "price"))
-        )
+        return other_medium or bool(changed_kind(old, new)) or (is_side_price and self._is_price)
 
     def features(self, column: Column, leads: Mapping[str, Column]) -> Features:
         old, new, take = self.was.profile, column.profile, column.take
@@ -154,7 +168,7 @@ class Wanted:
         known = sum(text in self.known for text in column.texts) / new.values
         varied = new.values > 2 and old.values > 2
         furniture = sum(digest(cell.text) in column.survey.furniture for cell in column.cells if cell) / new.values
-        return {
+        features = {
             "base.found": 1.0,
             "base.kept": self.kept and self.name in column.kept_for and new.fill > old.fill - 0.25,
             "base.fill": new.fill,
@@ -233,6 +247,7 @@ class Wanted:
             "markup.late": new["position"],
             "tree.field": similarity(self.was.tree, column.tree) if self.was.tree else 0,
         }
+        return features | _NO_CLUE_TO_A_PRICE if self._is_price else features
 
 
 def synonyms_of(name: frozenset[str]) -> frozenset[str]:

@@ -152,7 +152,7 @@ class _Trial:
                 problems = [_confirmed(problem, weight, old) for problem in problems]
         return self.verdict(problems), self._proposal(candidate, new)
 
-    def _proposal(self, candidate: Candidate, extraction: Extraction) -> Proposal:
+    def _proposal(self, candidate: Candidate, extraction: Extraction) -> Proposal | None:
         assert self.signature
         layout, was = candidate.layout, self.signature.fields
         # A lost field keeps its signature, by which it is known when it returns.
@@ -168,6 +168,8 @@ class _Trial:
         if layout.model_dump() == self.layout.model_dump():
             candidate = _for_a_person(candidate, "The selectors stay; accepting says that their new values are right.")
         elif sum(name in lost for name in usual) > len(usual) / 2:
+            if candidate.list_chance < 0.5:
+                return None
             candidate = _for_a_person(candidate, "Most of the fields were not found again.")
         elif not verdict.sound:
             candidate = _for_a_person(candidate, "Its own output does not verify.")

@@ -16,6 +16,8 @@ from monitor.induce.model import Features, Weights, logistic, logit, score, ship
 from monitor.induce.ranking import Ranking, Reading, agree
 from monitor.induce.writing import field_selector, record_selector
 
+HOPELESS = 0.03  # a list that is less likely than this is not worth a person's look
+
 
 @dataclass(frozen=True)
 class FieldFinding:
@@ -56,7 +58,11 @@ def repair(
         groups = ranking.shortlist(brief.groups())
         groups = groups if signature.ads else list(filter(None, dict.fromkeys(map(without_ads, groups))))
         readings = ranking.rank(groups)
-    drafts = (_Draft(brief, reading, ranking.weights, suspects).finish(threshold) for reading in readings[:3])
+    drafts = (
+        _Draft(brief, reading, ranking.weights, suspects).finish(threshold)
+        for reading in readings[:3]
+        if reading.chance > HOPELESS
+    )
     return next(filter(None, drafts), None)
 
 

@@ -99,8 +99,8 @@ def _plainness(column: Column) -> float:
 class Labelled:
     name: str
     labels: Labels
+    fill: float
     choice: str = "labelled"
-    fill: float = 1.0
 
     @cached_property
     def _hits(self) -> dict[Column, int]:
@@ -108,7 +108,9 @@ class Labelled:
 
     def hits(self, column: Column) -> int:
         if column not in self._hits:
-            self._hits[column] = sum(self._is_labelled(cell.text, column) for cell in column.cells if cell)
+            self._hits[column] = sum(
+                self._is_labelled(text, column) for text in {cell.text for cell in column.cell_set}
+            )
         return self._hits[column]
 
     def _is_labelled(self, text: str, column: Column) -> bool:
@@ -127,8 +129,9 @@ class Labelled:
     def features(self, column: Column, leads: Mapping[str, Column]) -> Features:
         hits = self.hits(column)
         return appearance(self.name, column, leads) | {
-            "label.likelihood": likelihood(hits, len(column.cell_set) - hits) / 10,
-            "label.share": hits / max(1, min(len(self.labels.nodes), len(column.cells))),
+            "label.likelihood": likelihood(hits, len(set(column.texts)) - hits) / 10,
+            "label.share": hits
+            / max(hits, sum(self.labels.any_between(node.start, node.end) for node in column.records)),
         }
 
 

@@ -72,7 +72,7 @@ def _hooks(attributes: tuple[tuple[str, str], ...]) -> tuple[Hook, ...]:
 def _class_hook(token: str) -> Hook:
     if module := _MODULE_CLASS.fullmatch(token):
         return Hook(f"[contains(@class,'{module[1]}')]", f"[class*='{module[1]}']", 2.2)
-    made_up, styling = _GENERATED.search(token), _PRESENTATION.search(token)
+    made_up, styling = _GENERATED.search(token), _PRESENTATION.search(token) or not re.search("[A-Za-z]{3}", token)
     cost = FRAGILE + 2 if _STATE.search(token) else FRAGILE if made_up else 3.2 if styling else 1.5
     return Hook(
         f"[contains(concat(' ',normalize-space(@class),' '),' {token} ')]", f".{token}", cost + len(token) / 200
