@@ -72,9 +72,7 @@ def profile_of(
         "keyword": sum(any(term in text for term in terms) for text in map(plain, texts)) / count if terms else 0.0,
         "position": sum(_position(cell, record, around) for cell, record in found[:4]) / min(count, 4),
         "attribute": sum(bool(cell.attribute) for cell in cells) / count,
-        "side_price": sum(
-            around.is_side_price(c, p) for c, p, look in zip(cells, places, looks) if look.price or look.number
-        )
+        "side_price": sum(around.is_side_price(*at) for at, look in zip(found, looks) if look.price or look.number)
         / count,
     }
     if len(records) == 1 and records[0].getparent() is None:

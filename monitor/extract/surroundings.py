@@ -9,7 +9,18 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from monitor.extract.dom import HEADINGS, HIGHLIGHTS, UNSHOWN, children, collapse, is_hidden, lineage, tag_of, text_of
+from monitor.extract.dom import (
+    HEADINGS,
+    HIGHLIGHTS,
+    UNSHOWN,
+    children,
+    collapse,
+    innermost,
+    is_hidden,
+    lineage,
+    tag_of,
+    text_of,
+)
 from monitor.extract.page import Element
 from monitor.extract.records import Cell
 from monitor.extract.shapes import words_of
@@ -117,9 +128,13 @@ class Surroundings:
             return before[-_LONGEST_LABEL:], after[:_LONGEST_LABEL]
         return place.before, place.after
 
-    def is_side_price(self, cell: Cell, place: Place) -> bool:
+    def is_side_price(self, cell: Cell, record: Element) -> bool:
         """A former, shipping, unit or instalment price, or a saving: not what the thing costs."""
-        if place.setting.struck or _SIDE_MARKUP.search(place.names) or len(_AMOUNT.findall(cell.text)) > 1:
+        amounts = _AMOUNT.findall(cell.text)
+        if amounts and not cell.attribute:  # the amount itself is judged, whatever else the value takes in
+            cell = Cell(amounts[0], innermost(cell.element, amounts[0])) if len(cell.element) else cell
+        place = self.place(cell.element, record)
+        if place.setting.struck or _SIDE_MARKUP.search(place.names) or len(amounts) > 1:
             return True
         # A neighbour that has digits is another value, with words of its own.
         labels = [label for label in self.labels(cell, place) if not _AMOUNT.search(label)]

@@ -114,7 +114,7 @@ class Wanted:
         return _labels(self.was.profile)
 
     @property
-    def _is_price(self) -> bool:
+    def is_price(self) -> bool:
         return self.was.profile["price"] > 0.5 or self.was.selector.type == "price"
 
     def shortlist(self, columns: Sequence[Column]) -> list[Column]:
@@ -150,7 +150,7 @@ class Wanted:
         kind, texts = self.was.selector.type, [cell.text for cell in column.cell_set]
         unreadable = kind in ("price", "number") and sum(is_readable(kind, t, "en") for t in texts) < len(texts) / 2
         other_medium = self.is_address and abs(old.path.get("=img", 0) - new.path.get("=img", 0)) > 0.5
-        return other_medium or bool(changed_kind(old, new)) or (is_side_price and self._is_price)
+        return unreadable or other_medium or bool(changed_kind(old, new)) or (is_side_price and self.is_price)
 
     def features(self, column: Column, leads: Mapping[str, Column]) -> Features:
         old, new, take = self.was.profile, column.profile, column.take
@@ -247,7 +247,7 @@ class Wanted:
             "markup.late": new["position"],
             "tree.field": similarity(self.was.tree, column.tree) if self.was.tree else 0,
         }
-        return features | _NO_CLUE_TO_A_PRICE if self._is_price else features
+        return features | _NO_CLUE_TO_A_PRICE if self.is_price else features
 
 
 def synonyms_of(name: frozenset[str]) -> frozenset[str]:

@@ -16,6 +16,7 @@ from monitor.induce.model import Features, Weights, logistic, logit, score, ship
 from monitor.induce.ranking import Ranking, Reading, agree
 from monitor.induce.writing import field_selector, record_selector
 
+SURE_OF_A_PRICE = 0.75  # a wrong price sets off alerts, so less than this leaves it null
 HOPELESS = 0.03  # a list that is less likely than this is not worth a person's look
 
 
@@ -78,7 +79,11 @@ class _Draft:
         brief, reading = self.brief, self.reading
         keeps_records = reading.group == brief.kept and bool(select(brief.layout.record, brief.survey.page.root))
         record = brief.layout.record if keeps_records else record_selector(reading.group, brief.survey)
-        found = {name: field for name in self.names if (field := self._selector(name))}
+        found = {
+            name: field
+            for name in self.names
+            if name not in self._doubtful_prices() and (field := self._selector(name))
+        }
         # A field in doubt is better null than wrong, so long as the record keeps most of itself.
         sure = dict(found)
         while self._confidence(sure) < threshold and len(sure) > 1 + len(self.names) / 2:
@@ -100,6 +105,9 @@ class _Draft:
             features=self._features(found),
         )
 
+    def _doubtful_prices(self) -> set[str]:
+        return {t.name for t in self.brief.targets if t.is_price and self.chances.get(t.name, 1) < SURE_OF_A_PRICE}
+
     def _selector(self, name: str) -> Field | None:
         column, present = self.reading.columns[name], self.brief.layout.fields[name]
         if column is None:
@@ -119,7 +127,7 @@ class _Draft:
             "base.found": 1.0,
             "base.single": single,
             "chance.all": logit(self.reading.chance * fields),
-            "chance.list": 0 if single else logit(self.reading.chance),
+            "chance.list": 0 if single else min(logit(self.reading.chance), 2),
             "chance.fields": logit(fields),
             "chance.weakest": logit(min((self.chances[name] for name in found), default=0)),
             "phrase.absent": self.reading.features.get("phrase.absent", 0.0),

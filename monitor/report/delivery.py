@@ -45,9 +45,9 @@ async def send(workspace: Workspace, target: str, alerts: Sequence[Alert]) -> st
     """Send one message. Returns why that failed, if it did."""
     apprise = notifier(workspace.config, target)
     service, title = apprise[0], subject(alerts)
-    if (
-        service.notify_format == "html" and service.body_maxlen > 30_000
-    ):  # mail, as against chat that takes a little HTML
+    formats = service.notify_format if isinstance(service.notify_format, tuple) else (service.notify_format,)
+    # Mail prefers HTML and has room for it. Chat services that take a little HTML do not.
+    if formats[0] == service.resolve_format("html") == "html" and service.body_maxlen > 30_000:
         form, body = "html", Reports(workspace).render("alert.html", subject=title, alerts=alerts)
         service.body_maxlen = len(body)
     else:
