@@ -152,7 +152,7 @@ def made_up_cases(count):
         fresh = [_record(rng, other) for _ in range(rng.choice([1, 2, 5, 8, 12, 20]))]
         match number % 5:
             case 0:
-                page = new.page(rng, keyword, stock[1:] + [_record(rng, keyword)], decoy=rng.random() < 0.5)
+                page = new.page(rng, keyword, [*stock[1:], _record(rng, keyword)], decoy=rng.random() < 0.5)
             case 1:
                 page = rng.choice([old, new]).page(rng, other, [], decoy=True)
             case _:

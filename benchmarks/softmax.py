@@ -6,26 +6,32 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, sparse
 
-# What is known beforehand: each weight is drawn towards its value here, and keeps its sign.
+# What is known beforehand: each weight, by how its name starts, is drawn towards its value here, and keeps its sign.
 # That stops a small corpus from teaching nonsense, and from ignoring evidence that it seldom needs.
 PRIORS = {
-    r"label\.(likelihood|share)|known\.(values|covered)|label\.header$|markup\.of_partner|base\.says_none|fields\.mean|chance\.score": 3,
-    r"known\.(long|words|records)|label\.(own|name$|any)|markup\.(own|name|words|of_lead|record)|profile\.shapes": 1.5,
-    r"label\.(?!header_differs|rival)|tree\.|phrase\.(records|covered|both)|markup\.(context|synonym|path|both|container)": 1,
-    r"known\.(any|all)|profile\.kind_agrees|fields\.(first|found|complete|all_complete)|base\.(kept|fill$)|chance\.": 1,
-    r"list\.left_out_as_before": 1,
-    r"markup\.vacant": 3,
-    r"markup\.(says|has_name)|paper\.|phrase\.in_value|look\.(distinct|fills_link)": 1,
-    r"look\.trail|list\.(suggestion|marginal)|phrase\.lost": -3,
-    r"phrase\.absent|list\.pages_missed|look\.hidden|profile\.breadcrumb|known\.furniture|label\.(header_differs|rival)|markup\.(overlaps|rival|was_frame|stranger)|fields\.(left_out|short)": -1.5,
-    r"base\.(hidden|marginal|fill_lost|piece)|list\.(mixed|one_behind|hidden|unlinked|too_few|runts|giants|header|look|half)": -1.5,
-    r"profile\.(?!longer)|phrase\.keyword|list\.(nested|uneven)": -0.3,
-    r"markup\.(link|heading|top|attr|position|parts|borrowed|distance|far|above|earlier|alike)": -0.3,
+    3: """chance.score fields.mean base.says_none known.values known.covered label.header$ label.likelihood
+        label.share markup.of_partner markup.vacant""",
+    1.5: """known.long known.words known.records label.own label.name$ label.any markup.own markup.name markup.words
+        markup.of_lead markup.record profile.shapes""",
+    -3: "list.suggestion list.marginal look.trail phrase.lost",
+    -1.5: """base.hidden base.marginal base.fill_lost base.piece fields.left_out fields.short known.furniture
+        label.header_differs label.rival list.giants list.half list.header list.hidden list.look list.mixed
+        list.one_behind list.pages_missed list.runts list.too_few list.unlinked look.hidden markup.overlaps
+        markup.rival markup.stranger markup.was_frame phrase.absent profile.breadcrumb""",
+    1: """base.kept base.fill$ chance. fields. known. label. list.left_out_as_before look.distinct look.fills_link
+        markup.both markup.container markup.context markup.has_name markup.path markup.says markup.synonym paper.
+        phrase.both phrase.covered phrase.in_value phrase.records profile.kind_agrees tree.""",
+    0: "markup.cell markup.late profile.longer",
+    -0.3: "list.nested list.uneven markup. phrase.keyword profile.",
 }
 
 
 def prior_of(name):
-    return next((value for pattern, value in PRIORS.items() if re.match(pattern, name)), 0)
+    return (
+        0
+        if name == "fields.lost"
+        else next((value for value, starts in PRIORS.items() if f"{name}$".startswith(tuple(starts.split()))), 0)
+    )
 
 
 class Choice(NamedTuple):

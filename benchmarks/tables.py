@@ -1,5 +1,6 @@
 """The tables that fit.py prints."""
 
+import itertools
 from collections import Counter, defaultdict
 
 from corpus_cases import set_aside
@@ -43,7 +44,7 @@ def print_reliability(results):
     proposals = [r for lesson, r in results if lesson.scored and lesson.task == "repair" and r.candidate]
     edges = [0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.01]
     print(f"\n{'confidence':14}{'repairs':>8}{'mean':>7}{'right':>7}{'wrong':>7}")
-    for low, high in zip(edges, edges[1:]):
+    for low, high in itertools.pairwise(edges):
         if some := [r for r in proposals if low <= r.candidate.confidence < high]:
             mean, right, wrong = (
                 sum(map(part, some)) / len(some)

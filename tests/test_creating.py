@@ -128,7 +128,7 @@ def test_nothing_is_written_without_confidence_or_replaced_without_force(space, 
 
 def test_discovery_names_and_types_the_fields_it_can_tell(bare, site):
     card = """<div class="hit"><img src="/covers/{id}.jpg"><h3><a href="{link}">{title}</a></h3>
-    <p>From {author} comes a patient guide, number {id} in the series, that starts from nothing and ends in practice.</p>
+    <p>From {author} comes a patient guide, number {id} in the series, that starts from nothing.</p>
     <s>$99.00</s> <span>${price:.2f}</span> <time>{day} March 2026</time></div>"""
     site.answer(lambda request: page(each(card, books(request.keyword), day=lambda book: book["id"] % 28 + 1)))
     assert bare.call("discover").code == 0

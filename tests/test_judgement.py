@@ -56,7 +56,7 @@ def gridded(card, stock=RUST, **more):
     return page(f'<section class="grid">{each(card, stock, **more)}</section>')
 
 
-AD = """<li class="result"><span>Sponsored</span><h2><a href="https://ads.example/1">Cheap flights to the sun today</a></h2>
+AD = """<li class="result"><span>Sponsored</span><h2><a href="https://ads.example/1">Cheap flights to the sun</a></h2>
 <span class="author">Holiday Deals</span> <span class="price">$99.00</span></li>"""
 PICKS = f"<aside><h2>Staff picks</h2>{each(CARD, books('poems', 4))}</aside>"
 LABELLED = """<div class="x1"><a href="{link}">{title}</a>
@@ -78,7 +78,7 @@ REDESIGNS = {
     "a decoy with the same markup": page(f'<section class="grid">{each(CARD, RUST)}</section>', PICKS),
     "a hidden template row": gridded(CARD).replace(
         "</section>",
-        '</section><div hidden><article class="card"><a href="#"><h3 class="name">Title</h3></a></article></div>',
+        '</section><div hidden><article class="card"><a href="#"><h3>Title</h3></a></article></div>',
     ),
     "labels beside the values": gridded(LABELLED),
     "values with no element of their own": gridded(
@@ -116,7 +116,8 @@ def test_a_shifted_column():
 
 def test_selectors_prefer_stable_attributes_to_made_up_classes():
     card = """<div class="css-1x9zq3" data-testid="product"><a class="sc-bdVaJa" href="{link}">{title}</a>
-    <span class="css-77a1b" itemprop="author">{author}</span><span class="Tile_price__x7Kq2">${price:.2f}</span></div>"""
+    <span class="css-77a1b" itemprop="author">{author}</span>
+    <span class="Tile_price__x7Kq2">${price:.2f}</span></div>"""
     watch = Watch()
     assert watch.check(gridded(card)) == "repaired"
     assert watch.selectors["record"] == "//div[@data-testid='product']"
@@ -181,7 +182,7 @@ def recipe(layout, name, prep, cook):
 def test_a_page_about_one_item_is_repaired_by_its_labels():
     wrapper = """record = "/html"\n[fields]\ntitle = ".//h1"\nprep = ".//b[@id='a']"\ncook = ".//b[@id='b']" """
     old = '<p>Prep <b id="a">{prep} min</b></p><p>Cook <b id="b">{cook} min</b></p>'
-    new = "<ul><li><span>Cooking</span><span>{cook} mins</span></li><li><span>Preparation</span><span>{prep} mins</span></li></ul>"
+    new = "<li><span>Cooking</span><span>{cook} mins</span><li><span>Preparation</span><span>{prep} mins</span></li>"
     watch = Watch(recipe(old, "Leek and potato soup", 10, 25), wrapper=wrapper)
     assert watch.check(recipe(new, "Plum crumble with oats", 25, 10), "") == "repaired"
     assert watch.records == [{"title": "Plum crumble with oats", "prep": "25 mins", "cook": "10 mins"}]

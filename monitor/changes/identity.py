@@ -13,7 +13,8 @@ from monitor.extract.wrapper import Field
 _UNIT = r"(?:\d+\+?|an?|one|eine[mr]|une?|una) ?[^\W\d]{1,9}\.?"
 _RELATIVE_TIME = re.compile(
     rf"\b(?:(?:about|over|almost|less than) )?(?:{_UNIT} ){{1,2}}(?:ago|geleden|fa|sedan|temu|назад|atrás|önce)\b"
-    rf"|\b(?:vor|il y a|hace|há|för|před) {_UNIT}|\d+ ?(?:秒|分钟?|小时|時間|天|日|周|週間|个月|か月|년|초|분|시간|일|주|개월) ?[前전]"
+    rf"|\b(?:vor|il y a|hace|há|för|před) {_UNIT}"
+    rf"|\d+ ?(?:秒|分钟?|小时|時間|天|日|周|週間|个月|か月|년|초|분|시간|일|주|개월) ?[前전]"
     r"|\b(?:just now|moments ago|today|yesterday|heute|gestern|aujourd'hui|hoy|ayer)\b(?!\W*\w{2,}\W+\w{2,}\W+\w)"
     r"|\b\d+ ?(?:[dhm]|days?|hours?|minutes?|mins?)(?: \d+ ?[hms])? (?:left|remaining)\b",
     re.I,

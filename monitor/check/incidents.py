@@ -40,7 +40,7 @@ def note_check(
         _mark_alerted(workspace, incident)
     elif worse or first_proposal or (not patient and _is_due(incident)):
         kind = "proposal" if report and report.kind == "proposal" else _WORDS.get(outcome.status, outcome.status)
-        since = f"Since {incident['opened_at'][:16].replace('T', ' ')} UTC. " if incident["alerts"] else ""
+        since = f"Since {_opened(incident)}. " if incident["alerts"] else ""
         html = Reports(workspace).fragment(report) if report else ""
         advice = f"To accept: {report.command}" if report and report.command else ""
         enqueue(
@@ -70,8 +70,12 @@ def _close(workspace: Workspace, incident: Row, quietly: bool) -> None:
     workspace.db.update("incidents", incident["id"], closed_at=stamp())
     workspace.log.drop_proposals(incident["site"])
     if incident["alerts"] and not quietly:
-        detail = f"It had been {_WORDS.get(incident['status'], incident['status'])} since {incident['opened_at'][:16].replace('T', ' ')} UTC."
+        detail = f"It had been {_WORDS.get(incident['status'], incident['status'])} since {_opened(incident)}."
         enqueue(workspace, Alert(incident["site"], "recovered", detail, [incident["keyword"]]))
+
+
+def _opened(incident: Row) -> str:
+    return f"{datetime.fromisoformat(incident['opened_at']):%Y-%m-%d %H:%M} UTC"
 
 
 def _is_due(incident: Row) -> bool:

@@ -101,13 +101,10 @@ def summary(verdict: Verdict) -> str:
 
 
 def _unread(outcome: Outcome) -> str:
-    unread = [(name, record) for record in outcome.records for name in record.notes if record.raw[name]]
-    counts = Counter(name for name, _ in unread)
-    examples = dict(reversed(unread))
-    return " ".join(
-        f"{name} is null in {count} of the records, as for “{(examples[name].raw[name] or '')[:40]}”: {examples[name].notes[name]}."
-        for name, count in counts.items()
-    )
+    unread = [(name, text, r.notes[name]) for r in outcome.records for name in r.notes if (text := r.raw[name])]
+    counts = Counter(name for name, _, _ in unread)
+    examples = {name: f"“{text[:40]}”: {note}" for name, text, note in reversed(unread)}
+    return " ".join(f"{name} is null in {n} of the records, as for {examples[name]}." for name, n in counts.items())
 
 
 def _texts(layout: Layout, page: Page) -> list[dict[str, str]]:

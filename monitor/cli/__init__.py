@@ -1,5 +1,6 @@
 """The command line: parse, call, print. Commands import what they need when they run, so that --help is quick."""
 
+import gc
 import sqlite3
 import sys
 
@@ -54,6 +55,7 @@ def _before_any_command(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # pages make many objects and few cycles
     try:
         app(prog_name="recordmon")
     except (RecordmonError, OSError, sqlite3.Error) as error:

@@ -1,6 +1,5 @@
 """status, history and export."""
 
-import json
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -20,48 +19,15 @@ if TYPE_CHECKING:
 
 def status(site: AnySiteOption = None, as_json: JsonOption = False, config: ConfigOption = None) -> None:
     """Show how each search stands, and what is waiting."""
-    from monitor.cli import output
+    from monitor.cli import output, overviews
     from monitor.overview import searches
 
     with open_workspace(config, need_secrets=False) as workspace:
-        sites = workspace.config.site_names(site)
-        rows = list(searches(workspace, sites))
-        if as_json:
-            for row in rows:
-                output.say_json(row)
-            return
-        output.table(
-            ["site", "keyword", "status", "records", "last check", "next", "wrapper"],
-            (
-                [
-                    r["site"],
-                    r["keyword"],
-                    r["status"],
-                    r["records"],
-                    output.local_time(r["checked_at"]),
-                    "overdue" if r["overdue"] else output.local_time(r["due_at"]) or "now",
-                    r["version"] and f"v{r['version']}",
-                ]
-                for r in rows
-            ),
-        )
-        for name, message in dict.fromkeys((row["site"], row["message"]) for row in rows if row["status"] != "empty"):
-            if message:
-                output.say(f"{name}: {message}")
-        for name, proposal in {row["site"]: row["proposal"] for row in rows if row["proposal"]}.items():
-            output.say(
-                f"{name}: a repair is waiting. See {proposal['report']}, then: recordmon repair --site {name} --accept"
-            )
-        for waiting in workspace.outbox.waiting():
-            known = waiting["target"] in workspace.config.settings.alerts
-            why = (
-                waiting["error"] or f"due {output.local_time(waiting['due_at']) or 'soon'}"
-                if known
-                else "it is no longer in the config"
-            )
-            output.say(
-                f"{waiting['alerts']} alert(s) to {waiting['target']} waiting since {output.local_time(waiting['since'])}: {why}."
-            )
+        rows = list(searches(workspace, workspace.config.site_names(site)))
+        for row in rows if as_json else ():
+            output.say_json(row)
+        if not as_json:
+            overviews.show_status(workspace, rows)
 
 
 def history(
@@ -70,54 +36,11 @@ def history(
     config: ConfigOption = None,
 ) -> None:
     """Show wrapper versions, repair attempts, checks and record changes, newest first."""
-    from monitor.cli.output import local_time, say, table
+    from monitor.cli import overviews
 
     with open_workspace(config, need_secrets=False) as workspace:
         for name in _logged_sites(workspace, site):
-            versions = [
-                [
-                    v["number"],
-                    local_time(v["created_at"]),
-                    v["cause"] + f" to {v['restores']}" * bool(v["restores"]) + " (undone)" * bool(v["undone_at"]),
-                    v["report"],
-                ]
-                for v in workspace.versions.history(name)[:limit]
-            ]
-            repairs = [
-                [
-                    r["id"],
-                    local_time(r["created_at"]),
-                    r["keyword"],
-                    r["outcome"],
-                    r["confidence"] and f"{r['confidence']:.2f}",
-                    r["attempts"],
-                    r["report"],
-                ]
-                for r in workspace.log.repairs(name, limit)
-            ]
-            checks = [
-                [local_time(c["started_at"]), c["keyword"], c["status"], c["records"], c["message"]]
-                for c in workspace.log.checks(name, limit)
-            ]
-            changes = [
-                [local_time(c["at"]), c["keyword"], c["kind"], c["name"], _differences(c["fields"])]
-                for c in workspace.records.changes(name, newest=limit)
-            ]
-            for title, header, rows in (
-                ("wrapper versions", ["version", "when", "cause", "report"], versions),
-                ("repair attempts", ["number", "when", "keyword", "outcome", "confidence", "times", "report"], repairs),
-                ("checks", ["when", "keyword", "status", "records", "message"], checks),
-                ("record changes", ["when", "keyword", "change", "record", "fields"], changes[::-1]),
-            ):
-                if rows:
-                    table(header, rows, f"{name}: {title}")
-                    say()
-            if not (versions or checks):
-                say(f"{name} has no history yet.")
-
-
-def _differences(fields: str | None) -> str:
-    return "; ".join(f"{name}: {each['before']} → {each['after']}" for name, each in json.loads(fields or "{}").items())
+            overviews.show_history(workspace, name, limit)
 
 
 def _logged_sites(workspace: "Workspace", wanted: str | None) -> list[str]:

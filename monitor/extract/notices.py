@@ -10,30 +10,43 @@ from monitor.extract.page import Element
 from monitor.extract.surroundings import names_of
 
 _THINGS = (
-    "results?|match(?:es|ing)?|hits?|items?|products?|records?|jobs?|vacancies|positions?|openings?|tenders?|listings?|"
-    "documents?|entries|articles?|posts?|cases?|opinions?|offers?|books?|pages?|data"
+    "results?|match(?:es|ing)?|hits?|items?|products?|records?|jobs?|vacancies|positions?|openings?|tenders?|"
+    "listings?|documents?|entries|articles?|posts?|cases?|opinions?|offers?|books?|pages?|data"
 )
-_NO_RESULTS = re.compile(
-    "|".join(
-        [
-            rf"\b(?:no|(?<![\d.,$€£])0|zero) (?:\w+ ){{0,2}}(?:{_THINGS})\b",
-            r"\bno (?:\w+ ){1,3}(?:found|matched|match)\b|\bnothing (?:was )?(?:found|match|here|to show)",
-            r"(?:n['’]t|not|unable to) (?:match|find|return|yield|produce|turn up) any",
-            r"\bkeine? (?:\w+ ){0,2}(?:\w*ergebnis|treffer|artikel|produkte|einträge|\w+ gefunden)|nichts gefunden",
-            r"\b(?:aucune?|pas de) (?:résultat|article|produit|offre|annonce|document|élément)",
-            r"\b(?:sin|no hay|ning[uú]n|nenhum|sem|não há) resultados?|no (?:se )?(?:han? |hemos )?encontr|não (?:foram )?encontr",
-            r"\bnessun[ao]? (?:risultat|prodott|corrispond)|non ha prodotto|\bgeen (?:\w*resulta|\w+ gevonden)|niets gevonden",
-            r"\b(?:inga|ingen|inget) (?:\w*resultat|träff|treff)|\bei (?:haku)?tuloksia|\bnincs találat|niciun rezultat",
-            r"\bbrak wyników|nie znaleziono|žádné výsledky|nic nenalezeno|nebyl\w? nalezen|žiadne výsledky|nema rezultata",
-            r"ничего не (?:найдено|нашлось|нашли)|не найден|нет результатов|не знайдено|няма резултати|δεν βρέθηκ",
-            r"bulunamadı|sonuç yok|tidak (?:ada hasil|ditemukan)|không (?:tìm thấy|có kết quả)|ไม่พบ|कोई परिणाम नहीं",
-            r"لا توجد نتائج|لم يتم العثور|نتیجه.?ای (?:یافت|پیدا) نشد|לא נמצאו|אין תוצאות",
-            r"[没沒]有(?:找到|搜索到|.{0,90}[结結]果)|未找到|找不到|未收录|[无無](?:相关|搜索)?[结結]果|查無",
-            r"見つかりません|(?:該当|一致)する.{0,20}ありません|(?<![\d,])0 ?件|결과[가는]? 없|찾을 수 없",
-            r"(?<![\d.,])0 (?:ergebnisse|treffer|résultats?|resultados?|risultati|resultaten|wyników|результатов)",
-        ]
-    )
-)
+_NO_RESULTS_BY_LANGUAGE = {
+    "en": rf"\b(?:no|(?<![\d.,$€£])0|zero) (?:\w+ ){{0,2}}(?:{_THINGS})\b|\bno (?:\w+ ){{1,3}}(?:found|match(?:ed)?)\b"
+    r"|\bnothing (?:was )?(?:found|match|here|to show)"
+    r"|(?:n['’]t|not|unable to) (?:match|find|return|yield|produce|turn up) any",
+    "ar": "لا توجد نتائج|لم يتم العثور",
+    "bg": "няма резултати",
+    "cs, sk": r"žádné výsledky|nic nenalezeno|nebyl\w? nalezen|žiadne výsledky",
+    "da, no, sv": r"\b(?:inga|ingen|inget) (?:\w*resultat|träff|treff)",
+    "de": r"\bkeine? (?:\w+ ){0,2}(?:\w*ergebnis|treffer|artikel|produkte|einträge|\w+ gefunden)|nichts gefunden",
+    "el": "δεν βρέθηκ",
+    "es": r"\b(?:sin|no hay|ning[uú]n) resultados?|no (?:se )?(?:han? |hemos )?encontr",
+    "fa": "نتیجه.?ای (?:یافت|پیدا) نشد",
+    "fi": r"\bei (?:haku)?tuloksia",
+    "fr": r"\b(?:aucune?|pas de) (?:résultat|article|produit|offre|annonce|document|élément)",
+    "he": "לא נמצאו|אין תוצאות",
+    "hi": "कोई परिणाम नहीं",
+    "hr": "nema rezultata",
+    "hu": "nincs találat",
+    "id": "tidak (?:ada hasil|ditemukan)",
+    "it": r"\bnessun[ao]? (?:risultat|prodott|corrispond)|non ha prodotto",
+    "ja": r"見つかりません|(?:該当|一致)する.{0,20}ありません|(?<![\d,])0 ?件",
+    "ko": "결과[가는]? 없|찾을 수 없",
+    "nl": r"\bgeen (?:\w*resulta|\w+ gevonden)|niets gevonden",
+    "pl": "brak wyników|nie znaleziono",
+    "pt": r"\b(?:nenhum|sem|não há) resultados?|não (?:foram )?encontr",
+    "ro": "niciun rezultat",
+    "ru, uk": "ничего не (?:найдено|нашлось|нашли)|не найден|нет результатов|не знайдено",
+    "th": "ไม่พบ",
+    "tr": "bulunamadı|sonuç yok",
+    "vi": "không (?:tìm thấy|có kết quả)",
+    "zh": "[没沒]有(?:找到|搜索到|.{0,90}[结結]果)|未找到|找不到|未收录|[无無](?:相关|搜索)?[结結]果|查無",
+    "a count": r"(?<![\d.,])0 (?:ergebnisse|treffer|résultats?|resultados?|risultati|resultaten|wyników|результатов)",
+}
+_NO_RESULTS = re.compile("|".join(_NO_RESULTS_BY_LANGUAGE.values()))
 _NEGATION = re.compile(r"0|No|Keine|Aucun|.{0,6}[没沒]有")
 _NO_RESULTS_MARKUP = re.compile(
     r"(?:no|zero|empty)[-_]?(?:search[-_]?)?(?:results?|hits|match)|results?[-_]?(?:empty|none)"
@@ -41,11 +54,14 @@ _NO_RESULTS_MARKUP = re.compile(
 _MAY_BE_MARKED = "//@*[contains(., 'esult') or contains(., 'hits') or contains(., 'match')]/.."
 _WALLS = {
     "a captcha": re.compile(
-        r"captcha|not a robot|are you a (?:robot|human)|you(?: are|['’]re) (?:a )?human|unusual traffic|automated (?:access|queries|requests)"
-        r"|checking your browser|access denied|kein roboter|pas un robot|no (?:soy|eres) un robot|не робот|验证码|驗證碼|人机验证|ロボットでは|로봇이"
+        r"captcha|not a robot|are you a (?:robot|human)|you(?: are|['’]re) (?:a )?human|unusual traffic"
+        r"|automated (?:access|queries|requests)"
+        r"|checking your browser|access denied|kein roboter|pas un robot|no (?:soy|eres) un robot|не робот|验证码"
+        r"|驗證碼|人机验证|ロボットでは|로봇이"
     ),
     "a consent wall": re.compile(
-        r"before you continue|accept (?:all|cookies)|cookie (?:consent|settings)|alle akzeptieren|tout accepter|aceptar tod|accetta tutt"
+        r"before you continue|accept (?:all|cookies)|cookie (?:consent|settings)|alle akzeptieren|tout accepter"
+        r"|aceptar tod|accetta tutt"
     ),
 }
 _CAPTCHA_MARKUP = (

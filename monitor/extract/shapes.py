@@ -1,5 +1,6 @@
 """What a value's text looks like, apart from what it says."""
 
+import itertools
 import math
 import re
 from functools import lru_cache
@@ -12,8 +13,10 @@ _MONTH = (
     r"[^\W\d]{0,7}\.?"
 )
 _DATE = re.compile(
-    r"(?<![\d-])(?:(?:19|20)\d\d ?[-/.年] ?[01]?\d ?[-/.月] ?[0-3]?\d|[0-3]?\d([-/.]) ?[0-3]?\d\1 ?(?:19|20)?\d\d)(?![\d-])"
-    rf"|{_MONTH},? ?\d|\d(?:\w\w|\.)?[ -](?:de )?{_MONTH}(?!\w)|\bago\b|\b(?:today|yesterday)\b|\b(?:vor|il y a|hace) \d|\d.{{1,2}}[前전]",
+    r"(?<![\d-])(?:(?:19|20)\d\d ?[-/.年] ?[01]?\d ?[-/.月] ?[0-3]?\d|[0-3]?\d([-/.]) ?[0-3]?\d\1 ?(?:19"
+    r"|20)?\d\d)(?![\d-])"
+    rf"|{_MONTH},? ?\d|\d(?:\w\w|\.)?[ -](?:de )?{_MONTH}(?!\w)|\bago\b|\b(?:today|yesterday)\b"
+    rf"|\b(?:vor|il y a|hace) \d|\d.{{1,2}}[前전]",
     re.I,
 )
 _DURATION = re.compile(r"\d ?(?:m|h|mn|mins?|minut\w*|hrs?|hours?|heures?|std|stunden?|or[ae])\b(?! ago)", re.I)
@@ -83,7 +86,7 @@ def look_of(text: str) -> Look:
 def shapes_of(text: str) -> frozenset[str]:
     """Neighbouring runs of like characters: "No. 21-305" has "^ Aa", "Aa .", ". 99", "99 -", "- 999" and "999 $"."""
     parts = ["^", *_SHAPE_PARTS.findall(_LETTER_RUNS.sub("", text[:80].translate(_CLASSES))), "$"]
-    return frozenset(f"{a} {b}" for a, b in zip(parts, parts[1:]))
+    return frozenset(f"{a} {b}" for a, b in itertools.pairwise(parts))
 
 
 @lru_cache(maxsize=32768)

@@ -1,5 +1,6 @@
 """Where a value stands: its markup, its labels, and what those say about it."""
 
+import itertools
 import math
 import re
 from collections import defaultdict
@@ -39,7 +40,8 @@ _SIDE_MARKUP = re.compile(
 _SIDE_WORDS = re.compile(
     r"\b(?:was|rrp|uvp|msrp|list price|statt|avant|antes|save|off|shipping|delivery|postage|p&p|versand\w*|livraison|"
     r"env[ií]o|spedizione|instal+ments?|payments|raten?|monthly|mtl|mensual\w*|deposit)\b|\d ?[x×] ?\W{0,3}\d"
-    r"|(?:/|\b(?:per|pro|par|por|a|je) ) ?\d* ?(?:kg|g|l|ml|lb|oz|m[²2]?|unit|count|item|st(?:ück|k)|mo(?:nth|nat|is)?|mes)\b",
+    r"|(?:/|\b(?:per|pro|par|por|a|je) ) ?\d* ?(?:kg|g|l|ml|lb|oz|m[²2]?|unit|count|item|st(?:ück|k)|mo(?:nth|nat"
+    r"|is)?|mes)\b",
     re.I,
 )
 _AMOUNT = re.compile(r"[$€£¥₹] ?\d[\d.,]*|\d[\d.,]*[.,]\d\d\b")
@@ -165,7 +167,7 @@ class Surroundings:
             borrowed=sum(len(self.text(child)) for child in parts) / len(text) if len(parts) > 1 else 0,
             cell=table_cell in near,
         )
-        path = {f"={tags[0]}", *tags[:4], *(f"{a}<{b}" for a, b in zip(tags, tags[1:4]))}
+        path = {f"={tags[0]}", *tags[:4], *(f"{a}<{b}" for a, b in itertools.pairwise(tags))}
         header = "" if table_cell is None else self._header(table_cell)
         before, after = self._neighbours(near[-1]) if near[-1] is not record else ("", "")
         context = words_naming(line[wrapping : wrapping + 3])

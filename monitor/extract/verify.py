@@ -68,10 +68,10 @@ def worst(problems: list[Problem]) -> int:
 def _page_wide_fields(extraction: Extraction) -> Iterator[Problem]:
     for name, field in extraction.layout.fields.items():
         cell = extraction.column(name)[0]
-        if len(extraction.rows) > 1 and cell and field.expression.startswith("//"):
-            if any(node in extraction.rows for node in lineage(cell.element)):
-                advice = f'its XPath searches the whole page; write ".{field.expression}"'
-                yield Problem(Weight.FAULT, f"Every record has the first one's {name}: {advice}.", name)
+        is_page_wide = len(extraction.rows) > 1 and field.expression.startswith("//")
+        if is_page_wide and cell and any(node in extraction.rows for node in lineage(cell.element)):
+            advice = f'its XPath searches the whole page; write ".{field.expression}"'
+            yield Problem(Weight.FAULT, f"Every record has the first one's {name}: {advice}.", name)
 
 
 def _list_problems(seen: Observation, signature: Signature) -> Iterator[Problem]:

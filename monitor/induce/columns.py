@@ -57,7 +57,7 @@ class Column:
 
     def holds(self, other: "Column") -> bool:
         """Whether the other's values are parts of these."""
-        if other.is_address or len(self.cells) == 1 and other.first.element is not self.first.element:
+        if other.is_address or (len(self.cells) == 1 and other.first.element is not self.first.element):
             return False
         pairs = [(a, b) for a, b in zip(self.texts, other.texts) if a and len(b) > 5]
         return sum(b in a and a != b for a, b in pairs) > 0.7 * len(pairs) > 0

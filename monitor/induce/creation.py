@@ -22,7 +22,7 @@ from monitor.induce.outline import outline, regularity, sizes_of
 from monitor.induce.phrases import all_regions, key_phrases, ranked_phrases, regions
 from monitor.induce.ranking import SAMPLE, Ranking, Reading, Target
 from monitor.induce.roles import ROLES, Labelled, Role, type_of
-from monitor.induce.single import learn_single
+from monitor.induce.single import labels_the_headline, learn_single
 from monitor.induce.survey import Node, Survey
 from monitor.induce.writing import field_selector, record_selector
 
@@ -169,21 +169,16 @@ def learn(
     weights: Weights | None = None,
 ) -> Creation | None:
     brief = LearningBrief(Survey.of(pages), weights or shipped_weights(), annotators)
-    headline = any(
-        node.tag == "h1" or (node.parent and node.parent.tag == "h1")
-        for each in brief.labels.values()
-        for node in each.nodes
-        if len(each.nodes) <= 4 * len(pages)
-    )
     listed = None if single else create(brief, locale)
     if listed is None and (missing := [name for name, each in brief.labels.items() if not each.nodes]):
         raise Unlabelled(f"nothing on the pages matches what was given for {missing[0]}")
-    if single or (headline and not (listed and listed.confidence > 0.95)) or listed is None:
-        if fields := learn_single(brief.labels, locale):
-            return Creation(
-                Layout(record=Selector(xpath="/html"), fields=fields), 1.0 if single or headline else 0.5, {}
-            )
-    return listed
+    is_item = single or any(map(labels_the_headline, brief.labels.values()))
+    fields = learn_single(brief.labels, locale) if listed is None or (is_item and listed.confidence < 0.95) else None
+    return (
+        Creation(Layout(record=Selector(xpath="/html"), fields=fields), 1.0 if is_item else 0.5, {})
+        if fields
+        else listed
+    )
 
 
 def create(brief: DiscoveryBrief, locale: str | None = None) -> Creation | None:

@@ -46,7 +46,7 @@ def members(items: int) -> Iterator[int]:
 
 
 def top_down(inductor: Inductor, labels: int, limit: int = 5000) -> dict[int, Rule]:
-    """Every wrapper that a subset of the labels gives, by its output, in one call each. Splitting stops at the limit."""
+    """Every wrapper that a subset of the labels gives, by its output, in one call each, up to the limit."""
     subsets = {labels}
     # The widest splits come first, so that what a limit leaves out is the narrow rules.
     for part in sorted(

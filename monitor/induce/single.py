@@ -12,6 +12,11 @@ from monitor.induce.survey import Node
 from monitor.induce.writing import field_selector
 
 
+def labels_the_headline(labels: Labels) -> bool:
+    few = len(labels.nodes) <= 4 * len(labels.survey.pages)
+    return few and any(node.tag == "h1" or (node.parent and node.parent.tag == "h1") for node in labels.nodes)
+
+
 def learn_single(labels: Mapping[str, Labels], locale: str | None) -> dict[str, Field] | None:
     fields = {name: field for name, each in labels.items() if (field := _field(name, each, locale))}
     return fields if len(fields) == len(labels) else None

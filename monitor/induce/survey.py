@@ -16,7 +16,8 @@ from monitor.extract.shapes import plain
 from monitor.extract.surroundings import Surroundings, names_of
 
 _SUGGESTION = re.compile(
-    r"related|recommend|suggest|similar|popular|trending|bestsell|carousel|also (?:like|bought|viewed)|recently.?viewed|"
+    r"related|recommend|suggest|similar|popular|trending|bestsell|carousel|also (?:like|bought|viewed)"
+    r"|recently.?viewed|"
     r"\bpicks\b|empfehl|ähnlich|beliebt|similaire|recomend|consigliat|推荐|相关|おすすめ|関連|추천"
 )
 _OPAQUE = {"svg", "select", "textarea", "head", "iframe"}

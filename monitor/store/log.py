@@ -46,7 +46,8 @@ class Log:
     def proposals(self, site: str) -> list[Row]:
         """The repairs that wait to replace the site's present wrapper, most confident first."""
         sql = """SELECT * FROM repairs WHERE outcome = 'proposed'
-                 AND from_version_id = (SELECT max(id) FROM versions WHERE site = ?) ORDER BY confidence DESC, id DESC"""
+                 AND from_version_id = (SELECT max(id) FROM versions WHERE site = ?)
+                 ORDER BY confidence DESC, id DESC"""
         return self._db.rows(sql, site)
 
     def drop_proposals(self, site: str) -> None:

@@ -1,4 +1,4 @@
-"""Alerts that wait to be sent. They are written with their check, held until the site's run ends, and deleted once sent."""
+"""Unsent alerts: written with their check, held until the site's run ends, and deleted once sent."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta

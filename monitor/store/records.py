@@ -1,4 +1,4 @@
-"""Records and their changes. A row of `records` is one state of a record, so a check that finds nothing new adds none."""
+"""Records and their changes. A row of `records` is one state of a record, so a check with no news adds none."""
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -102,6 +102,7 @@ class Records:
 
     def states(self, site: str, since: str = "", until: str = "~") -> Iterator[Row]:
         sql = """SELECT records.site, records.keyword, data, first.started_at AS since, last.started_at AS until
-                 FROM records JOIN checks AS first ON first.id = check_id LEFT JOIN checks AS last ON last.id = ended_check_id
+                 FROM records JOIN checks AS first ON first.id = check_id
+                 LEFT JOIN checks AS last ON last.id = ended_check_id
                  WHERE records.site = ? AND withdrawn_at IS NULL AND since >= ? AND since < ? ORDER BY records.id"""
         return self._db.each(sql, site, since, until)
