@@ -105,6 +105,7 @@ class Defaults(Strict):
     jitter: Seconds | None = None
     fetcher: Literal["browser", "http", "auto"] = "browser"
     delay: Seconds = 2
+    robots: bool = True
     timeout: Annotated[Seconds, Field(gt=0)] = 30
     next_page: Selector | None = None
     max_pages: Annotated[int, Field(ge=1, le=1000)] = 5

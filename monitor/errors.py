@@ -20,6 +20,10 @@ class PageError(RecordmonError):
     """A page could not be fetched, or is past a limit."""
 
 
+class Blocked(PageError):
+    """The site does not let us in."""
+
+
 def did_you_mean(word: object, choices: Iterable[str]) -> str:
     """The end of a message, or nothing when no choice is close."""
     close = get_close_matches(str(word).lower(), list(choices), n=1)

@@ -58,7 +58,8 @@ class Handler(BaseHTTPRequestHandler):
         request = SimpleNamespace(
             path=url.path, query=query, keyword=query.get("q", ""), headers=self.headers, body=body, at=time.monotonic()
         )
-        self.server.requests.append(request)
+        if url.path != "/robots.txt":
+            self.server.requests.append(request)
         answer = self.server.routes.get(url.path, (404, "Not found", {}))
         answer = answer(request) if callable(answer) else answer
         status, text, headers = answer if isinstance(answer, tuple) else (200, answer, {})

@@ -11,6 +11,7 @@ from pages import ROW, books, cards, classic, each, expected, page
 from monitor.config import Browser, Site
 from monitor.errors import PageError
 from monitor.extract.page import Page
+from monitor.fetch import addresses
 from monitor.fetch.fetcher import Fetcher
 from monitor.fetch.visit import Request
 
@@ -161,3 +162,47 @@ def test_pages_end_at_a_loop_at_the_limit_and_at_another_host(space, site):
     space.configure("next_page = \"//a[@rel='next']\"\nmax_pages = 4")
     for link, count in (lambda n: f"?p={n + 1}", 12), (lambda n: "?p=2", 6), (lambda n: "http://localhost:1/", 3):  # noqa: B007
         assert len(space.run()["records"]) == count
+
+
+@pytest.mark.parametrize(
+    ("robots", "status"),
+    [
+        ("\ufeffUser-agent: *\nDisallow: /search", "blocked"),
+        ("User-agent: *\nDisallow: /\n\nUser-agent: RecordMon\nAllow: /search?q=*\nDisallow: /", "ok"),
+        ((403, "User-agent: *\nDisallow: /", {}), "ok"),
+        ((503, "", {}), "failed"),
+    ],
+)
+def test_robots_txt(space, site, robots, status):
+    site.routes["/robots.txt"] = robots
+    line = space.run()
+    assert (line["status"], bool(site.requests)) == (status, status == "ok")
+    assert ("robots = false" in line.get("message", "")) == (status == "blocked")
+    space.configure("robots = false")
+    assert space.run()["status"] == "ok"
+
+
+@both
+def test_retry_after_holds_back_the_other_searches(space, site, fetcher):
+    space.configure("delay = 0.2", list("abcdefgh"), fetcher)
+    site.answer((429, "Slow down", {"Retry-After": "600"}))
+    assert {line["status"] for line in space.run_all()} == {"failed"}
+    assert len(site.requests) <= 3
+
+
+@both
+def test_a_public_site_cannot_lead_to_a_private_address(site, fetcher, monkeypatch):
+    async def stub(host):  # both names are this machine; only what the product believes of them differs
+        return ["127.0.0.1" if host == "localhost" else "93.184.215.14"]
+
+    monkeypatch.setattr(addresses, "resolve", stub)
+    private = f"http://localhost:{site.server_port}/private"
+    site.routes |= {
+        "/private": "secret",
+        "/redirect": (302, "", {"Location": private}),
+        "/script": f"<script>location = '{private}'</script>",
+    }
+    refused, _, fine = visit_all(site, ["/redirect", "/script", "/search"], fetcher)
+    assert "local or private" in str(refused)
+    assert fine.page.status == 200
+    assert "/private" not in [request.path for request in site.requests]

@@ -11,7 +11,7 @@ from monitor.check.recording import Recorder
 from monitor.check.search import Search
 from monitor.check.wrappers import adopt
 from monitor.config import Site
-from monitor.errors import PageError, RecordmonError, UsageError, did_you_mean
+from monitor.errors import Blocked, PageError, RecordmonError, UsageError, did_you_mean
 from monitor.extract.page import Page
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.fetch.fetcher import Fetch, Fetcher
@@ -93,7 +93,7 @@ class _SiteRun:
             try:
                 fetched = await self._fetch(keyword, self.version.wrapper.layouts, None)
             except PageError as error:
-                outcome.message = str(error)
+                outcome.status, outcome.message = "blocked" if isinstance(error, Blocked) else "failed", str(error)
                 self._record(outcome, self.version)
                 return
             async with self.turn:

@@ -41,8 +41,10 @@ class Chromium:
         async with self._starting:
             if self._browser is None or not self._browser.is_connected():
                 await self.stop()
-                async with asyncio.timeout(_START_SECONDS):
-                    self._browser = await self._start(find_browser(self._setting))
+                try:
+                    self._browser = await asyncio.wait_for(self._start(find_browser(self._setting)), _START_SECONDS)
+                except TimeoutError:
+                    raise PageError(f"the browser did not start within {_START_SECONDS} s") from None
             return self._browser
 
     async def _start(self, program: str | None) -> Browser:

@@ -1,16 +1,19 @@
-"""The one way to fetch: either fetcher, paced, under a deadline."""
+"""The one way to fetch: either fetcher, with good manners, under a deadline."""
 
 import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from http.cookiejar import CookieJar
 from typing import TYPE_CHECKING, Self
 
 from monitor.config import Browser, Site
 from monitor.errors import PageError
+from monitor.fetch.addresses import Boundary
+from monitor.fetch.http import HttpSession
 from monitor.fetch.pacing import Pacer
-from monitor.fetch.visit import Request, Session, Visit, require_web_address
+from monitor.fetch.robots import Robots
+from monitor.fetch.visit import Request, Session, Visit
 
 if TYPE_CHECKING:
     from playwright.async_api import StorageState
@@ -19,21 +22,19 @@ if TYPE_CHECKING:
 
 Fetch = Callable[[Request], Awaitable[Visit]]
 _CONNECTIONS = 16
+_SITES_PER_SLOT = 4  # each open site holds a browser context or a connection, and its lock file
 
 
 class Fetcher:
-    """Holds the browser, each site's cookies and each host's pace, for as long as the process runs."""
+    """Holds the browser, each site's cookies and each host's rules and pace, for as long as the process runs."""
 
     def __init__(self, settings: Browser) -> None:
         self._settings = settings
-        self._pacer = Pacer()
+        self._pacer, self._robots = Pacer(), Robots()
         self._chromium: Chromium | None = None
-        self._tabs, self._connections = asyncio.Semaphore(settings.tabs), asyncio.Semaphore(_CONNECTIONS)
-        # Each open session holds a browser context or a connection, and its site's lock file.
-        self._browser_sites, self._http_sites = (
-            asyncio.Semaphore(4 * settings.tabs),
-            asyncio.Semaphore(4 * _CONNECTIONS),
-        )
+        sizes = {"browser": settings.tabs, "http": _CONNECTIONS}
+        self._slots = {kind: asyncio.Semaphore(size) for kind, size in sizes.items()}
+        self._sites = {kind: asyncio.Semaphore(_SITES_PER_SLOT * size) for kind, size in sizes.items()}
         self._jars: defaultdict[str, CookieJar] = defaultdict(CookieJar)
         self._states: defaultdict[str, StorageState] = defaultdict(lambda: {})
 
@@ -46,33 +47,40 @@ class Fetcher:
 
     @asynccontextmanager
     async def session(self, name: str, site: Site) -> AsyncIterator[Fetch]:
-        session, capacity = self._open(name, site)
+        kind, boundary = "http" if site.fetcher == "http" else "browser", Boundary(site.url)
 
         async def fetch(request: Request) -> Visit:
-            require_web_address(request.url)
-            async with self._pacer.turn(request.url, site.delay, capacity):
-                try:
-                    if self._chromium and capacity is self._tabs:
-                        await self._chromium.browser()  # its start does not count against the page's deadline
-                    async with asyncio.timeout(request.timeout):
-                        return await session.visit(request)
-                except TimeoutError:
-                    raise PageError(f"the page took longer than {request.timeout:g} s") from None
+            async with _deadline(request.timeout):
+                await boundary.require_inside(request.url)
+                if site.robots:
+                    await self._robots.require_allowed(request.url, http.read)
+            async with self._pacer.turn(request.url, site.delay, self._slots[kind]):
+                await session.prepare()  # a browser's start does not count against the page's deadline
+                async with _deadline(request.timeout):
+                    visit = await session.visit(request)
+            if visit.retry_after and visit.page.status in (429, 503):
+                self._pacer.hold_off(request.url, visit.retry_after)
+            return visit
 
-        async with self._browser_sites if capacity is self._tabs else self._http_sites:
-            try:
-                yield fetch
-            finally:
-                await session.close()
+        async with (
+            self._sites[kind],
+            aclosing(HttpSession(self._jars[name], boundary, site.locale)) as http,
+            aclosing(http if kind == "http" else self._browser_session(name, site, boundary)) as session,
+        ):
+            yield fetch
 
-    def _open(self, name: str, site: Site) -> tuple[Session, asyncio.Semaphore]:
-        # Each fetcher's library takes a tenth of a second to import, and most workspaces use only one.
-        if site.fetcher == "http":
-            from monitor.fetch.http import HttpSession
-
-            return HttpSession(self._jars[name]), self._connections
-        from monitor.fetch.browser import BrowserSession
+    def _browser_session(self, name: str, site: Site, boundary: Boundary) -> Session:
+        from monitor.fetch.browser import BrowserSession  # Playwright takes a tenth of a second to import
         from monitor.fetch.chromium import Chromium
 
         self._chromium = self._chromium or Chromium(self._settings.path)
-        return BrowserSession(self._chromium, self._states[name], site.locale), self._tabs
+        return BrowserSession(self._chromium, self._states[name], boundary, site.locale)
+
+
+@asynccontextmanager
+async def _deadline(seconds: float) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(seconds):
+            yield
+    except TimeoutError:
+        raise PageError(f"the page took longer than {seconds:g} s") from None

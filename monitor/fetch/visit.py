@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Protocol
-from urllib.parse import urlsplit
 
-from monitor.errors import PageError
 from monitor.extract.page import Page
 
 
@@ -22,21 +20,12 @@ class Visit:
     page: Page
     settled: bool = True  # False when the results were still changing as time ran out
     screenshot: bytes | None = None
+    retry_after: str | None = None
 
 
 class Session(Protocol):
     """One site's cookies and connections."""
 
+    async def prepare(self) -> None: ...
     async def visit(self, request: Request) -> Visit: ...
-    async def close(self) -> None: ...
-
-
-def require_web_address(url: str) -> None:
-    if urlsplit(url).scheme not in ("http", "https"):
-        raise PageError(f"only http and https addresses are opened, not {url[:80]!r}")
-
-
-def without_login(url: str) -> str:
-    """A page's links are resolved against its address, and must not inherit its password."""
-    parts = urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+    async def aclose(self) -> None: ...
