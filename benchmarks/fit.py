@@ -28,6 +28,7 @@ from monitor.induce.ranking import Ranking, presence_of
 
 FOLDS = 5
 GONE_SHARE = 0.06  # how often a redesign drops a field
+EVIDENCE = ["tree", "known", "profile", "label", "markup", "phrase", "list", "paper"]
 TASKS = ["repair", "discover", "learn"]
 
 
@@ -123,8 +124,8 @@ def result(lesson, weights):
 
 
 class Fitting:
-    def __init__(self, pool, lessons, without):
-        self.pool, self.lessons, self.without = pool, lessons, without
+    def __init__(self, pool, lessons, ablation):
+        self.pool, self.lessons, self.ablation = pool, lessons, ablation
         start = {f"{task} confidence": {"chance.all": 1.0} for task in TASKS}
         self.weights = [defaultdict(dict, start) for _ in range(FOLDS + 1)]  # the last has seen every site
 
@@ -138,15 +139,24 @@ class Fitting:
         return [item for items in self.each(job) for item in items]
 
     def fit(self, choices, **settings):
-        if self.without:
-            choices = [choice._replace(options=list(map(self._ablated, choice.options))) for choice in choices]
         folds = ([choice for choice in choices if self.unseen(choice.site) is not each] for each in self.weights)
         jobs = [self.pool.apply_async(fit, (fold,), settings) for fold in folds] if choices else []
         for weights, job in zip(self.weights, jobs):
             weights.update(job.get())
 
-    def _ablated(self, features):
-        return {name: value for name, value in features.items() if not name.startswith(f"{self.without}.")}
+    def ablate(self, label, choices, **settings):
+        """How often the best option is right, refitted without each kind of evidence in turn."""
+        choices = [choice for choice in choices if any(choice.right) and not choice.site.startswith("made-up")]
+        for kind in ["nothing", *EVIDENCE] if self.ablation and choices else ():
+            fewer = [
+                c._replace(options=[{n: v for n, v in o.items() if not n.startswith(kind)} for o in c.options])
+                for c in choices
+            ]
+            trial = Fitting(self.pool, [], False)
+            trial.fit(fewer, **settings)
+            scores = ([score(trial.unseen(c.site)[c.kind], option) for option in c.options] for c in fewer)
+            right = sum(c.right[each.index(max(each))] for c, each in zip(fewer, scores))
+            print(f"{label} without {kind}: {right / len(fewer):.1%} of {len(fewer)}", flush=True)
 
     def run(self):
         self.lessons = self.each(prepare)
@@ -166,7 +176,10 @@ class Fitting:
             self.fit([field.choice for field in ours], shrink=0.15, sharing=0.5 * ("repair" in family))
             presence = [choice for field in ours for choice in field.presence(self.unseen(field.choice.site))]
             self.fit(presence, shrink=0.3, sharing=1, trusted="chance")
+        repaired = [field.choice for field in fields if field.choice.kind in ("column", "item", "address")]
+        self.ablate("fields", repaired, shrink=0.15, sharing=0.5)
         choices = self.gathered(lists)
+        self.ablate("lists", [choice for choice in choices if choice.kind == "repair list"], shrink=0.1)
         for family in ({"repair"}, {"discover", "learn"}):
             self.fit([choice for choice in choices if choice.kind.split()[0] in family], shrink=0.1, sharing=0.3)
         return self._calibrated(list(zip(self.lessons, self.each(result))))
@@ -189,14 +202,12 @@ def main():
     parser.add_argument("tasks", nargs="*", help="repair, or discover and learn; default: all")
     parser.add_argument("--all-sites", action="store_true", help="fit on the sites that are set aside too")
     parser.add_argument("--write", action="store_true", help="replace the shipped weights of these tasks")
-    parser.add_argument(
-        "--without", metavar="KIND", help="leave out tree, known, profile, label, markup, phrase, list or paper"
-    )
+    parser.add_argument("--ablation", action="store_true", help="leave out each kind of evidence in turn")
     parser.add_argument("--keep", type=Path, help="pickle the folds' weights and each lesson's result into this file")
     args = parser.parse_args()
     lessons = [lesson for lesson in all_lessons(args.all_sites) if lesson.task in (args.tasks or TASKS)]
     with Pool() as pool:
-        fitting = Fitting(pool, lessons, args.without)
+        fitting = Fitting(pool, lessons, args.ablation)
         results = fitting.run()
     tables.print_suites(results)
     tables.print_reliability(results)

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import quote, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 from babel import Locale, UnknownLocaleError
@@ -22,7 +22,8 @@ from monitor.extract.wrapper import Selector, Strict
 
 DEFAULT_THRESHOLD = 0.8
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-_TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-]{16,}")
+_TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-][\w+=/-]{15,}")
+_SECRET_PARAMETER = re.compile("key|token|secret|pass|auth|sig", re.I)
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
@@ -190,7 +191,7 @@ class Settings(Strict):
 class Config:
     path: Path
     settings: Settings
-    secrets: Mapping[str, str]  # the environment variables that it reads into sites' addresses
+    secrets: Mapping[str, str]  # what it reads from the environment into sites' addresses, with each variable's name
 
     @cached_property
     def folder(self) -> Path:
@@ -204,7 +205,7 @@ class Config:
         return list(sites) if wanted is None else [wanted]
 
     def without_secrets(self, text: str) -> str:
-        for name, secret in self.secrets.items():
+        for secret, name in self.secrets.items():
             spelled = f"(?:{re.escape(secret)}|{re.escape(quote(secret, safe=''))})"
             # Anything but a token may also be an ordinary word, or a part of every link.
             pattern = spelled if _TOKEN.fullmatch(secret) else rf"(?<==){spelled}(?![\w-])|(?<=:){spelled}(?=@)"
@@ -232,7 +233,7 @@ def parse_config(text: str, path: Path, need_secrets: bool = True) -> Config:
     def variable(match: re.Match[str], key: str) -> str:
         if value := os.environ.get(match[1]):
             if key.startswith(("sites.", "defaults.")) and key.endswith(".url") and len(value) >= 6:
-                secrets[match[1]] = value
+                secrets.update(dict.fromkeys(_secret_parts(value), match[1]))
             return value
         if need_secrets:
             raise UsageError(f"{path}: {key}: the environment variable {match[1]} is not set")
@@ -248,6 +249,15 @@ def parse_config(text: str, path: Path, need_secrets: bool = True) -> Config:
         return ["defaults", *at[2:]] if inherited else at
 
     return Config(path, toml_files.validated(Settings, data, path, place), secrets)
+
+
+def _secret_parts(value: str) -> list[str]:
+    if "://" not in value:
+        return [value]
+    parts = urlsplit(value)
+    named = [each for name, each in parse_qsl(parts.query) if _SECRET_PARAMETER.search(name) or _TOKEN.fullmatch(each)]
+    in_path = [each for each in parts.path.split("/") if _TOKEN.fullmatch(each) and each.isalnum()]
+    return [each for each in (parts.password, *named, *in_path) if each and each != "{keyword}"]
 
 
 def _with_defaults(site: object, defaults: dict[str, Any]) -> object:

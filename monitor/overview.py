@@ -21,7 +21,7 @@ def searches(workspace: Workspace, sites: Sequence[str]) -> Iterator[Row]:
                 "keyword": keyword or None,
                 "status": check.get("status", "never run"),
                 "message": check.get("message"),
-                "records": check.get("records"),
+                "records": None if check.get("status") in ("blocked", "broken", "failed") else check.get("records"),
                 "checked_at": check.get("started_at"),
                 "due_at": due and stamp(due),
                 "overdue": bool(due and schedule.is_overdue(site, due, now())),

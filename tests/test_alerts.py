@@ -237,3 +237,35 @@ def test_alerts_test(space, site, hook):
     assert (result.code, hook.titles()) == (1, ["recordmon: test alert"])
     assert "missing: JSON answered HTTP 404" in result.out
     assert space.call("alerts", "test", "hook").code == 0
+
+
+def test_each_keywords_item_page_is_its_own_record(space, site, hook):
+    space.configure("alert_when = [{ below = 20 }]" + hook.target(), keywords=["kettle", "toaster"])
+    space.wrapper.write_text('record = "/html"\n[fields]\ntitle = ".//h1"\nprice = { css = "b", type = "price" }')
+    site.answer(lambda request: page(f"<h1>{request.keyword}</h1><b>$9.00</b>"))
+    space.run_all()
+    assert hook.titles() == ["shop: 2 new"]
+
+
+def test_a_failing_keywords_old_state_hides_no_change(space, site, hook):
+    space.configure("failures_before_alert = 9" + hook.target(), keywords=["a", "b"])
+    checks(space, JAVA)
+    for stock in ([JAVA[0] | {"price": 99}, *JAVA[1:]], JAVA):
+        site.answer(lambda request, stock=stock: classic(stock) if request.keyword == "a" else (500, "", {}))
+        space.run_all()
+    assert hook.titles() == ["shop: 1 changed"] * 2
+
+
+def test_a_limit_that_is_crossed_during_a_repair_is_announced(space, hook):
+    space.configure("alert_when = [{ below = 2 }]" + hook.target())
+    checks(space, JAVA, cards([JAVA[0] | {"price": 1}, *JAVA[1:]]))
+    assert hook.titles() == ["shop: 1 changed; wrapper repaired"]
+
+
+def test_a_lost_field_hides_no_later_trouble(space, hook):
+    space.configure(hook.target())
+    nameless = [book | {"author": ""} for book in JAVA]
+    checks(space, JAVA, nameless, *[(500, "", {})] * 4, nameless, page(""))
+    assert hook.titles() == [
+        f"shop: {s}" for s in ("a field is lost", "checks are failing", "a field is lost", "wrapper broken")
+    ]

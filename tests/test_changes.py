@@ -213,3 +213,34 @@ def test_old_evidence_is_dropped_and_history_is_not(check, space):
 def test_the_first_ever_results_of_an_empty_search_are_new(check):
     check(page("<p>No results</p>"))
     assert len(check(page(f"<ul>{each(ROW, JAVA[:2])}</ul>"))["new"]) == 2
+
+
+def test_a_pager_that_stops_matching_removes_nothing(space, site):
+    space.configure("next_page = \"//a[@id='next']\"")
+    site.answer(
+        lambda request: (
+            classic(JAVA[4:]) if "p" in request.query else classic(JAVA[:4], '<a id="next" href="?p=2">2</a>')
+        )
+    )
+    space.run()
+    site.answer(classic(JAVA[:4], '<a class="more" href="?p=2">2</a>'))
+    for _ in range(3):
+        line = space.run()
+        assert (line["changes"], "next_page matches nothing" in line["message"]) == (NONE, True)
+    assert space.column("SELECT told FROM incidents") == ["incomplete"]
+    space.run_all("--trust-empty")
+    assert len(space.run()["changes"]["removed"]) == 4
+
+
+def test_setting_a_locale_is_no_change(check, space):
+    html = classic([book | {"price": 1} for book in JAVA]).replace("$1.00", "1.299 €")
+    check(html)
+    space.configure('locale = "de"')
+    assert check(html) == NONE
+
+
+def test_a_parameter_named_ref_may_be_the_identity(check, site):
+    check(linked("/tender?ref={id}"))
+    assert [r["url"] for r in check(linked("/tender?ref={id}", [JAVA[0] | {"id": 1}, *JAVA]))["new"]] == [
+        f"{site.url}/tender?ref=1"
+    ]

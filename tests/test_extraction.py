@@ -30,6 +30,9 @@ def field(selector, html):
         ({"xpath": ".", "after": "No."}, "<div>no delimiter</div>", None),
         ({"xpath": "a", "without": "span"}, "<div><a><span>home › books</span>Title</a></div>", "Title"),
         ({"xpath": ".", "run": 2}, "<div>one<br>the <b>second</b> line<br>three</div>", "the second line"),
+        ({"xpath": ".", "type": "price"}, "<div>$8<sup>55</sup></div>", 8.55),
+        ({"xpath": ".", "type": "price"}, "<div><span>$8</span><span>55</span></div>", None),
+        (".//p", "<div><script>'<noscript>'</script><!-- <noscript> --><p>kept</p></div>", "kept"),
         ("table/tbody/tr/td", "<div><table><tr><td>cell</table></div>", "cell"),
     ],
 )

@@ -250,7 +250,7 @@ def test_a_wrapper_can_say_what_an_empty_page_looks_like():
     [
         ("<h1>Einen Moment</h1><div class='g-recaptcha'></div>", "blocked"),
         ("<form><input name=u><input type=password></form>", "blocked"),
-        ("<h1>Before you continue</h1><button>Accept all</button>", "blocked"),
+        ("<h1>Before you continue</h1><p>No personal records are sold.</p><button>Accept all</button>", "blocked"),
         (page('<ul id="results"></ul>'), "broken"),
         (page("", PICKS), "broken"),
         ("", "broken"),
@@ -289,3 +289,78 @@ def test_any_mutation_of_the_dom_gives_a_status(rng, layout):
                 node.text = rng.choice(["", 'It\'s "x":', "$5", " - "])
     html = etree.tostring(root, method="html", encoding="unicode")
     assert re.fullmatch("ok|repaired|degraded|empty|blocked|broken", Watch().check(html))
+
+
+@pytest.mark.parametrize(
+    "sale",
+    [
+        '<span class="bargain">${price:.2f}</span>',
+        '<del><span class="price">$999.00</span></del><ins><span class="price">${price:.2f}</span></ins>',
+        '<span class="price price--alt">$999.00</span> <span class="price price--neu">${price:.2f}</span>',
+    ],
+)
+def test_one_item_going_on_sale_keeps_its_price(sale):
+    on_sale = ROW.replace('<span class="price">{sign}{price:.2f}</span>', sale)
+    watch = Watch()
+    assert (
+        watch.check(page(f'<ul id="results">{each(ROW, JAVA[:9])}{each(on_sale, JAVA[9:])}</ul>'), "java") == "repaired"
+    )
+    assert watch.records == expected(JAVA)
+
+
+def test_one_record_getting_another_class_is_not_dropped():
+    watch = Watch()
+    assert watch.check(classic(JAVA).replace('"result"', '"result sale"', 1), "java") == "repaired"
+    assert watch.records == expected(JAVA)
+
+
+@pytest.mark.parametrize(
+    "prices",
+    ['<span class="price">$0.00</span>', '<span class="price">${price:.0f}</span><span class="rest">.99</span>'],
+    ids=["a placeholder", "cents apart"],
+)
+def test_amounts_that_are_no_price_are_not_published(prices):
+    watch = Watch()
+    assert watch.check(listed(ROW.replace('<span class="price">{sign}{price:.2f}</span>', prices))) != "ok"
+    assert all(record["price"] is None for record in watch.records)
+
+
+def test_a_price_struck_out_by_the_pages_style_sheet():
+    html = priced('<span class="a">${more:.2f}</span> ' + NOW) + "<style>.a { text-decoration: line-through }</style>"
+    watch = Watch()
+    assert (watch.check(html), watch.records) == ("repaired", expected(RUST))
+
+
+@pytest.mark.parametrize(
+    ("heading", "own", "price"),
+    [("Kettle", '<b class="amount">$22.00</b>', 22), ("Kettle", "Sold out", None), ("Product not found", "", None)],
+)
+def test_an_items_price_is_never_taken_from_another_item(heading, own, price):
+    def item(heading, own):
+        others = each(ROW, RUST[:2])
+        return page(f"<h1>{heading}</h1><p>{own}</p><section><h2>Customers also bought</h2><ul>{others}</ul></section>")
+
+    wrapper = 'record = "/html"\n[fields]\ntitle = ".//h1"\nprice = { css = ".price", type = "price" }'
+    watch = Watch(item("Kettle", '<span class="price">$24.00</span>'), wrapper=wrapper)
+    watch.check(item(heading, own), "")
+    assert watch.records == [{"title": "Kettle", "price": price}] * (heading == "Kettle")
+
+
+@pytest.mark.parametrize(
+    ("before", "status"), [("<p>No results found.</p>", "empty"), ("<h2>You might also like</h2>", "broken")]
+)
+def test_suggestions_in_the_markup_of_results(before, status):
+    assert Watch().check(page(f'{before}<ul id="results">{each(ROW, books("poems", 4))}</ul>')) == status
+
+
+def test_a_column_that_is_replaced_by_one_of_its_kind():
+    other = table([book | {"price": book["price"] / 2} for book in JAVA]).replace("<th>Price", "<th>Margin")
+    watch = Watch(table(JAVA), wrapper=TABLE_WRAPPER)
+    assert watch.check(other, "java") in ("broken", "degraded")
+    assert all(record["price"] is None for record in watch.records)
+
+
+def test_a_heading_among_the_rows_is_no_record():
+    watch = Watch(table(JAVA), wrapper=TABLE_WRAPPER)
+    assert watch.check(table(RUST).replace("</th></tr>", "</th></tr><tr><td colspan=3>Last copies</td></tr>")) == "ok"
+    assert watch.records == expected(RUST)

@@ -226,6 +226,7 @@ def test_three_searches_turning_empty_at_once_is_an_incident(space, site):
     for _ in range(2):
         assert {line["status"] for line in space.run_all()} == {"broken"}
     assert space.column("SELECT count(*) FROM current_records") == [24]
+    assert len(space.reports("broken")) == 1
     assert {line["status"] for line in space.run_all("--trust-empty")} == {"empty"}
     assert [len(line["changes"]["removed"]) for line in space.run_all()] == [8, 8, 8]
 
@@ -262,3 +263,52 @@ def test_history_outlives_the_sites_entry(redesigned):
     out = redesigned.call("history", "--site", "shop").out
     assert "edited by hand" in out
     assert "repaired" in out
+
+
+def test_one_failed_fetch_does_not_make_empty_searches_believable(space, site):
+    space.configure(keywords=["go", "java", "rust"])
+    space.run_all()
+    site.answer(classic([]))
+    space.run_all()
+    site.answer(lambda request: (500, "", {}) if request.keyword == "go" else classic([]))
+    assert [line["status"] for line in space.run_all()] == ["failed", "broken", "broken"]
+
+
+def test_a_layout_that_was_found_wrong_does_not_win_on_a_short_page(space, site):
+    space.wrapper.write_text(
+        WRAPPER.replace('{ css = ".author" }', '"span[1]"').replace('css = ".price"', 'xpath = "span[2]"')
+    )
+    space.run()
+    swapped = ROW.replace(' class="author">{author}', ">{sign}{price:.2f}").replace(
+        ' class="price">{sign}{price:.2f}', ">{author}"
+    )
+    for stock in (JAVA, JAVA[:2]):
+        site.answer(page(f'<ul id="results">{each(swapped, stock)}</ul>'))
+        assert space.run()["records"] == expected(stock, site.url)
+
+
+def test_rollback_from_an_invalid_file_keeps_it(space):
+    space.run()
+    space.wrapper.write_text("record = ")
+    assert space.call("rollback", "--site", "shop").code == 0
+    assert (space.wrapper.read_text(), space.wrapper.with_suffix(".toml.replaced").read_text()) == (
+        WRAPPER,
+        "record = ",
+    )
+
+
+def test_a_wrapper_file_that_cannot_be_written_stops_nothing(redesigned, monkeypatch):
+    def refuse(*args):
+        raise PermissionError("read-only")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(versions, "write_whole", refuse)
+        assert [redesigned.run()["status"] for _ in range(2)] == ["repaired", "ok"]
+    redesigned.run()
+    assert "article.card" in redesigned.wrapper.read_text()
+
+
+def test_a_selector_that_has_never_matched_is_pointed_out(space):
+    space.wrapper.write_text(WRAPPER.replace(".author", ".auhtor"))
+    line = space.run()
+    assert (line["status"], line["message"]) == ("ok", "author has matched nothing so far.")

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from monitor.changes.diff import Change, Kind, same_currency
 from monitor.extract.records import Record
-from monitor.extract.values import currency_of
+from monitor.extract.values import currency_of, is_currency
 from monitor.extract.wrapper import Strict
 
 
@@ -50,7 +50,7 @@ class Condition(Strict):
         now = _number(change.record, name)
         if now is None or (change.kind == "changed" and name not in change.fields):
             return False
-        if self.currency and currency_of(change.record.raw[name] or "") != self.currency:
+        if self.currency and not is_currency(currency_of(change.record.raw[name] or ""), self.currency):
             return False
         if (self.below is not None and now >= self.below) or (self.above is not None and now <= self.above):
             return False
@@ -69,7 +69,11 @@ def worth_telling(change: Change, conditions: Sequence[Condition]) -> bool:
     return not conditions or any(condition.holds(change) for condition in conditions)
 
 
-def already_met(records: Sequence[Record], conditions: Sequence[Condition]) -> list[Change]:
-    """At a search's first check, the records that are within a limit that someone is waiting for."""
-    limits = [condition.model_copy(update={"kinds": ("new",)}) for condition in conditions if condition.is_limit]
-    return [change for record in records if limits and worth_telling(change := Change("new", record), limits)]
+def newly_within_limits(quiet: Sequence[Change], conditions: Sequence[Condition]) -> list[Change]:
+    """Of what a baseline or a repair keeps quiet about, what someone with a price limit is waiting for."""
+    limits = [each.model_copy(update={"kinds": ("new", "changed")}) for each in conditions if each.is_limit]
+
+    def crosses(change: Change, limit: Condition) -> bool:
+        return limit.holds(change) and not (change.before and limit.holds(Change("new", change.before)))
+
+    return [change for change in quiet if any(crosses(change, limit) for limit in limits)]

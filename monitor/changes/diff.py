@@ -8,7 +8,7 @@ from monitor.changes.identity import Identity
 from monitor.changes.links import same_link
 from monitor.extract.records import LOST, Record
 from monitor.extract.shapes import plain
-from monitor.extract.values import currency_of
+from monitor.extract.values import currency_of, is_currency
 
 Kind = Literal["new", "changed", "removed"]
 MISSES_BEFORE_REMOVAL = 2
@@ -113,7 +113,8 @@ def _differs(name: str, before: Record, now: Record, rules: Rules) -> bool:
 
 
 def same_currency(a: Record, b: Record, name: str) -> bool:
-    return len({currency_of(each.raw.get(name) or "") for each in (a, b)} - {None}) < 2
+    first, second = (currency_of(each.raw.get(name) or "") for each in (a, b))
+    return not (first and second) or is_currency(first, second)
 
 
 def _explained(name: str, before: Record, now: Record, rules: Rules) -> bool:

@@ -4,19 +4,21 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
-from monitor.changes.links import Link, link_of, passing_parameters, same_link
+from monitor.changes.links import Link, link_of, passing_parameters
 from monitor.extract.records import Record
 from monitor.extract.shapes import plain
 from monitor.extract.wrapper import Field
 
-_UNIT = r"(?:\d+\+?|an?|one|eine[mr]|une?|una) ?[^\W\d]{1,9}\.?"
+_UNIT = r"(?:\d{1,3}\+?|an?|one|eine[mr]|une?|una) ?[^\W\d]{1,9}\.?"
 _RELATIVE_TIME = re.compile(
-    rf"\b(?:(?:about|over|almost|less than) )?(?:{_UNIT} ){{1,2}}(?:ago|geleden|fa|sedan|temu|назад|atrás|önce)\b"
+    r"(?:\b|(?<=[^\W\d])(?=\d))(?:(?:about|over|almost|less than) )?"
+    rf"(?:{_UNIT} ){{1,2}}(?:ago|geleden|fa|sedan|temu|назад|atrás|önce)\b"
     rf"|\b(?:vor|il y a|hace|há|för|před) {_UNIT}"
-    rf"|\d+ ?(?:秒|分钟?|小时|時間|天|日|周|週間|个月|か月|년|초|분|시간|일|주|개월) ?[前전]"
+    r"|\d{1,3} ?(?:秒|分钟?|小时|時間|天|日|周|週間|个月|か月|년|초|분|시간|일|주|개월) ?[前전]"
     r"|\b(?:just now|moments ago|today|yesterday|heute|gestern|aujourd'hui|hoy|ayer)\b(?!\W*\w{2,}\W+\w{2,}\W+\w)"
-    r"|\b\d+ ?(?:[dhm]|days?|hours?|minutes?|mins?)(?: \d+ ?[hms])? (?:left|remaining)\b",
+    r"|\b\d{1,3} ?(?:[dhm]|days?|hours?|minutes?|mins?)(?: \d+ ?[hms])? (?:left|remaining)\b",
     re.I,
 )
 _TITLES = ("title", "name", "headline", "heading")
@@ -65,11 +67,27 @@ class Identity:
             return timeless(record.raw.get(name) or "")
         return str(link_of(str(value))) if self.fields[name].type == "url" else timeless(str(value))
 
-    def same(self, a: Record, b: Record) -> bool:
-        """For records of different searches, whose links may each carry their own keyword."""
-        first, second = (each.values.get(self.link_field or "") for each in (a, b))
-        by_link = isinstance(first, str) and isinstance(second, str) and not (self.key or self.single)
-        return self.of(a) == self.of(b) and (not by_link or same_link(str(first), str(second)))
+    def across_searches(self, records: Sequence[Record]) -> Callable[[Record, Record], bool]:
+        """A test of whether two records of one name are the same, though their links may carry their keywords."""
+        links = [link for record in records if (link := self.link(record))]
+
+        @cache
+        def still_telling(names: frozenset[str]) -> bool:
+            return len({link.without(names) for link in links}) == len(set(links))
+
+        def is_same(a: Record, b: Record) -> bool:
+            first, second = self.link(a), self.link(b)
+            if self.key or not (first and second) or first == second:
+                return True
+            names = frozenset(name for name, _ in first.parameters ^ second.parameters)
+            return (
+                first.place == second.place
+                and self._whole(a) == self._whole(b)
+                and len(links) > 1
+                and still_telling(names)
+            )
+
+        return is_same
 
     def match(self, old: Sequence[Record], new: Sequence[Record], respelled: bool = False) -> dict[int, int]:
         """For each new record's place, that of the old record that it continues. Respelled links are not trusted."""

@@ -1,14 +1,17 @@
 """Which parts of a link say what it leads to, and which only say how one came."""
 
 import re
+from collections import defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 _TRACKING = re.compile(
-    r"utm_\w+|\w*clid|mc_[ce]id|_ga|_gl|_hs\w+|(?:\w*_)?(?:j|php|asp)?sess(?:ion)?_?(?:id|key|token)?|ref(?:errer|_\w*)?|"
+    r"utm_\w+|\w*clid|mc_[ce]id|_ga|_gl|_hs\w+|(?:\w*_)?(?:j|php|asp)?sess(?:ion)?_?(?:id|key|token)?|ref(?:errer|_\w*)|"
     r"(?:tracking|request|search|query|click|impression)_?id|spm|csrf\w*",
     re.I,
 )
+_MOST_PATTERNS = 20
 _IDENTIFYING = re.compile(r"(?:\w*_)?id|[a-z]+I[dD]|item|sku|p|doc|job|case")
 
 
@@ -16,7 +19,7 @@ class Link(NamedTuple):
     place: str  # host and path
     parameters: frozenset[tuple[str, str]]
 
-    def without(self, names: set[str]) -> "Link":
+    def without(self, names: Collection[str]) -> "Link":
         return Link(self.place, frozenset(pair for pair in self.parameters if pair[0] not in names))
 
     def __str__(self) -> str:
@@ -30,7 +33,10 @@ def link_of(url: str) -> Link:
     pairs = [*parts.query.split("&"), *(piece for piece in pieces if "=" in piece)]
     pairs += [f"#={parts.fragment}"] if parts.fragment else []
     named = (
-        (name, unquote(value.replace("+", " "))) for name, _, value in (pair.partition("=") for pair in pairs if pair)
+        (name, unquote(value.replace("+", " ")))
+        for name, _, value in (
+            pair.rpartition("=") if "=" not in pair else pair.partition("=") for pair in pairs if pair
+        )
     )
     place = "/".join([parts.netloc.lower(), *(unquote(piece) for piece in pieces if "=" not in piece)])
     return Link(place, frozenset(pair for pair in named if not _TRACKING.fullmatch(pair[0])))
@@ -38,15 +44,14 @@ def link_of(url: str) -> Link:
 
 def passing_parameters(pairs: list[tuple[Link, Link]], everything: list[Link]) -> set[str]:
     """Parameters that differ between two loads of what is otherwise the same record."""
-    differing = [
-        ({name for name, _ in a.parameters ^ b.parameters}, b) for a, b in pairs if a.place == b.place and a != b
-    ]
+    differing: defaultdict[frozenset[str], int] = defaultdict(int)
+    for a, b in pairs:
+        if a.place == b.place and a != b:
+            differing[frozenset(name for name, _ in a.parameters ^ b.parameters)] += 1
     passing: set[str] = set()
-    for names in {frozenset(names) for names, _ in differing}:
-        links = [link for each, link in differing if each == names]
-        telling = len({link.without(set(names)) for link in everything}) == len(set(everything))
-        throughout = len(links) > max(2, len(pairs) / 2)
-        if throughout or (telling and not any(map(_IDENTIFYING.fullmatch, names))):
+    for names, count in list(differing.items())[:_MOST_PATTERNS]:
+        telling = len({link.without(names) for link in everything}) == len(set(everything))
+        if count > max(2, len(pairs) / 2) or (telling and not any(map(_IDENTIFYING.fullmatch, names))):
             passing |= names
     return passing
 

@@ -9,7 +9,7 @@ from itertools import islice
 from monitor.check.pages import fetch_pages
 from monitor.check.wrappers import announce
 from monitor.config import Site
-from monitor.errors import PageError, RecordmonError, UsageError
+from monitor.errors import PageError, RecordmonError
 from monitor.extract.notices import wall
 from monitor.extract.page import Page
 from monitor.extract.records import Record
@@ -95,12 +95,7 @@ async def install(workspace: Workspace, draft: Draft, cause: Cause, force: bool)
     versions, site = workspace.versions, draft.site
     async with workspace.site_lock(site):
         require_no_wrapper(workspace, site, force)
-        path, before = versions.path(site), versions.latest(site)
-        if path.exists():
-            try:
-                before = versions.sync(site)  # so that a rollback can bring it back
-            except UsageError:  # it cannot be a version, but it is somebody's work
-                path.replace(path.with_suffix(".toml.replaced"))
+        before = versions.sync_or_set_aside(site) or versions.latest(site)  # so that a rollback can bring it back
         with workspace.db.transaction():
             version = versions.add(site, rewritten("", draft.wrapper), cause, [draft.signature])
             report = version_report(workspace, before, version)

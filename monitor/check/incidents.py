@@ -1,5 +1,6 @@
 """Incidents: one alert when a search goes wrong, reminders at growing intervals, and one alert when it recovers."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from monitor.check.outcome import TROUBLE, Outcome
@@ -11,54 +12,61 @@ from monitor.store.workspace import Workspace
 
 FIRST_REMINDER = timedelta(hours=6)  # each later one waits twice as long
 LONGEST_SILENCE = timedelta(days=7)
-_SEVERITY = ("overdue", "failed", "degraded", "blocked", "broken")
-_WORDS = {"failed": "failing"}
+_SEVERITY = ("incomplete", "degraded", "overdue", "failed", "blocked", "broken")
+_PASSING = ("incomplete", "failed")  # these often mend themselves, so they alert only after several checks in a row
 
 
-def note_check(
-    workspace: Workspace, outcome: Outcome, report: WrapperReport | None, failures_before_alert: int
-) -> None:
+def note_check(workspace: Workspace, outcome: Outcome, report: WrapperReport | None, patience: int) -> None:
+    """The report is that of a breakage or proposal that this check has just found."""
     incident = workspace.log.incidents(outcome.site).get(outcome.keyword)
-    if outcome.status not in TROUBLE:
+    status = outcome.status if outcome.status in TROUBLE else "" if outcome.complete else "incomplete"
+    if not status:
         if incident:
             _close(workspace, incident, quietly=outcome.status == "repaired")  # a repair has its own alert
         return
-    if incident is None:
-        incident = _open(workspace, outcome.site, outcome.keyword, outcome.status)
-    # A site that is broken and now and then unreachable has one incident, not a new one at each turn.
-    worse = incident["alerts"] and _SEVERITY.index(outcome.status) > _SEVERITY.index(incident["status"])
-    status = outcome.status if worse or not incident["alerts"] else incident["status"]
-    name = outcome.report.name if outcome.report and outcome.attempt else incident["report"]
-    checks = incident["checks"] + 1
-    workspace.db.update("incidents", incident["id"], status=status, message=outcome.message, checks=checks, report=name)
-    told_by_repair = outcome.attempt is not None and outcome.attempt.outcome == "applied"
-    first_proposal = (
-        report is not None and report.kind == "proposal" and len(workspace.log.proposals(outcome.site)) == 1
+    incident = incident or _open(workspace, outcome.site, outcome.keyword, status)
+    in_a_row = incident["in_a_row"] + 1 if status == incident["status"] else 1
+    workspace.db.update(
+        "incidents",
+        incident["id"],
+        status=status,
+        message=outcome.message,
+        in_a_row=in_a_row,
+        ran_dry=outcome.ran_dry or (incident["ran_dry"] and not outcome.publishes),
+        report=outcome.report.name if outcome.report and outcome.attempt else incident["report"],
     )
-    patient = outcome.status == "failed" and checks < failures_before_alert and not outcome.misconfigured
-    if told_by_repair:
-        _mark_alerted(workspace, incident)
-    elif worse or first_proposal or (not patient and _is_due(incident)):
-        kind = "proposal" if report and report.kind == "proposal" else _WORDS.get(outcome.status, outcome.status)
-        since = f"Since {_opened(incident)}. " if incident["alerts"] else ""
-        html = Reports(workspace).fragment(report) if report else ""
-        advice = f"To accept: {report.command}" if report and report.command else ""
-        enqueue(
-            workspace, Alert(outcome.site, kind, since + outcome.message, [outcome.keyword], advice=advice, html=html)
-        )
-        _mark_alerted(workspace, incident)
+    if outcome.attempt and outcome.attempt.outcome == "applied" and status == "degraded":
+        _mark_told(workspace, incident, status)  # by the repair's own alert
+    elif status not in _PASSING or in_a_row >= patience or outcome.misconfigured:
+        is_proposal = report is not None and report.kind == "proposal"
+        first_proposal = is_proposal and len(workspace.log.proposals(outcome.site)) == 1
+        if first_proposal or _is_news(incident, status) or _is_due(incident):
+            since = f"Trouble since {_opened(incident)}. " if incident["told"] else ""
+            html = Reports(workspace).fragment(report) if report else ""
+            advice = f"To accept: {report.command}" if report and is_proposal else ""
+            kind = "proposal" if is_proposal else status
+            enqueue(
+                workspace,
+                Alert(outcome.site, kind, since + outcome.message, [outcome.keyword], advice=advice, html=html),
+            )
+            _mark_told(workspace, incident, status)
 
 
 def note_overdue(workspace: Workspace, site: str, keyword: str, due: datetime) -> None:
     with workspace.db.transaction():
         incident = workspace.log.incidents(site).get(keyword) or _open(workspace, site, keyword, "overdue")
-        if incident["status"] == "overdue" and _is_due(incident):
-            enqueue(
-                workspace,
-                Alert(site, "overdue", f"A check was due at {due:%Y-%m-%d %H:%M} UTC and has not ended.", [keyword]),
-            )
-            _mark_alerted(workspace, incident)
+        if _is_news(incident, "overdue") or _is_due(incident):
+            detail = f"A check was due at {due:%Y-%m-%d %H:%M} UTC and has not ended."
+            enqueue(workspace, Alert(site, "overdue", detail, [keyword]))
+            _mark_told(workspace, incident, "overdue")
             workspace.outbox.release(site)
+
+
+def close_others(workspace: Workspace, site: str, keywords: Collection[str]) -> None:
+    """Those of keywords that have left the config."""
+    for keyword, incident in workspace.log.incidents(site).items():
+        if keyword not in keywords:
+            _close(workspace, incident, quietly=True)
 
 
 def _open(workspace: Workspace, site: str, keyword: str, status: str) -> Row:
@@ -69,8 +77,8 @@ def _open(workspace: Workspace, site: str, keyword: str, status: str) -> Row:
 def _close(workspace: Workspace, incident: Row, quietly: bool) -> None:
     workspace.db.update("incidents", incident["id"], closed_at=stamp())
     workspace.log.drop_proposals(incident["site"])
-    if incident["alerts"] and not quietly:
-        detail = f"It had been {_WORDS.get(incident['status'], incident['status'])} since {_opened(incident)}."
+    if incident["told"] and not quietly:
+        detail = f"The trouble began at {_opened(incident)}."
         enqueue(workspace, Alert(incident["site"], "recovered", detail, [incident["keyword"]]))
 
 
@@ -78,12 +86,19 @@ def _opened(incident: Row) -> str:
     return f"{datetime.fromisoformat(incident['opened_at']):%Y-%m-%d %H:%M} UTC"
 
 
-def _is_due(incident: Row) -> bool:
-    if not incident["alerts"]:
+def _is_news(incident: Row, status: str) -> bool:
+    """It is worse than people were told, or records flow again. A broken site that is also down is no news."""
+    told = incident["told"]
+    if told is None or _SEVERITY.index(status) > _SEVERITY.index(told):
         return True
+    return _SEVERITY.index(status) <= _SEVERITY.index("degraded") < _SEVERITY.index(told)
+
+
+def _is_due(incident: Row) -> bool:
     silence: timedelta = min(FIRST_REMINDER * 2 ** min(incident["alerts"] - 1, 10), LONGEST_SILENCE)
     return now() - datetime.fromisoformat(incident["alerted_at"]) >= silence
 
 
-def _mark_alerted(workspace: Workspace, incident: Row) -> None:
-    workspace.db.update("incidents", incident["id"], alerts=incident["alerts"] + 1, alerted_at=stamp())
+def _mark_told(workspace: Workspace, incident: Row, status: str) -> None:
+    alerts = incident["alerts"] + 1 if status == incident["told"] else 1
+    workspace.db.update("incidents", incident["id"], told=status, alerts=alerts, alerted_at=stamp())

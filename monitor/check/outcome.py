@@ -21,7 +21,7 @@ class Options:
     dry_run: bool = False
     accept: bool = False  # apply the best candidate, whatever its confidence
     saved_page: str | None = None  # its HTML, in place of a fetch; nothing is published from it
-    trust_empty: bool = False  # a person has seen that the searches really are empty
+    trust_empty: bool = False  # a person has seen that the searches really are empty, or one page long
     keep_going: bool = False  # a bad wrapper file leaves the last good version running
 
 
@@ -51,6 +51,8 @@ class Outcome:
     verdict: Verdict | None = None  # the one that the records come from
     complete: bool = True
     cut_off: bool = False
+    page_size: int | None = None  # records on the first page, where there were more pages
+    ran_dry: bool = False  # together with other searches, which is not believed
     attempt: Attempt | None = None
     changes: list[Change] = field(default_factory=list)
     report: Path | None = None

@@ -1,8 +1,9 @@
 """Storing a check's row and what it publishes: records, changes, their report and their alert."""
 
+import zlib
 from dataclasses import dataclass
 
-from monitor.changes.conditions import already_met, worth_telling
+from monitor.changes.conditions import newly_within_limits, worth_telling
 from monitor.changes.diff import Change, Diff, Rules, compare
 from monitor.changes.identity import Identity
 from monitor.check.outcome import Outcome
@@ -27,53 +28,49 @@ class Publisher:
     def publish(self, outcome: Outcome, version: Version | None) -> list[Change]:
         """Returns the differences that a change of selectors explains."""
         workspace, verdict = self.workspace, outcome.verdict
-        check = {
-            "site": self.name,
-            "keyword": outcome.keyword,
-            "started_at": stamp(outcome.started),
-            "seconds": round((now() - outcome.started).total_seconds(), 3),
-            "status": outcome.status,
-            "message": outcome.message or None,
-            "records": len(outcome.records),
-            "complete": outcome.publishes and outcome.complete,
-            "version_id": version.id if version else None,
-        }
         if not (outcome.publishes and verdict and version):
-            workspace.log.add_check(check, {})
+            workspace.log.add_check(_check_row(outcome, version), {})
             return []
         if verdict.signature:
             workspace.versions.refresh(version, verdict.signature)
         was = workspace.log.search(self.name, outcome.keyword)
-        # Whatever decides which records are in view, or what makes them the same, starts a new baseline.
-        scope = workspace.config.without_secrets(
-            as_json([self.site.url, bool(self.site.next_page) and self.site.max_pages, self.site.key])
-        )
-        tries = BASELINE_TRIES if was["scope"] != scope else was["baseline_checks"]
-        published = {
-            "records": len(outcome.records),
-            "scope": scope,
-            "baseline_checks": 0 if outcome.complete else max(tries - 1, 0),
-        }
+        tries = BASELINE_TRIES if was["scope"] != self._scope() else was["baseline_checks"]
+        search: Row = {"scope": self._scope(), "baseline_checks": 0 if outcome.complete else max(tries - 1, 0)}
+        if outcome.complete or was["records"] is None:
+            search |= {"records": len(outcome.records), "page_size": outcome.page_size}
         if outcome.records:
-            published |= {"version_id": version.id, "layout": verdict.layout.model_dump_json(exclude_defaults=True)}
-        check = workspace.log.add_check(check, published)
-        rules = self._rules(outcome, was, version, published.get("layout"), baseline=tries > 0)
+            search |= {"version_id": version.id, "layout": verdict.layout.model_dump_json(exclude_defaults=True)}
+        check = workspace.log.add_check(_check_row(outcome, version), search)
+        rules = self._rules(outcome, was, version, search.get("layout"), baseline=tries > 0)
         diff = self._diff(outcome, rules)
         outcome.changes = diff.changes
-        first = (
-            already_met([record for old, record in diff.stored if not old], self.site.alert_when)
-            if was["records"] is None
-            else []
-        )
-        others = self.site.searches
-        repeats = [
-            c
-            for c in diff.changes + first
-            if workspace.records.is_repeat(self.name, outcome.keyword, others, c, rules.identity)
-        ]
+        first_seen = [Change("new", record) for old, record in diff.stored if not old and was["records"] is None]
+        within_limits = newly_within_limits(first_seen + diff.respelled, self.site.alert_when)
+        repeats = self._repeats(outcome, diff, diff.changes + within_limits, rules.identity)
         workspace.records.store(check, diff, rules.identity, repeats)
-        self._tell(outcome, check, rules.identity, first, set(map(id, repeats)))
+        self._tell(outcome, check, rules.identity, within_limits, set(map(id, repeats)))
         return diff.respelled
+
+    def _scope(self) -> str:
+        """Whatever decides which records are in view, how they are read or what makes them the same."""
+        site = self.site
+        return f"{zlib.crc32(as_json([site.url, bool(site.next_page) and site.max_pages, site.key, site.locale]).encode()):08x}"
+
+    def _repeats(self, outcome: Outcome, diff: Diff, changes: list[Change], identity: Identity) -> list[Change]:
+        """Those that another of the site's searches has told of, and removals of what another still has."""
+        others = set(self.site.searches) - {outcome.keyword}
+        if identity.single or not others or not changes:
+            return []
+        is_same = identity.across_searches(outcome.records)
+        replaced = {id(record): was.id for was, record in diff.stored if was}
+
+        def is_repeat(change: Change) -> bool:
+            newer_than = replaced.get(id(change.record), 0) if change.kind == "changed" else 0
+            twins = self.workspace.records.namesakes(self.name, others, identity.of(change.record), newer_than)
+            told = (twin for twin in twins if all(twin.values.get(f) == change.record.values[f] for f in change.fields))
+            return any(is_same(twin, change.record) for twin in told)
+
+        return list(filter(is_repeat, changes))
 
     def _rules(self, outcome: Outcome, was: Row, version: Version, layout: object, baseline: bool) -> Rules:
         assert outcome.verdict
@@ -97,7 +94,9 @@ class Publisher:
         names = set(map(rules.identity.of, outcome.records))
         return compare(known + records.out_of_view(self.name, outcome.keyword, names), outcome.records, rules)
 
-    def _tell(self, outcome: Outcome, check: Row, identity: Identity, first: list[Change], repeats: set[int]) -> None:
+    def _tell(
+        self, outcome: Outcome, check: Row, identity: Identity, within_limits: list[Change], repeats: set[int]
+    ) -> None:
         def entries(changes: list[Change]) -> list[ChangeEntry]:
             return [ChangeEntry.of(change, identity, outcome.keyword) for change in changes]
 
@@ -105,6 +104,20 @@ class Publisher:
             name = Reports(self.workspace).write_changes_report(self.name, outcome.keyword, entries(outcome.changes))
             self.workspace.db.update("checks", check["id"], report=name)
             outcome.report = self.workspace.report_path(name)
-        news = first + [change for change in outcome.changes if worth_telling(change, self.site.alert_when)]
+        news = within_limits + [change for change in outcome.changes if worth_telling(change, self.site.alert_when)]
         if news := [change for change in news if id(change) not in repeats]:
             enqueue(self.workspace, Alert(self.name, "changes", changes=entries(news)), check["version_id"])
+
+
+def _check_row(outcome: Outcome, version: Version | None) -> Row:
+    return {
+        "site": outcome.site,
+        "keyword": outcome.keyword,
+        "started_at": stamp(outcome.started),
+        "seconds": round((now() - outcome.started).total_seconds(), 3),
+        "status": outcome.status,
+        "message": outcome.message or None,
+        "records": len(outcome.records),
+        "complete": outcome.publishes and outcome.complete,
+        "version_id": version.id if version else None,
+    }

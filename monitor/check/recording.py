@@ -101,7 +101,8 @@ class Recorder:
             return None
         report = attempt_report(workspace, repair.row, repair.before, attempt.page, attempt.verdict, attempt.proposal)
         report.reason, report.screenshot = attempt.reason, attempt.screenshot
-        report.before, report.respelled = repair.published, respelled
+        report.respelled = respelled
+        report.compare_with(repair.published)
         if repair.version:
             name = announce(workspace, repair.version, report)
         else:

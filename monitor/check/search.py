@@ -83,6 +83,7 @@ class Search:
         if not outcome.publishes:
             return
         outcome.records, gap = list(verdict.records if verdict.sound else []), fetched.gap
+        outcome.page_size = len(outcome.records) if len(fetched.pages) > 1 or fetched.cut_off else None
         for number, page in enumerate(fetched.pages[1:], 2):
             later = verdict_on(page, situation)
             if later.finding not in (verdict.finding, "ok", "empty"):
@@ -92,12 +93,26 @@ class Search:
             earlier = {tuple(record.raw.values()) for record in outcome.records}
             outcome.records += [record for record in later.records if tuple(record.raw.values()) not in earlier]
         outcome.complete, outcome.cut_off = not gap, fetched.cut_off and not gap
-        outcome.message = " ".join(filter(None, [outcome.message, gap and f"Partly read: {gap}", _unread(outcome)]))
+        outcome.message = " ".join(
+            filter(
+                None, [outcome.message, gap and f"Partly read: {gap}.", _unmatched(outcome, verdict), _unread(outcome)]
+            )
+        )
 
 
 def summary(verdict: Verdict) -> str:
     worth_saying = [p for p in verdict.problems if p.weight > Weight.DOUBT or verdict.finding == "empty"]
     return " ".join(problem.message for problem in worth_saying[:3])
+
+
+def _unmatched(outcome: Outcome, verdict: Verdict) -> str:
+    """Fields that have never had a value, which only a person can tell from sparse ones."""
+    fields = verdict.signature.fields.items() if verdict.signature and outcome.records else ()
+    return " ".join(
+        f"{name} has matched nothing so far."
+        for name, was in fields
+        if not was.profile.values and not was.selector.lost
+    )
 
 
 def _unread(outcome: Outcome) -> str:

@@ -4,8 +4,10 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from monitor.check.outcome import Options, Outcome
+from monitor.check.incidents import close_others
+from monitor.check.outcome import Attempt, Options, Outcome
 from monitor.check.pages import Pages, fetch_pages
 from monitor.check.recording import Recorder
 from monitor.check.search import Search
@@ -13,9 +15,10 @@ from monitor.check.wrappers import adopt
 from monitor.config import Site
 from monitor.errors import Blocked, PageError, RecordmonError, UsageError, did_you_mean
 from monitor.extract.page import Page
+from monitor.extract.verify import Problem, Weight
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.fetch.fetcher import Fetch, Fetcher
-from monitor.induce.judgement import Situation
+from monitor.induce.judgement import LAST_FEW, Situation, Verdict
 from monitor.store.versions import Version
 from monitor.store.workspace import Workspace
 
@@ -49,7 +52,7 @@ class _SiteRun:
         self.options, self.done = options, done
         self.recorder = Recorder(workspace, name, site, options)
         self.ahead, self.turn = asyncio.Semaphore(_AHEAD), asyncio.Lock()
-        self.run_dry: list[Outcome] = []
+        self.run_dry: list[tuple[Outcome, Page]] = []
 
     async def run(self) -> None:
         keywords = self.site.searches[:1] if self.options.saved_page is not None else self.site.searches
@@ -64,17 +67,25 @@ class _SiteRun:
                 f"{self.name} has no signature yet, so there is nothing to repair from; "
                 f"one is stored by the first healthy check (`recordmon run --site {self.name}`)"
             )
+        if not self.options.dry_run:
+            close_others(self.workspace, self.name, self.site.searches)
         async with asyncio.TaskGroup() as checks:
             for keyword in keywords:
                 checks.create_task(self._check(keyword))
-        for outcome in self.run_dry:
-            if len(self.run_dry) >= MASS_EMPTY and not self.options.trust_empty:
-                outcome.status = "broken"
-                outcome.message = (
-                    f"{len(self.run_dry)} searches that had records turned empty at once. "
-                    f"If they really are, say so with `recordmon run --site {self.name} --trust-empty`."
-                )
+        doubted = any(incident["ran_dry"] for incident in self.workspace.log.incidents(self.name).values())
+        for outcome, page in self.run_dry:
+            if (doubted or len(self.run_dry) >= MASS_EMPTY) and not self.options.trust_empty:
+                self._disbelieve(outcome, page)
             self._record(outcome, self.version)
+
+    def _disbelieve(self, outcome: Outcome, page: Page) -> None:
+        outcome.status, outcome.ran_dry = "broken", True
+        outcome.message = (
+            "Several searches that had records turned empty at once. "
+            f"If they really are, say so with `recordmon run --site {self.name} --trust-empty`."
+        )
+        verdict = Verdict("broken", self.version.wrapper.layouts[0], problems=[Problem(Weight.FAULT, outcome.message)])
+        outcome.attempt = Attempt(page, verdict, None)
 
     def _usable_version(self) -> Version:
         try:
@@ -92,32 +103,32 @@ class _SiteRun:
             outcome = Outcome(self.name, keyword)
             try:
                 fetched = await self._fetch(keyword, self.version.wrapper.layouts, None)
-            except PageError as error:
-                outcome.status, outcome.message = "blocked" if isinstance(error, Blocked) else "failed", str(error)
-                self._record(outcome, self.version)
-                return
-            async with self.turn:
-                await self._decide(outcome, fetched)
+                async with self.turn:
+                    await self._decide(outcome, fetched)
+            except Exception as error:  # whatever one page does, the other searches go on
+                self._record(_failure(outcome, error), self.version)
 
     async def _decide(self, outcome: Outcome, fetched: Pages) -> None:
         workspace, site, keyword = self.workspace, self.site, outcome.keyword
-        last_count = workspace.log.search(self.name, keyword)["records"]
+        last = workspace.log.search(self.name, keyword)
+        expected = 0 if self.options.trust_empty else last["records"]
         signatures = workspace.versions.signatures(self.version)
-        situation = Situation(
-            self.version.wrapper, signatures, site.threshold, site.locale, 0 if self.options.trust_empty else last_count
-        )
+        situation = Situation(self.version.wrapper, signatures, site.threshold, site.locale, expected)
         troubled = keyword in workspace.log.incidents(self.name) and not self.options.by_hand
         undone = workspace.versions.undone(self.name)
-        search = Search(site, self.options, situation, undone, troubled, lambda *how: self._fetch(keyword, *how))
-        try:
-            await search.decide(outcome, fetched)
-        except PageError as error:
-            outcome = Outcome(self.name, keyword, message=str(error), started=outcome.started)
-        except Exception as error:  # a page that defeats the engine must not stop the other searches
-            log.error("The check of %s failed unexpectedly.", self.name, exc_info=error)
-            outcome = Outcome(self.name, keyword, message=f"internal error: {error!r}", started=outcome.started)
-        if outcome.status == "empty" and last_count:
-            self.run_dry.append(outcome)
+        await Search(site, self.options, situation, undone, troubled, partial(self._fetch, keyword)).decide(
+            outcome, fetched
+        )
+        if site.next_page and _lost_its_pager(outcome, last["page_size"], expected):
+            outcome.complete, outcome.message = (
+                False,
+                (
+                    f"Partly read: the first page is full, but next_page matches nothing now. Correct it or, if the other "
+                    f"pages are gone, say so with `recordmon run --site {self.name} --trust-empty`."
+                ),
+            )
+        if outcome.status == "empty" and last["records"]:
+            self.run_dry.append((outcome, fetched.pages[0]))
         else:
             self._record(outcome, self.version)
 
@@ -134,6 +145,21 @@ class _SiteRun:
         except (sqlite3.Error, OSError) as error:
             outcome = Outcome(self.name, outcome.keyword, message=f"the check could not be stored: {error}")
         self.done(outcome)
+
+
+def _failure(outcome: Outcome, error: Exception) -> Outcome:
+    if not isinstance(error, PageError):
+        log.error("The check of %s failed unexpectedly.", outcome.site, exc_info=error)
+    message = str(error) if isinstance(error, PageError) else f"internal error: {error!r}"
+    return Outcome(
+        outcome.site, outcome.keyword, "blocked" if isinstance(error, Blocked) else "failed", message, outcome.started
+    )
+
+
+def _lost_its_pager(outcome: Outcome, page_size: int | None, last_count: int | None) -> bool:
+    """A list of several pages does not shrink to exactly one full page by chance."""
+    one_page = outcome.publishes and outcome.complete and outcome.page_size is None
+    return bool(one_page and page_size and page_size <= len(outcome.records) < (last_count or 0) - LAST_FEW)
 
 
 def _check_field_names(site: Site, wrapper: Wrapper, place: str) -> None:

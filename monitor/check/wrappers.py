@@ -35,6 +35,7 @@ def announce(workspace: Workspace, version: Version, report: WrapperReport) -> s
                 advice=f"To undo: {report.command}",
                 html=reports.fragment(report),
             ),
+            version.id,
         )
     return name
 
@@ -61,13 +62,20 @@ def accept(workspace: Workspace, site: str, proposal_id: int | None) -> Version 
 def roll_back(workspace: Workspace, site: str, number: int | None) -> tuple[Version, int]:
     """Put an earlier wrapper back. Returns the new version, and how many records were withdrawn."""
     versions = workspace.versions
-    present = adopt(workspace, site)
-    target = versions.numbered(site, number) if number is not None else _previous(workspace, present)
+    present = versions.latest(site)
+    in_file = present and versions.sync_or_set_aside(site)
+    present = in_file or present
+    if present is None:
+        raise RecordmonError(f"{site} has no earlier wrapper to go back to")
+    # From a file that is missing or invalid, one step back is the last good version.
+    target = (
+        versions.numbered(site, number) if number is not None else _previous(workspace, present) if in_file else present
+    )
     if target is None:
         if number is not None:
             raise UsageError(f"{site} has no version {number}; see `recordmon history --site {site}`")
         raise RecordmonError(f"{site} has no earlier wrapper to go back to")
-    if target.id == present.id:
+    if in_file and target.id == present.id:
         raise RecordmonError(f"version {target.number} is the present wrapper of {site}")
     undone = [row["id"] for row in versions.history(site) if row["number"] > target.number and not row["undone_at"]]
     with workspace.db.transaction():

@@ -104,7 +104,9 @@ def add(
     path = config_path(config)
     if path.exists() and name in load_config(path).settings.sites and not force:
         raise RecordmonError(f"{path} has a site {name} already; pass --force to replace its address and wrapper")
-    url = url.strip() if "://" in url else f"https://{url.strip()}"
+    url = url.strip()
+    if not url.startswith(("http://", "https://")):
+        raise UsageError("the address should start with http:// or https://")
     given = {
         "url": template_of(url, keyword[0]) if keyword else url,
         "keywords": keyword,
@@ -240,6 +242,7 @@ def _conclude(workspace: "Workspace", draft: "Draft", cause: "Cause", force: boo
             output.say(
                 "This was the best guess. To point out the right records, give values with --example FIELD=TEXT."
             )
+            output.say("For a page about one item, add --single.")
             output.show_records(draft.records, 3)
         return False
     version = asyncio.run(install(workspace, draft, cause, force))

@@ -83,7 +83,7 @@ def show_outcome(outcome: "Outcome", timed: bool = False) -> None:
     attempt = outcome.attempt
     lines = [outcome.message]
     if attempt and attempt.proposal:
-        verdict = f"was not applied: {attempt.reason}" if attempt.reason else "is good enough"
+        verdict = f"was not applied: {attempt.reason}" if attempt.reason else "is accepted"
         lines.append(f"A repair with confidence {attempt.proposal.candidate.confidence:.2f} {verdict}.")
     for line in filter(None, [*lines, outcome.report and f"Report: {outcome.report}"]):
         say(" " * (17 if timed else 8), line)

@@ -52,7 +52,7 @@ def repair(
         options = Options(by_hand=True, dry_run=dry_run, accept=accept, saved_page=read_page(page) if page else None)
         status = check_sites(workspace, [site], options, _show_attempt)
         if dry_run:
-            output.say("This was a dry run: nothing was changed.")
+            output.say("This was a dry run: no repair was applied or logged.")
         elif workspace.log.proposals(site):
             output.say(f"To apply it anyway: recordmon repair --site {site} --accept")
     raise typer.Exit(status)

@@ -12,6 +12,8 @@ T = TypeVar("T")
 UNSHOWN = frozenset({"script", "style", "noscript", "template"})
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 HIGHLIGHTS = frozenset({"b", "strong", "em", "i", "mark", "u", "wbr"})
+_BLOCKS = HEADINGS | {"div", "p", "li", "dt", "dd", "td", "th", "tr", "section", "article", "header", "footer"}
+_CENTS = re.compile("cents|fraction|decimal|pence", re.I)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 
 
@@ -59,8 +61,23 @@ def _gather(element: Element, without: Collection[Element], parts: list[str]) ->
         if child.tag == "br" or child in without:
             parts.append(" ")
         elif child.tag not in UNSHOWN:
+            is_block = child.tag in _BLOCKS
+            if is_block or ((child.text or " ")[0].isdigit() and child.tag not in HIGHLIGHTS):
+                parts.append(" " if is_block else _between_digits(parts, child))
             _gather(child, without, parts)
+            if is_block:
+                parts.append(" ")
         parts.append(child.tail or "")
+
+
+def _between_digits(parts: list[str], element: Element) -> str:
+    """Digits that only meet in the markup are two numbers, or an amount and its raised cents."""
+    before = "".join(parts[-6:])[-16:]
+    if not before[-1:].isdigit():
+        return ""
+    is_cents = element.tag == "sup" or bool(_CENTS.search(element.get("class", "")))
+    is_amount = any(sign in before + (element.tail or "")[:3] + (element.text or "")[2:5] for sign in "$€£¥₹")
+    return "." if is_cents and is_amount and re.match(r"\d\d(?!\d)", element.text or "") else " "
 
 
 def own_runs(element: Element) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 import zlib
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, takewhile
 
 from monitor.extract.dom import is_hidden, lineage, shown_texts, text_of
 from monitor.extract.page import Element
@@ -11,17 +11,17 @@ from monitor.extract.surroundings import names_of
 
 _THINGS = (
     "results?|match(?:es|ing)?|hits?|items?|products?|records?|jobs?|vacancies|positions?|openings?|tenders?|"
-    "listings?|documents?|entries|articles?|posts?|cases?|opinions?|offers?|books?|pages?|data"
+    "listings?|documents?|entries|articles?|posts?|cases?|opinions?|offers?|books?|pages?"
 )
 _NO_RESULTS_BY_LANGUAGE = {
     "en": rf"\b(?:no|(?<![\d.,$€£])0|zero) (?:\w+ ){{0,2}}(?:{_THINGS})\b|\bno (?:\w+ ){{1,3}}(?:found|match(?:ed)?)\b"
-    r"|\bnothing (?:was )?(?:found|match|here|to show)"
+    r"|\bnothing (?:was )?(?:found|match|here|to show)|there (?:aren['’]t any|are no|were no) \w+ (?:for|matching)"
     r"|(?:n['’]t|not|unable to) (?:match|find|return|yield|produce|turn up) any",
     "ar": "لا توجد نتائج|لم يتم العثور",
     "bg": "няма резултати",
     "cs, sk": r"žádné výsledky|nic nenalezeno|nebyl\w? nalezen|žiadne výsledky",
     "da, no, sv": r"\b(?:inga|ingen|inget) (?:\w*resultat|träff|treff)",
-    "de": r"\bkeine? (?:\w+ ){0,2}(?:\w*ergebnis|treffer|artikel|produkte|einträge|\w+ gefunden)|nichts gefunden",
+    "de": r"\bkeine? (?:\w+ ){0,2}(?:\w*ergebnis|treffer|artikel|produkte|einträge)|(?:nichts|keine .{1,70}) gefunden",
     "el": "δεν βρέθηκ",
     "es": r"\b(?:sin|no hay|ning[uú]n) resultados?|no (?:se )?(?:han? |hemos )?encontr",
     "fa": "نتیجه.?ای (?:یافت|پیدا) نشد",
@@ -34,7 +34,7 @@ _NO_RESULTS_BY_LANGUAGE = {
     "id": "tidak (?:ada hasil|ditemukan)",
     "it": r"\bnessun[ao]? (?:risultat|prodott|corrispond)|non ha prodotto",
     "ja": r"見つかりません|(?:該当|一致)する.{0,20}ありません|(?<![\d,])0 ?件",
-    "ko": "결과[가는]? 없|찾을 수 없",
+    "ko": "결과[가는]? ?없|찾을 수 없",
     "nl": r"\bgeen (?:\w*resulta|\w+ gevonden)|niets gevonden",
     "pl": "brak wyników|nie znaleziono",
     "pt": r"\b(?:nenhum|sem|não há) resultados?|não (?:foram )?encontr",
@@ -47,6 +47,10 @@ _NO_RESULTS_BY_LANGUAGE = {
     "a count": r"(?<![\d.,])0 (?:ergebnisse|treffer|résultats?|resultados?|risultati|resultaten|wyników|результатов)",
 }
 _NO_RESULTS = re.compile("|".join(_NO_RESULTS_BY_LANGUAGE.values()))
+_MARGINS = ("header", "nav", "aside", "form", "a", "button")
+_NOT_FOUND = re.compile(
+    r"not found|\b404\b|no longer available|nicht gefunden|introuvable|no encontrad|non trovat", re.I
+)
 _NEGATION = re.compile(r"0|No|Keine|Aucun|.{0,6}[没沒]有")
 _NO_RESULTS_MARKUP = re.compile(
     r"(?:no|zero|empty)[-_]?(?:search[-_]?)?(?:results?|hits|match)|results?[-_]?(?:empty|none)"
@@ -81,17 +85,27 @@ def digest(text: str) -> int:
     return zlib.crc32(text.encode())
 
 
-def no_results_notices(root: Element) -> dict[int, str]:
-    """Texts that say there are no results, by a digest of their words and markup."""
+def no_results_notices(root: Element, above: Element | None = None) -> dict[int, str]:
+    """Texts that say there are no results, by a digest of their words and markup.
+
+    Above a record, only those count that stand in the page's main part before it.
+    """
     notices = {}
     marked = {element for element in root.xpath(_MAY_BE_MARKED) if _NO_RESULTS_MARKUP.search(names_of(element).lower())}
-    for element, text in shown_texts(root):
+    texts = shown_texts(root)
+    if above is not None:
+        inside = set(above.iter())
+        texts = (pair for pair in takewhile(lambda pair: pair[0] not in inside, texts) if not pair[1].startswith("0"))
+    for element, text in texts:
         if _NEGATION.fullmatch(text):  # the keyword or the count has an element of its own
-            text = next((whole for node in islice(lineage(element), 3) if (whole := text_of(node)) != text), text)
+            text = next(
+                (whole for node in islice(lineage(element), 3) if len(node) < 8 and (whole := text_of(node)) != text),
+                text,
+            )
         says_so = _says_no_results(text) if len(text) <= 300 and element.tag not in ("option", "title") else ""
         if says_so or (marked and not marked.isdisjoint(islice(lineage(element), 3))):
             line = list(lineage(element))
-            if not any(map(is_hidden, line)):
+            if not any(is_hidden(node) or (above is not None and node.tag in _MARGINS) for node in line):
                 notices[digest(" ".join([says_so, *map(names_of, line[:3])]))] = text
     return notices
 
@@ -100,6 +114,10 @@ def no_results_notices(root: Element) -> dict[int, str]:
 def _says_no_results(text: str) -> str:
     found = _NO_RESULTS.search(text.lower()) if len(text) > 7 or not text.isascii() else None
     return found[0] if found else ""
+
+
+def says_not_found(root: Element) -> bool:
+    return any(_NOT_FOUND.search(text_of(heading)) for heading in root.iter("h1"))
 
 
 def wall(root: Element) -> str | None:

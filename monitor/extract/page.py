@@ -25,7 +25,10 @@ MAX_DEPTH = 400
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NOT_NAME = re.compile(r"^[^A-Za-z_]|[^A-Za-z0-9_.-]")
-_NOSCRIPT = re.compile(r"<noscript(?=[\s>])[^>]{0,500}>.*?(?:</noscript\s*>|\Z)", re.I | re.S)
+_NOSCRIPT = re.compile(
+    r"<(?:!--.*?(?:-->|\Z)|script(?=[\s>])(?:[^<]++|<(?!/script))*+|(noscript)(?=[\s>]).*?(?:</noscript\s*>|\Z))",
+    re.I | re.S,
+)
 _NOSCRIPT_STAND_IN = "<noframes noscript></noframes>"
 _BLOCK_TAG = re.compile(r"<(/?)(?:div|section|article|aside|nav|main|header|footer|blockquote|[oud]l)\b", re.I)
 
@@ -73,7 +76,9 @@ def decode(body: bytes, content_type: str | None = None) -> str:
 def _parse(html: str) -> Iterator[DomNode]:
     _refuse_huge(html)
     # A browser with scripts on reads <noscript> as raw text. Lexbor has them off, but reads <noframes> that way.
-    node = LexborHTMLParser(_NOSCRIPT.sub(_NOSCRIPT_STAND_IN, _NOT_XML.sub(" ", html))).root
+    if "<noscript" in html or "<NOSCRIPT" in html:
+        html = _NOSCRIPT.sub(lambda found: _NOSCRIPT_STAND_IN if found[1] else found[0], html)
+    node = LexborHTMLParser(_NOT_XML.sub(" ", html)).root
     depth = 0
     while node is not None:
         tag = node.tag or ""

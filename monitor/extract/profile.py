@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from itertools import chain
 from operator import mul
 
+from monitor.extract.asides import is_about_another_item
 from monitor.extract.page import Element
 from monitor.extract.records import Cell
 from monitor.extract.shapes import Look, look_of, plain, shapes_of, words_of
@@ -76,7 +77,9 @@ def profile_of(
         / count,
     }
     if len(records) == 1 and records[0].getparent() is None:
-        traits |= around.standing(cells[0].element, records[0])
+        traits |= around.standing(cells[0].element, records[0]) | {
+            "other_item": is_about_another_item(cells[0].element)
+        }
     return Profile(
         rows=len(column),
         values=count,

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
+from monitor.extract.asides import is_suggestion
 from monitor.extract.dom import classes, innermost, lineage, shown_texts, spread, tag_of
 from monitor.extract.notices import ad_label, digest, no_results_notices
 from monitor.extract.page import Element
 from monitor.extract.profile import Bag, Profile, bag_of, blend, profile_of
-from monitor.extract.records import Cell, Extraction, find
+from monitor.extract.records import Cell, Extraction, find, select
 from monitor.extract.shapes import words_of
 from monitor.extract.surroundings import Surroundings, words_naming
 from monitor.extract.tree import Tree, subtree
@@ -31,6 +32,7 @@ class FieldSignature:
     tree: Tree | None = None  # the subtree around the value
     places: tuple[int, ...] = ()  # digests of the markup and labels that it has stood in
     known: tuple[str, ...] = ()  # recent values
+    several: bool = False  # its selector has matched more than one text in a record
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Signature:
     containers: tuple[int, ...] = ()
     strays: float = 0.0  # the largest share of look-alikes that the selector has left out
     ads: float = 0.0  # the largest share of records marked as ads
+    aside: bool = False  # the records have stood in what looks like a box of suggestions
     frame: tuple[int, ...] = ()  # digests of the markup outside the records
     furniture: tuple[int, ...] = ()  # and of the text there
     notices: tuple[int, ...] = ()  # "no results" texts that stand on healthy pages too
@@ -89,7 +92,7 @@ class Observation:
 
     def __init__(self, extraction: Extraction) -> None:
         self.extraction = extraction
-        self.around = Surroundings()
+        self.around = Surroundings(extraction.page.root)
         self.sample = spread(extraction.elements, SAMPLE)
 
     @cached_property
@@ -114,6 +117,12 @@ class Observation:
                 )
         return places
 
+    def has_several(self, name: str) -> bool:
+        field = self.extraction.layout.fields[name]
+        return any(
+            len({self.around.text(match) for match in select(field, record)} - {""}) > 1 for record in self.sample
+        )
+
     @cached_property
     def places(self) -> list[int]:
         return [digest(_markup(list(lineage(record))[:2])) for record in self.sample]
@@ -123,7 +132,7 @@ class Observation:
         """Elements that the selector left out, though they are marked up as its records and fill their fields."""
         rows, layout = self.extraction.rows, self.extraction.layout
         kinds = {_kind(record) for record in self.sample}
-        usual = [layout.fields[name] for name, profile in self.profiles.items() if profile.fill > 0.7]
+        usual = [layout.fields[name] for name, each in self.profiles.items() if each.fill > 0.7 and each["price"] < 0.5]
         alike = self.extraction.page.root.iter(*{tag_of(record) for record in self.sample})
         return [
             element
@@ -170,6 +179,7 @@ class Observation:
             containers=_newest([container_digest(r.getparent()) for r in sample], was.containers, 10),
             strays=max(was.strays, round(len(self.strays) / (len(self.strays) + len(extraction.rows)), 3)),
             ads=max(was.ads, round(self.ads, 3)),
+            aside=was.aside or is_suggestion(sample[0]),
             frame=tuple(sorted(frame_of(node for node in root.iter() if node not in inside))[:1000]),
             furniture=_newest([digest(t) for node, t in shown_texts(root) if node not in inside], was.furniture, 1000),
             notices=_newest(no_results_notices(root), was.notices, 40),
@@ -186,6 +196,7 @@ class Observation:
             selector=selector,
             profile=was.profile if settled or selector.lost else was.profile.merged(self.profiles[name]),
             tree=tree_around(cell, self.around) if cell else was.tree,
+            several=was.several or self.has_several(name),
             places=_newest(self.field_places(name), was.places, 40),
             known=_newest((text[:300] for text in self.extraction.texts(name)), was.known, 300),
         )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from monitor.extract import prices
 from monitor.extract.dom import (
     HEADINGS,
     HIGHLIGHTS,
@@ -29,23 +30,6 @@ from monitor.extract.shapes import words_of
 NAMING_ATTRIBUTES = ("class", "id", "itemprop", "role", "rel", "property", "name", "headers", "slot")
 _NAMING_DATA = re.compile(r"data-.*(?:test|qa|cy|component|type|role|label|title|field|name|automation|translation)")
 _LONGEST_LABEL = 40
-
-_STRUCK_MARKUP = re.compile(
-    r"strik|line-?through|crossed|(?<![a-z])(?:old|was|rrp|uvp|msrp|orig\w*|former|previous|compare|before)(?![a-z])"
-    r"|(?:old|was|list)[-_]?price|price[-_]?(?:old|was|list)"
-)
-_SIDE_MARKUP = re.compile(
-    r"shipping|delivery|postage|versand|instal+ment|monthly|financ|saving|unit[-_]?price|per[-_]?unit"
-)
-_SIDE_WORDS = re.compile(
-    r"\b(?:was|rrp|uvp|msrp|list price|statt|avant|antes|save|off|shipping|delivery|postage|p&p|versand\w*|livraison|"
-    r"env[ií]o|spedizione|instal+ments?|payments|raten?|monthly|mtl|mensual\w*|deposit)\b|\d ?[x×] ?\W{0,3}\d"
-    r"|(?:/|\b(?:per|pro|par|por|a|je) ) ?\d* ?(?:kg|g|l|ml|lb|oz|m[²2]?|unit|count|item|st(?:ück|k)|mo(?:nth|nat"
-    r"|is)?|mes)\b",
-    re.I,
-)
-_AMOUNT = re.compile(r"[$€£¥₹] ?\d[\d.,]*|\d[\d.,]*[.,]\d\d\b")
-_FREE_DELIVERY = re.compile(r"\b(?:free|kostenlose?r?|gratis) \w+|\w+ (?:gratuite|gratis)|\d+ ?% ?\w*", re.I)
 
 
 class Setting(NamedTuple):
@@ -92,7 +76,8 @@ def words_naming(elements: Iterable[Element]) -> frozenset[str]:
 class Surroundings:
     """Answers for the elements of one page, each worked out once."""
 
-    def __init__(self) -> None:
+    def __init__(self, root: Element) -> None:
+        self._struck_classes = prices.struck_classes(root)
         self._texts: dict[Element, str] = {}
         self._places: dict[tuple[Element, Element], Place] = {}
         self._standings: dict[Element, tuple[int, int, int]] | None = None
@@ -131,16 +116,17 @@ class Surroundings:
         return place.before, place.after
 
     def is_side_price(self, cell: Cell, record: Element) -> bool:
-        """A former, shipping, unit or instalment price, or a saving: not what the thing costs."""
-        amounts = _AMOUNT.findall(cell.text)
-        if amounts and not cell.attribute:  # the amount itself is judged, whatever else the value takes in
-            cell = Cell(amounts[0], innermost(cell.element, amounts[0])) if len(cell.element) else cell
+        """Whether the amount in it is not what the thing costs, whatever else the value takes in."""
+        amounts = prices.AMOUNT.findall(cell.text)
+        if amounts and len(cell.element) and not cell.attribute:
+            cell = Cell(amounts[0], innermost(cell.element, amounts[0]))
         place = self.place(cell.element, record)
-        if place.setting.struck or _SIDE_MARKUP.search(place.names) or len(amounts) > 1:
-            return True
-        # A neighbour that has digits is another value, with words of its own.
-        labels = [label for label in self.labels(cell, place) if not _AMOUNT.search(label)]
-        return any(_SIDE_WORDS.search(_FREE_DELIVERY.sub("", text)) for text in (cell.text, *labels))
+        before, after = self.labels(cell, place)
+        return (
+            len(amounts) > 1
+            or bool(place.setting.struck)
+            or prices.is_side_amount(cell.text, place.names, before or place.before, after or place.after)
+        )
 
     def _place(self, element: Element, record: Element) -> Place:
         text = self.text(element)
@@ -155,14 +141,13 @@ class Surroundings:
         link = next((node for node in (*line, record) if node.tag == "a"), None)
         table_cell = next((node for node in line if node.tag in ("td", "th")), None)
         names = " ".join(map(names_of, near)).lower()
-        styles = " ".join(node.get("style", "") + " ".join(node.keys()) for node in line[: wrapping + 1])
         setting = Setting(
             link=link is not None,
             link_length=0 if link is None else math.log1p(len(self.text(link))),
             heading=not HEADINGS.isdisjoint(tags) or any(child.tag in HEADINGS for child in inner),
             top_heading="h1" in tags,
             hidden=any(map(is_hidden, line)),
-            struck=not {"del", "s", "strike"}.isdisjoint(tags) or bool(_STRUCK_MARKUP.search(f"{names} {styles}")),
+            struck=prices.is_struck(line[: wrapping + 1], names, self._struck_classes),
             parts=math.log1p(len(parts)),
             borrowed=sum(len(self.text(child)) for child in parts) / len(text) if len(parts) > 1 else 0,
             cell=table_cell in near,

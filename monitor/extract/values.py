@@ -8,7 +8,7 @@ from typing import Literal
 from urllib.parse import urljoin, urlsplit
 
 from babel import Locale
-from babel.numbers import get_decimal_symbol, list_currencies
+from babel.numbers import get_currency_symbol, get_decimal_symbol, list_currencies
 
 FieldType = Literal["text", "url", "number", "price", "date"]
 Value = str | int | float | None
@@ -85,6 +85,15 @@ def read_price(text: str, locale: str | None) -> int | float:
 def currency_of(text: str) -> str | None:
     """The sign or code beside the first amount, as the site writes it."""
     return next(filter(None, map(_currency_at, _NUMBER.finditer(text))), None)
+
+
+def is_currency(found: str | None, wanted: str) -> bool:
+    """A code matches its sign: € is EUR, and $ may be any dollar."""
+    return any(
+        a == b or (len(b) == 3 and b.isupper() and get_currency_symbol(b, "en").endswith(a))
+        for a, b in ((found, wanted), (wanted, found))
+        if a and b
+    )
 
 
 def _currency_at(number: re.Match[str]) -> str | None:

@@ -3,22 +3,24 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
+from monitor.extract.asides import is_suggestion
 from monitor.extract.dom import lineage, shown_texts
 from monitor.extract.notices import digest
 from monitor.extract.page import Element
 from monitor.extract.profile import Profile, cosine
-from monitor.extract.records import Extraction, select
+from monitor.extract.records import Extraction, find, select
 from monitor.extract.shapes import KINDS, plain, words_of
 from monitor.extract.signature import FieldSignature, Observation, Signature, container_digest
 
 
 class Weight(IntEnum):
-    DOUBT = 1  # worth a second opinion from the repair engine; otherwise harmless
-    LOSS = 2  # a field is missing, but nothing is wrong
-    FAULT = 3  # not to be published
+    HUNCH = 1  # another keyword would explain it, but it is worth a second opinion from the repair engine
+    DOUBT = 2  # the markup is new, which is worth one too
+    LOSS = 3  # a field is missing, but nothing is wrong
+    FAULT = 4  # not to be published
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,13 @@ def verify(seen: Observation, signature: Signature | None, siblings: Sequence[Si
     return sorted(problems, key=lambda problem: -problem.weight)
 
 
+def without_dividers(extraction: Extraction, signature: Signature | None) -> Extraction:
+    """A few rows that have just one of the fields that records always have are headings or messages."""
+    always = {name for name, was in signature.fields.items() if was.profile.fill > 0.98} if signature else set()
+    rows = {element: row for element, row in extraction.rows.items() if len(always & row.keys()) > 1 or len(always) < 3}
+    return replace(extraction, rows=rows) if len(rows) > 2 * len(extraction.rows) / 3 else extraction
+
+
 def is_vacant(root: Element, signature: Signature) -> bool:
     """Whether the records' container is where it was, with nothing in it that was not always there."""
     containers = [node for node in root.iter(signature.container_tag) if container_digest(node) in signature.containers]
@@ -81,13 +90,35 @@ def _list_problems(seen: Observation, signature: Signature) -> Iterator[Problem]
         yield Problem(Weight.DOUBT, f"The markup of {unseen:.0%} of the records is new.")
     strays = len(seen.strays)
     excess = strays / (strays + count) - signature.strays
-    if excess > 0.05:
+    dropped = _dropped_records(seen, signature) if excess > 0 else 0
+    if dropped or excess > 0.05:
         message = f"The selector took {count} records and left out {strays} that look the same."
-        yield Problem(Weight.FAULT if excess > 0.5 and strays > 3 else Weight.DOUBT, message)
+        yield Problem(Weight.FAULT if dropped or (excess > 0.5 and strays > 3) else Weight.DOUBT, message)
     elif count < signature.fewest * 0.8:
-        yield Problem(Weight.DOUBT, f"There are {count} records, where there have been at least {signature.fewest}.")
+        yield Problem(Weight.HUNCH, f"There are {count} records, where there have been at least {signature.fewest}.")
+    if not (signature.aside or signature.single) and is_suggestion(seen.sample[0]):
+        yield Problem(Weight.FAULT, "The records stand in a box of suggestions.")
     if not signature.ads and not signature.single and seen.ads:
         yield Problem(Weight.FAULT, f"{seen.ads:.0%} of the records are marked as ads, and none were before.")
+
+
+def _dropped_records(seen: Observation, signature: Signature) -> int:
+    """Earlier records that still stand beside the others, where the selector no longer takes them."""
+    extraction = seen.extraction
+    name, field = next(iter(extraction.layout.fields.items()))
+    if (
+        name not in signature.fields
+        or signature.strays
+        or "not(" in (extraction.layout.record.xpath or extraction.layout.record.css or "")
+    ):
+        return 0
+    missing, parents = (
+        set(signature.fields[name].known) - set(extraction.texts(name)),
+        {r.getparent() for r in extraction.rows},
+    )
+    return sum(
+        cell.text in missing for stray in seen.strays if stray.getparent() in parents and (cell := find(field, stray))
+    )
 
 
 def _field_problems(seen: Observation, name: str, signature: Signature) -> Iterator[Problem]:
@@ -100,13 +131,16 @@ def _field_problems(seen: Observation, name: str, signature: Signature) -> Itera
         weight = Weight.LOSS if old.fill > 0.95 or by_chance < 0.002 else Weight.DOUBT
         yield Problem(weight, f"{name} is empty in every record; {old.fill:.0%} used to have it.", name)
     elif new.values:
+        fill = len(seen.extraction.texts(name)) / len(seen.extraction.rows)
         moved = _unseen(seen.field_places(name), was.places)
         if wrong := _wrong_values(seen, name, signature, moved > 0.5):
             yield Problem(Weight.FAULT, f"{name} {wrong}.", name)
-        elif new.fill < old.fill - 0.15:
-            yield Problem(Weight.DOUBT, f"{name} is in {new.fill:.0%} of the records, down from {old.fill:.0%}.", name)
-        elif moved > 0.2 or distance(old, new) > 1:
-            yield Problem(Weight.DOUBT, f"{name} stands in new markup, or looks a little different.", name)
+        elif fill < old.fill - (0 if old["price"] > 0.8 and old.fill > 0.95 else 0.15):
+            yield Problem(Weight.DOUBT, f"{name} is in {fill:.0%} of the records, down from {old.fill:.0%}.", name)
+        elif moved > 0.2:
+            yield Problem(Weight.DOUBT, f"{name} stands in new markup.", name)
+        elif distance(old, new) > 1:
+            yield Problem(Weight.HUNCH, f"{name} looks a little different.", name)
 
 
 def _wrong_values(seen: Observation, name: str, signature: Signature, moved: bool) -> str | None:
@@ -115,17 +149,21 @@ def _wrong_values(seen: Observation, name: str, signature: Signature, moved: boo
     example = f", such as “{texts[0][:60]}”"
     if changed := changed_kind(old, new):
         return changed + example
+    if new["other_item"] > 0.5 > old["other_item"] and (moved or old["price"] > 0.8):
+        return f"now comes from another item's card{example}"
+    if old["price"] > 0.8 and (wrong := _wrong_prices(seen, name, was)):
+        return wrong
+    if new.header and old.header and not cosine(old.header, new.header) and _alone_in_changing(seen, name, signature):
+        return f"has another column's header, and other values for the same records{example}"
     gap = distance(old, new)
     for other, rival in signature.fields.items():
         if other != name and rival.profile.values and _looks_like(texts, new, gap, was, rival, moved):
             return f"now looks like {other}{example}"
-    plausible = new["keyword"] > 0.5 or texts[0] in was.known or (not moved and gap < 0.7)
+    plausible = new["keyword"] > 0.5 or texts[0] in was.known or gap < (0.8 if moved else 1.2)
     if min(new.values, old.values) >= 5 and old["distinct"] > 0.8 and new["distinct"] < 0.1 and not plausible:
         return f"is the same in nearly every record{example}"
     if gap > (2 if moved else 3) + 3 / min(new.values, old.values):
         return f"no longer looks as it did{example}"
-    if new["side_price"] + new["struck"] > 0 and old["price"] > 0.8 and old["side_price"] + old["struck"] == 0:
-        return "now includes struck-out, shipping, unit or instalment prices"
     grew = new["length"] > old["length"] + 0.3 or new["address"] > old["address"] + 0.5
     took_in = moved and grew and old["parts"] < 0.2 and new["parts"] > 0.6
     if new.values > 2 and (took_in or new["trail"] > old["trail"] + 0.6):
@@ -133,6 +171,27 @@ def _wrong_values(seen: Observation, name: str, signature: Signature, moved: boo
     if not new["attribute"] and (label := leaked_label(texts, old, seen.extraction.page.keyword, moved)):
         return f"now carries the label “{label}”{example}"
     return None
+
+
+def _wrong_prices(seen: Observation, name: str, was: FieldSignature) -> str | None:
+    old, new = was.profile, seen.profiles[name]
+    if new["side_price"] + new["struck"] > 0 and old["side_price"] + old["struck"] == 0:
+        return "now includes struck-out, partial, shipping, unit or instalment prices"
+    if not was.several and new.values > 1 and _unseen(seen.field_places(name), was.places) and seen.has_several(name):
+        return "now matches more than one amount in a record"
+    if not any(re.search("[1-9]", text) for text in seen.extraction.texts(name)) and re.search(
+        "[1-9]", "".join(was.known)
+    ):
+        return "is zero in every record"
+    return None
+
+
+def _alone_in_changing(seen: Observation, name: str, signature: Signature) -> bool:
+    def known_share(field: str) -> float:
+        texts = set(seen.extraction.texts(field))
+        return len(texts.intersection(signature.fields[field].known)) / (len(texts) or 1)
+
+    return known_share(name) < 0.5 and any(known_share(other) > 0.7 for other in signature.fields)
 
 
 def changed_kind(old: Profile, new: Profile) -> str | None:

@@ -47,6 +47,8 @@ def _css_to_xpath(css: str) -> str:
 def _try_xpath(expression: str) -> object:
     """Raise what would otherwise go unnoticed until a page reaches that part of the expression."""
     bare = re.sub("'[^']*'|\"[^\"]*\"", "", expression)
+    if re.fullmatch(r"[a-z][a-z\d]*(?:\.[A-Za-z_][\w-]*)+", expression):
+        raise ValueError(f'{expression!r} looks like CSS; write {{ css = "{expression}" }}')
     for name in re.findall(r"([A-Za-z][\w.-]*)\s*\(", bare):
         if not _XPATH_FUNCTIONS.fullmatch(name):
             raise ValueError(f'XPath 1.0 has no function {name}(); for CSS write {{ css = "..." }}')
@@ -118,16 +120,17 @@ class Wrapper(Layout):
     fallback: tuple[Layout, ...] = ()
     empty: Selector | None = None  # matches only on the site's "no results" page
 
-    @model_validator(mode="after")
-    def _layouts_agree(self) -> Self:
-        for layout in self.fallback:
-            if unknown := layout.fields.keys() - self.fields.keys():
-                raise ValueError(f"a [[fallback]] has the field {min(unknown)}, which [fields] lacks")
-        return self
-
     @property
     def layouts(self) -> list[Layout]:
-        return [Layout.model_construct(record=self.record, fields=self.fields), *self.fallback]
+        """Each has the fields of the first. One that a fallback lacks is lost there."""
+        lost = {name: field.model_copy(update={"lost": True}) for name, field in self.fields.items() if self.fallback}
+        others = (
+            Layout.model_construct(
+                record=each.record, fields={name: each.fields.get(name, lost[name]) for name in lost}
+            )
+            for each in self.fallback
+        )
+        return [Layout.model_construct(record=self.record, fields=self.fields), *others]
 
     def with_layouts(self, layouts: list[Layout]) -> "Wrapper":
         first, *others = layouts

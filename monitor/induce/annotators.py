@@ -30,7 +30,7 @@ class Annotator:
         lines = [line.strip() for line in text.splitlines() if line.strip()]
         lines = lines[1:] if lines and canonical(lines[0].strip('",;')) == canonical(header) else lines
         self.add_entries(lines)
-        self.add_entries(line.rstrip(",;") for line in lines)
+        self.add_entries(re.split("[;\t]", line)[0].rstrip(",") for line in lines)
         self.add_entries(next(csv.reader([line[:10_000].rstrip(";")]))[0] for line in lines if line.startswith('"'))
 
     def add_example(self, text: str) -> None:

@@ -15,9 +15,10 @@ from monitor.extract.tree import similarity, subtree
 from monitor.extract.verify import is_vacant
 from monitor.extract.wrapper import Layout
 from monitor.induce.evidence import Wanted
-from monitor.induce.lists import Group, candidate_lists
+from monitor.induce.lists import Group, agreement, candidate_lists
 from monitor.induce.model import Features
 from monitor.induce.outline import outline, regularity, sizes_of
+from monitor.induce.phrases import all_regions, regions
 from monitor.induce.ranking import SAMPLE
 from monitor.induce.survey import Node, Survey
 
@@ -32,6 +33,7 @@ class RepairBrief:
         self.layout, self.signature = layout, signature
         known = {plain(text) for was in signature.fields.values() for text in was.known if len(text) > 11}
         self.survey = Survey(page, known, set(signature.furniture))
+        self._faulty = faulty  # fields by name, and None for the record selector
         self.present = layout.fields
         seen = {name: was for name, was in signature.fields.items() if was.profile.values}
         wanted = (
@@ -55,7 +57,12 @@ class RepairBrief:
         return tuple(node for node in nodes if node and node.size)
 
     def groups(self) -> list[Group]:
-        return candidate_lists(self.survey, [self.kept], self._tree_matches())
+        return candidate_lists(self.survey, [*self._grown, self.kept], self._tree_matches())
+
+    @cached_property
+    def _grown(self) -> list[Group]:
+        """From the key phrases, as discovery does it, with known values as the best seeds."""
+        return list(all_regions(regions(self.survey, dict.fromkeys(self.survey.known, 2))))
 
     def _tree_matches(self) -> Group:
         """The paper's candidates: the subtrees that are like the stored record."""
@@ -80,7 +87,7 @@ class RepairBrief:
         size = math.log1p(sorted(sizes_of(group))[count // 2])
         marks = frame_of([middle.element, *(inner.element for inner in middle.children[:3])])
         return {
-            "base.kept": group == self.kept,
+            "base.kept": group == self.kept and None not in self._faulty,
             "list.more_than_ever": max(0.0, math.log(count / max(signature.most, 1))),
             "list.fewer_than_ever": min(max(0.0, math.log(max(signature.fewest, 1) / count)), 1),
             "list.unlinked": max(0.0, self._linked - sum([node.links > 0 for node in group]) / count),
@@ -101,6 +108,7 @@ class RepairBrief:
             "tree.record": alike,
             "phrase.absent": self._keyword_share > 0.6 and not outlined["phrase.records"],
             "tree.regular": regularity(group),
+            "paper.suggested": agreement(group, self._grown),
             "markup.container": cosine(self.signature.context, record_context([n.element for n in spread(group, 2)])),
             # Where the rest of the page is as it was, the records seldom look new.
             "markup.stranger": self._same_frame * (1 - (outlined["markup.record"] + alike) / 2),

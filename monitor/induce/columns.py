@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import chain, combinations
 from typing import NamedTuple
 
 from monitor.extract.dom import HEADINGS, HIGHLIGHTS, collapse, innermost, lineage, own_runs, text_of
@@ -17,7 +17,7 @@ from monitor.extract.records import Cell, between
 from monitor.extract.shapes import Look, look_of, plain, words_of
 from monitor.extract.signature import tree_around
 from monitor.extract.tree import Tree
-from monitor.induce.steps import FRAGILE, Path, child, descendant, hooks_of, literal, xpath_step
+from monitor.induce.steps import FRAGILE, Path, child, descendant, hooks_of, literal, with_only_class, xpath_step
 from monitor.induce.survey import Node, Survey
 
 MAX_RECORD_NODES = 400  # of one record, beyond which no more columns are looked for
@@ -53,6 +53,7 @@ class Column:
     recipes: list[Recipe] = field(default_factory=list)
     kept_for: set[str] = field(default_factory=set)  # the fields whose present selector gives it
 
+    halves: tuple["Column", ...] = ()  # it is two columns, each of which fills the other's gaps
     drops_a_constant: bool = False  # it is another column without a label or unit that all its values share
 
     def holds(self, other: "Column") -> bool:
@@ -143,7 +144,7 @@ class Columns:
 
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
-        self._read: dict[tuple[Node, tuple[Node, ...]], dict[Recipe, Cell]] = {}
+        self._read: dict[tuple[Node, tuple[Node, ...], int], dict[Recipe, Cell]] = {}
 
     def of_list(self, sample: Sequence[Node], members: Sequence[Node]) -> list[Column]:
         table: defaultdict[Recipe, list[Cell | None]] = defaultdict(lambda: [None] * len(sample))
@@ -151,7 +152,7 @@ class Columns:
         runs = [_followers(record, everyone) for record in sample]
         run = sorted(map(len, runs))[(len(runs) - 1) // 2]  # what only the last record is followed by is not its own
         for row, (record, followers) in enumerate(zip(sample, runs)):
-            for recipe, cell in self._cells(record, followers[:run]).items():
+            for recipe, cell in self._cells(record, followers[:run], _own_end(record, members)).items():
                 table[recipe][row] = cell
         columns: dict[tuple[Cell | None, ...], Column] = {}
         least = 1 if len(sample) < 5 else 2
@@ -162,7 +163,8 @@ class Columns:
                 found = [cell or entire for cell, entire in zip(found, whole)]
             if take.run and (plain_text := table.get((path, Take(text_node=take.run)))):  # or no highlighting
                 found = [cell or bare for cell, bare in zip(found, plain_text)]
-            if len(found) - found.count(None) >= least:
+            is_odd_price = all(step.css for step in path) and look_of(next(filter(None, found)).text).price
+            if len(found) - found.count(None) >= least or is_odd_price:
                 cells = tuple(found)
                 if cells not in columns:
                     columns[cells] = Column(self.survey, sample, cells)
@@ -178,18 +180,18 @@ class Columns:
                     columns[cell] = Column(self.survey, [self.survey.root], (cell,), [((), take)])
         return list(columns.values())
 
-    def _cells(self, record: Node, followers: tuple[Node, ...]) -> dict[Recipe, Cell]:
-        if (cells := self._read.get((record, followers))) is None:
-            cells = self._read[record, followers] = {}
-            self._add_subtree(cells, record, ())
+    def _cells(self, record: Node, followers: tuple[Node, ...], end: int) -> dict[Recipe, Cell]:
+        if (cells := self._read.get((record, followers, end))) is None:
+            cells = self._read[record, followers, end] = {}
+            self._add_subtree(cells, record, (), end)
             for count, follower in enumerate(followers, 1):
                 step = xpath_step(f"/following-sibling::*[{count}][self::{follower.tag}]", 2.5)
-                self._add_subtree(cells, follower, (step,))
+                self._add_subtree(cells, follower, (step,), follower.end)
             cells.update(self._outside(record))
         return cells
 
-    def _add_subtree(self, cells: dict[Recipe, Cell], top: Node, lead: Path) -> None:
-        for node in self.survey.nodes[top.start : min(top.end, top.start + MAX_RECORD_NODES)]:
+    def _add_subtree(self, cells: dict[Recipe, Cell], top: Node, lead: Path, end: int) -> None:
+        for node in self.survey.nodes[top.start : min(end, top.start + MAX_RECORD_NODES)]:
             if takes := list(self._takes(node)):
                 paths = [lead + path for path in paths_to(node, top, self.survey)]
                 for take, cell in takes:
@@ -272,6 +274,12 @@ def _may_be_value(node: Node, name: str, value: str) -> bool:
     return name.startswith("data-") and bool(_LOOKS_LIKE_URL.fullmatch(value))
 
 
+def _own_end(record: Node, members: Sequence[Node]) -> int:
+    """Where tags are left open, a record holds the next, which is not part of it."""
+    at = _index(members, record) + 1
+    return min(record.end, members[at].start) if at < len(members) else record.end
+
+
 def _followers(record: Node, members: set[Node]) -> tuple[Node, ...]:
     """The siblings between a record and the next, where records are runs of siblings."""
     siblings = record.parent.children if record.parent else []
@@ -288,7 +296,7 @@ def _followers(record: Node, members: set[Node]) -> tuple[Node, ...]:
     return tuple(run)
 
 
-def _index(siblings: list[Node], node: Node) -> int:
+def _index(siblings: Sequence[Node], node: Node) -> int:
     return bisect_left(siblings, node.start, key=lambda sibling: sibling.start)
 
 
@@ -299,8 +307,8 @@ def paths_to(node: Node, top: Node, survey: Survey, reach: int = 3) -> list[Path
     tag, hooks = node.tag, hooks_of(node.element)[:reach]
     own = [descendant(tag), *(descendant(tag, hook) for hook in hooks)]
     paths: list[Path] = [(step,) for step in own]
-    if hooks and (names := node.element.get("class")) and " " not in names.strip():
-        paths.append((xpath_step(f"//{tag}[@class={literal(names)}]", hooks[0].cost + 1),))
+    if hooks and (names := node.element.get("class")) and re.fullmatch(r"[\w-]+", names):
+        paths.append((with_only_class(tag, names, hooks[0].cost + 1),))
     by_position: Path = (child(tag, node.nth),)
     by_tag: Path = (child(tag),)
     above, anchors = node.parent, 0
@@ -352,6 +360,17 @@ def _labelled(node: Node, top: Node, survey: Survey) -> Iterator[Path]:
             test = f"//{neighbour.tag}[normalize-space()={literal(text)}]"
             cost = (2.3 if text.endswith(":") else 3.1) + (axis == "preceding")
             yield (xpath_step(f"{test}/{axis}-sibling::{node.tag}[1]", cost), *below)
+
+
+def joined_prices(columns: Sequence[Column]) -> Iterator[Column]:
+    """An item on sale often has its price in other markup than the rest."""
+    partial = [
+        c for c in columns if len(c.cell_set) < len(c.cells) and c.take == WHOLE and c.recipes and c.look.price == 1
+    ]
+    current = [column for column in partial[:30] if not column.profile["side_price"] + column.profile["struck"]]
+    for a, b in combinations(current, 2):
+        if not any(map(all, zip(a.cells, b.cells))):
+            yield Column(a.survey, a.records, tuple(x or y for x, y in zip(a.cells, b.cells)), halves=(a, b))
 
 
 def _constant_ends(texts: list[str], terms: list[str]) -> Iterator[Cut]:

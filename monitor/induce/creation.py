@@ -12,10 +12,11 @@ from monitor.extract.notices import no_results_notices
 from monitor.extract.page import Page
 from monitor.extract.records import extract
 from monitor.extract.shapes import plain
+from monitor.extract.surroundings import names_of
 from monitor.extract.wrapper import Field, Layout, Selector
 from monitor.induce.annotators import Annotator
-from monitor.induce.columns import Column, Cut
-from monitor.induce.lists import Group, candidate_lists, records_around, without_ads
+from monitor.induce.columns import WHOLE, Column, Cut
+from monitor.induce.lists import Group, agreement, candidate_lists, records_around, without_ads
 from monitor.induce.model import Features, Weights, logistic, logit, score, shipped_weights
 from monitor.induce.noisy import Labels, likelihood, prior
 from monitor.induce.outline import outline, regularity, sizes_of
@@ -27,6 +28,9 @@ from monitor.induce.survey import Node, Survey
 from monitor.induce.writing import field_selector, record_selector
 
 CONFIDENT = 0.6  # lower than a repair needs, because a person is there to see the records
+_FIELD_NAMES = re.compile(
+    r"(?<![a-z])(company|employer|location|salary|author|seller|brand|category|rating|status|reference|stock)(?![a-z])"
+)
 SURE_ENOUGH = 0.7  # of a field that nobody asked for, to be written at all
 
 
@@ -76,11 +80,9 @@ class DiscoveryBrief:
         }
 
     def structure(self, group: Group) -> Features:
-        starts = {node.start for node in group}
-        agreement = (len(starts & {n.start for n in other}) / max(len(group), len(other)) for other in self.suggested)
         return {
             "tree.regular": regularity(group),
-            "paper.suggested": max(agreement, default=0.0),
+            "paper.suggested": agreement(group, self.suggested),
             "paper.prior": prior(group, self.survey, self.weights["list prior"]) / 5,
         }
 
@@ -201,9 +203,12 @@ def _written(brief: DiscoveryBrief, reading: Reading, locale: str | None) -> Cre
         if column and (name in brief.needed or chances[name] > SURE_ENOUGH)
     }
     if brief.choice == "discover":
-        columns |= _headed_columns(reading, columns)
+        if "snippet" in columns and any(columns["snippet"].holds(other) for other in columns.values()):
+            del columns["snippet"]  # it is the whole record
+        columns |= _named_columns(reading, columns)
     written = (
-        (name, field_selector(column, reading.group, name, type_of(column, locale))) for name, column in columns.items()
+        (name, field_selector(column, reading.group, name, type_of(name, column, locale)))
+        for name, column in columns.items()
     )
     fields = {name: field for name, field in written if field}
     record = record_selector(reading.group, brief.survey)
@@ -223,17 +228,22 @@ def _written(brief: DiscoveryBrief, reading: Reading, locale: str | None) -> Cre
     return Creation(Layout(record=record, fields=fields), confidence, features)
 
 
-def _headed_columns(reading: Reading, taken: Mapping[str, Column]) -> dict[str, Column]:
-    """A table's other columns, named by their headers."""
-    headers = {column.header for column in taken.values() if not column.is_address}
+def _named_columns(reading: Reading, taken: Mapping[str, Column]) -> dict[str, Column]:
+    """The other columns that the page names, by a table's header or by a well-known word in their markup."""
     found: dict[str, Column] = {}
-    for column in reading.candidates:
-        name = "_".join(re.findall(r"\w+", column.header.lower()))[:30]
+    for column in sorted(reading.candidates, key=lambda column: -len(column.cell_set)):
+        if column.fills_cell and column.header:
+            name = "_".join(re.findall(r"\w+", column.header.lower()))[:30]
+        else:
+            own = _FIELD_NAMES.search(names_of(column.first.element).lower())
+            name = own[1] if own and column.take == WHOLE and not column.profile["parts"] else ""
+        others = [other for other in (*taken.values(), *found.values()) if not other.is_address]
+        is_new = not any(column.cell_set & other.cell_set or column.holds(other) for other in others)
         if (
             name
-            and column.fills_cell
-            and column.header not in headers
             and name not in taken
+            and is_new
+            and len(column.cell_set) >= len(column.cells) / 2
             and len(set(column.texts)) > 1
         ):
             found.setdefault(name, column)

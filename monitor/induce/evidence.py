@@ -39,13 +39,14 @@ _SYNONYMS = [
 ]
 
 
-# All amounts look alike, and which comes first says nothing. Only names, labels and known values may decide between
-# two of them, so that a repair abstains where those are silent.
+# All amounts look alike, and which comes first says nothing. A known amount may be the one that is now struck out.
+# Only names and labels may decide between two of them, so that a repair abstains where those are silent.
 _NO_CLUE_TO_A_PRICE = {
     **dict.fromkeys(
         ("markup.position", "markup.late", "profile.length", "profile.length_surprise", "profile.spread"), 0.0
     ),
     **dict.fromkeys(("profile.longer", "profile.digits", "profile.punctuation", "profile.distinct"), 0.0),
+    **dict.fromkeys(("known.values", "known.any", "known.long"), 0.0),
     **dict.fromkeys(("profile.shapes", "markup.path", "tree.field"), 0.7),
 }
 
@@ -124,7 +125,14 @@ class Wanted:
         near = [c for c in fitting if self.is_address or abs(c.look.length - old["length"]) < 1.6 + old["spread"]]
         best = heapq.nlargest(most, near, key=self._promise) if len(near) > most else near
         kept = [column for column in columns if self.name in column.kept_for and column not in best]
-        return [column for column in best + kept if not self._rules_out(column)]
+        possible = [column for column in best + kept if not self._rules_out(column)]
+        if self.is_price:  # the record whose price stands elsewhere is the one on sale
+            return [
+                c
+                for c in possible
+                if not any(c.cell_set < other.cell_set and other.look.price == 1 for other in possible)
+            ]
+        return possible
 
     def _promise(self, column: Column) -> float:
         old, look = self.was.profile.traits, column.look
@@ -146,7 +154,8 @@ class Wanted:
 
     def _rules_out(self, column: Column) -> bool:
         old, new = self.was.profile, column.profile
-        is_side_price = new["side_price"] + new["struck"] > 0.1 and old["side_price"] + old["struck"] < 0.5
+        is_side_price = new["side_price"] + new["struck"] > 0.05 and old["side_price"] + old["struck"] < 0.5
+        is_side_price |= new["other_item"] > 0.5 > old["other_item"] or new.fill < old.fill - 0.65
         kind, texts = self.was.selector.type, [cell.text for cell in column.cell_set]
         unreadable = kind in ("price", "number") and sum(is_readable(kind, t, "en") for t in texts) < len(texts) / 2
         other_medium = self.is_address and abs(old.path.get("=img", 0) - new.path.get("=img", 0)) > 0.5
@@ -223,6 +232,7 @@ class Wanted:
             "markup.of_lead": linked(next(iter(leads.values()), None), column) * old["link"] if self.is_address else 0,
             "markup.overlaps": not self.is_address
             and any(column.holds(lead) or lead.holds(column) for lead in leads.values()),
+            "markup.other_item": max(0.0, new["other_item"] - old["other_item"]),
             "markup.borrowed": max(0.0, new["borrowed"] - old["borrowed"]),
             "markup.distance": min(gap("below_heading") + gap("above_heading"), 5),
             "markup.far": new["below_heading"] + new["above_heading"],

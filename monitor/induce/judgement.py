@@ -6,16 +6,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from monitor.extract.notices import no_results_notices, wall
-from monitor.extract.page import Page
+from monitor.extract.asides import is_suggestion
+from monitor.extract.notices import no_results_notices, says_not_found, wall
+from monitor.extract.page import Element, Page
 from monitor.extract.records import Extraction, Record, extract, select
 from monitor.extract.signature import Observation, Signature, signature_for
-from monitor.extract.verify import Problem, Weight, is_vacant, verify, worst
+from monitor.extract.verify import Problem, Weight, is_vacant, verify, without_dividers, worst
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.induce.model import Weights
 from monitor.induce.repair import Candidate, repair
 
 Finding = Literal["ok", "degraded", "empty", "blocked", "broken"]
+FEW_LINKS = 8
 LAST_FEW = 2  # records that may leave a list together without the page saying that it is empty
 
 
@@ -66,7 +68,12 @@ def judge(page: Page, situation: Situation) -> tuple[Verdict, Proposal | None]:
         return trial.recordless() or trial.verdict(trial.problems), None
     if verdict := trial.recordless():
         # A redesigned page may carry an unused "no results" text, or the old list's empty shell, beside its records.
-        hides_records = not trial.signature.single and trial.candidate and trial.candidate.confidence > 0.5
+        hides_records = (
+            trial.lacks_records()
+            and not trial.signature.single
+            and trial.candidate
+            and trial.candidate.confidence > 0.5
+        )
         if not hides_records or (situation.wrapper.empty and verdict.finding == "empty"):
             return verdict, None
     return trial.second_opinion()
@@ -76,7 +83,7 @@ def _best_trial(page: Page, situation: Situation) -> "_Trial":
     trials = []
     for layout in situation.wrapper.layouts:
         trials.append(trial := _Trial(page, layout, situation))
-        if not trial.problems:
+        if worst(trial.problems) <= Weight.HUNCH:
             break
     return min(trials, key=_Trial.badness)
 
@@ -85,52 +92,69 @@ class _Trial:
     def __init__(self, page: Page, layout: Layout, situation: Situation) -> None:
         self.page, self.layout, self.situation = page, layout, situation
         self.signature = signature_for(layout, situation.signatures)
-        self.seen = Observation(extract(layout, page))
+        self.seen = Observation(without_dividers(extract(layout, page), self.signature))
         # A layout that has never verified is held to its siblings' values, lest it pass only for being unknown.
         unproven = self.signature is None and len(situation.wrapper.layouts) > 1
         self.problems = verify(self.seen, self.signature, situation.signatures if unproven else ())
 
     def badness(self) -> tuple[int, ...]:
         losses = sum(problem.weight is Weight.LOSS for problem in self.problems)
-        weight = worst(self.problems)
+        weight = max(worst(self.problems), Weight.HUNCH)
         return weight, self.signature is None, not self.seen.extraction.rows, losses * (weight < Weight.FAULT)
 
     def verdict(self, problems: list[Problem]) -> Verdict:
-        weight = worst(problems)
-        finding: Finding = "broken" if weight == Weight.FAULT else "degraded" if weight == Weight.LOSS else "ok"
-        lost = [problem.field for problem in problems if problem.weight is Weight.LOSS and problem.field]
-        healthy = finding != "broken" and all(self.layout.fields[name].lost for name in lost)
-        learns = healthy and (bool(problems) or self.seen.is_news_to(self.signature))
-        signature = self.seen.signature(self.signature) if learns else None
-        records = self.seen.extraction.records(self.situation.locale, lost)
-        known = signature or self.signature
-        return Verdict(finding, self.layout, records, problems, signature, bool(known and known.single))
+        verdict = _verdict(self.seen, problems, self.signature, self.situation.locale)
+        healthy = verdict.sound and all(self.layout.fields[name].lost for name in _lost(problems))
+        if not (healthy and (problems or self.seen.is_news_to(self.signature))):
+            return replace(verdict, signature=None)
+        signature = self.seen.signature(self.signature)
+        return replace(verdict, signature=signature, single=signature.single)
 
     def recordless(self) -> Verdict | None:
-        """Empty or blocked, if the page shows it to be."""
-        situation, root = self.situation, self.page.root
-        if situation.wrapper.empty and select(situation.wrapper.empty, root):
+        """Empty, blocked or gone, if the page shows it to be."""
+        root, marker = self.page.root, self.situation.wrapper.empty
+        if marker and select(marker, root):
             return Verdict("empty", self.layout)
-        if self.signature and worst(self.problems) < Weight.FAULT:
-            return None
-        lone = len(self.seen.extraction.rows) == 1 and len(self.seen.extraction.rows[self.seen.sample[0]])
-        if self.seen.extraction.rows and not (lone and (self.signature or lone <= len(self.layout.fields) / 2)):
-            return None
-        familiar = {notice for each in situation.signatures for notice in each.notices}
-        notices = [text for key, text in no_results_notices(root).items() if key not in familiar]
         is_item_page = self.layout.record.xpath == "/html" or bool(self.signature and self.signature.single)
-        if notices and not is_item_page and self.page.status < 400 and not situation.wrapper.empty:
-            return Verdict(
-                "empty", self.layout, problems=[Problem(Weight.DOUBT, f"The page says “{notices[0][:120]}”.")]
-            )
-        vacant = (situation.last_count or 0) <= LAST_FEW and self.signature and is_vacant(root, self.signature)
-        if vacant and not is_item_page:
-            return Verdict(
-                "empty", self.layout, problems=[Problem(Weight.DOUBT, "The list is in its place, and empty.")]
-            )
-        if obstacle := wall(root):
-            return Verdict("blocked", self.layout, problems=[Problem(Weight.FAULT, f"The page is {obstacle}.")])
-        return None
+        if is_item_page and worst(self.problems) >= Weight.LOSS and says_not_found(root):
+            return self._without_records("broken", "The page says that the item is not found.")
+        if not self.lacks_records():
+            return None if is_item_page or marker else self._only_suggestions()
+        obstacle = wall(root)
+        # A page with many links may be an empty one under a banner.
+        if not (is_item_page or self.page.status >= 400 or (obstacle and len(root.findall(".//a")) < FEW_LINKS)):
+            if not marker and (notice := self._notice()):
+                return self._without_records("empty", notice)
+            if (self.situation.last_count or 0) <= LAST_FEW and self.signature and is_vacant(root, self.signature):
+                return self._without_records("empty", "The list is in its place, and empty.")
+        return self._without_records("blocked", f"The page is {obstacle}.") if obstacle else None
+
+    def lacks_records(self) -> bool:
+        """One row with little in it is a message, not a record."""
+        rows = list(self.seen.extraction.rows.values())
+        if len(rows) != 1:
+            return not rows
+        return worst(self.problems) == Weight.FAULT if self.signature else len(rows[0]) <= len(self.layout.fields) / 2
+
+    def _only_suggestions(self) -> Verdict | None:
+        """Some sites follow "no results" with other things, marked up as results are."""
+        extraction = self.seen.extraction
+        fields = self.signature.fields if self.signature else {}
+        name = next(iter(fields), None)
+        if name and 2 * len(set(fields[name].known).intersection(extraction.texts(name))) > len(extraction.rows):
+            return None
+        notice = self._notice(above=extraction.elements[0]) if name or is_suggestion(extraction.elements[0]) else None
+        return self._without_records("empty", notice) if notice else None
+
+    def _notice(self, above: Element | None = None) -> str | None:
+        familiar = {notice for each in self.situation.signatures for notice in each.notices}
+        notices = (text for key, text in no_results_notices(self.page.root, above).items() if key not in familiar)
+        return next((f"The page says “{text[:120]}”." for text in notices), None)
+
+    def _without_records(self, finding: Finding, why: str) -> Verdict:
+        return Verdict(
+            finding, self.layout, problems=[Problem(Weight.DOUBT if finding == "empty" else Weight.FAULT, why)]
+        )
 
     @cached_property
     def candidate(self) -> Candidate | None:
@@ -161,9 +185,9 @@ class _Trial:
             for name, field in layout.fields.items()
             if field.lost and name in was
         }
-        signature = Observation(extraction).signature(Signature(layout.record.expression, lost))
-        trial = _Trial(self.page, layout, replace(self.situation, signatures=[signature]))
-        verdict = replace(trial.verdict(trial.problems), signature=signature)
+        seen = Observation(without_dividers(extraction, self.signature))
+        signature = seen.signature(Signature(layout.record.expression, lost))
+        verdict = _verdict(seen, verify(seen, signature), signature, self.situation.locale)
         usual = [name for name, each in was.items() if each.profile.fill > 0.5 and not each.selector.lost]
         if layout.model_dump() == self.layout.model_dump():
             candidate = _for_a_person(candidate, "The selectors stay; accepting says that their new values are right.")
@@ -176,6 +200,17 @@ class _Trial:
         return Proposal(candidate, verdict)
 
 
+def _verdict(seen: Observation, problems: list[Problem], signature: Signature | None, locale: str | None) -> Verdict:
+    weight = worst(problems)
+    finding: Finding = "broken" if weight == Weight.FAULT else "degraded" if weight == Weight.LOSS else "ok"
+    records = seen.extraction.records(locale, _lost(problems))
+    return Verdict(finding, seen.extraction.layout, records, problems, signature, bool(signature and signature.single))
+
+
+def _lost(problems: list[Problem]) -> list[str]:
+    return [problem.field for problem in problems if problem.weight is Weight.LOSS and problem.field]
+
+
 def _for_a_person(candidate: Candidate, objection: str) -> Candidate:
     return replace(candidate, confidence=0.0, objection=objection)
 
@@ -184,7 +219,8 @@ def _reads_more(a: Extraction, b: Extraction) -> bool:
     """Whether, in any field, a has enough values that b lacks to be worth a change of selectors."""
     for name in a.layout.fields:
         ours = Counter(a.texts(name))
-        if (ours - Counter(b.texts(name))).total() > max(0.1 * ours.total(), len(a.rows) > 4):
+        chance = 0 if a.layout.fields[name].type == "price" else max(0.1 * ours.total(), len(a.rows) > 4)
+        if (ours - Counter(b.texts(name))).total() > chance:
             return True
     return False
 

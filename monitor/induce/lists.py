@@ -102,6 +102,12 @@ def _plainness(group: Group) -> float:
     )
 
 
+def agreement(group: Group, others: Iterable[Group]) -> float:
+    """The share of its records that it has in common with the most like of the others."""
+    ours = set(_content(group))
+    return max((len(ours.intersection(_content(other))) / max(len(group), len(other)) for other in others), default=0.0)
+
+
 def overlap(a: Group, b: Group) -> float:
     """The share of a's records that are, hold or stand in one of b's."""
     hits = j = 0

@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from operator import itemgetter
 from typing import Protocol
 
 from monitor.extract.records import find
 from monitor.extract.signature import located
 from monitor.extract.wrapper import Field
-from monitor.induce.columns import Column, Columns, Cut, pieces_of
+from monitor.induce.columns import Column, Columns, Cut, joined_prices, pieces_of
 from monitor.induce.lists import Group, overlap
 from monitor.induce.model import Features, Weights, score, softmax
 from monitor.induce.survey import Node, Survey
@@ -160,10 +161,10 @@ class Ranking:
             cells = tuple(located(find(selector, record.element)) for record in sample)
             if any(cells):
                 by_cells.setdefault(cells, Column(self.brief.survey, sample, cells)).kept_for.add(name)
-        pieces = [
-            piece for column in columns for piece in pieces_of(column, self.brief.cuts) if piece.cells not in by_cells
-        ]
-        return [*by_cells.values(), *{piece.cells: piece for piece in pieces}.values()]
+        for derived in chain(joined_prices(columns), *(pieces_of(column, self.brief.cuts) for column in columns)):
+            same = by_cells.setdefault(derived.cells, derived)
+            same.halves = same.halves or derived.halves
+        return list(by_cells.values())
 
     def read(self, group: Group) -> Reading:
         columns = self.columns_of(group)

@@ -10,7 +10,7 @@ from monitor.extract.signature import Signature
 from monitor.extract.verify import Problem, Weight, worst
 from monitor.extract.wrapper import Field, Layout
 from monitor.induce.brief import RepairBrief
-from monitor.induce.columns import Column
+from monitor.induce.columns import WHOLE, Column
 from monitor.induce.lists import without_ads
 from monitor.induce.model import Features, Weights, logistic, logit, score, shipped_weights
 from monitor.induce.ranking import Ranking, Reading, agree
@@ -123,17 +123,32 @@ class _Draft:
     def _features(self, found: Collection[str]) -> Features:
         fields = math.prod(self.chances[name] for name in found)
         single = self.brief.signature.single
+        listed, present = self.reading.features, self.brief.layout.fields
+        chosen = [
+            option
+            for name in found
+            for option in self.reading.options[name]
+            if option.column is self.reading.columns[name]
+        ]
         return {
             "base.found": 1.0,
             "base.single": single,
+            "base.kept": sum(option.features["base.kept"] for option in chosen) / len(present),
+            "base.parts": sum(
+                option.column.take != WHOLE for option in chosen if option.column and not option.column.is_address
+            ),
+            "base.fields": len(found) / 5,
             "chance.all": logit(self.reading.chance * fields),
+            "chance.if_single": logit(fields) * single,
             "chance.list": 0 if single else min(logit(self.reading.chance), 2),
-            "chance.fields": logit(fields),
             "chance.weakest": logit(min((self.chances[name] for name in found), default=0)),
-            "phrase.absent": self.reading.features.get("phrase.absent", 0.0),
+            "known.values": sum(option.features["known.any"] for option in chosen) / len(present),
             "list.few": not single and len(self.reading.group) < 4,
-            "known.any": self.reading.features.get("known.records", 0.0) > 0.2,
             "fields.lost": 1 - len(found) / max(len(self.names), 1),
+            **{
+                name: listed.get(name, 0.0)
+                for name in ("phrase.absent", "fields.mean", "list.look_alikes_left", "markup.stranger")
+            },
         }
 
     def _finding(self, name: str) -> FieldFinding:

@@ -23,7 +23,10 @@ def _is_price(column: Column) -> bool:
 _ROLES: dict[str, tuple[float, Callable[[Column], bool]]] = {
     "title": (1.0, lambda column: not column.first.attribute and 1.2 < column.look.length < 5.8),
     "url": (1.0, lambda column: column.is_address and column.first.element.tag != "img"),
-    "snippet": (0.4, lambda column: not column.first.attribute and column.look.length > 3.6),
+    "snippet": (
+        0.4,
+        lambda column: not column.first.attribute and column.look.length > 3.6 and column.profile["borrowed"] < 0.7,
+    ),
     "price": (0.1, _is_price),
     "date": (0.1, lambda column: not column.is_address and column.look.date > 0.7 and column.look.length < 3.7),
     "image": (
@@ -135,10 +138,11 @@ class Labelled:
         }
 
 
-def type_of(column: Column, locale: str | None) -> FieldType:
+def type_of(name: str, column: Column, locale: str | None) -> FieldType:
     """A date that could not be read stays text, which is better than null."""
     if column.is_address:
         return "url"
     texts = [cell.text for cell in column.cells if cell]
-    kind: FieldType = "price" if column.look.price > 0.7 else "date" if column.look.date > 0.7 else "text"
+    is_price = column.look.price > 0.7 or (column.look.number > 0.7 and "price" in name)
+    kind: FieldType = "price" if is_price else "date" if column.look.date > 0.7 else "text"
     return kind if sum(is_readable(kind, text, locale) for text in texts) > 0.8 * len(texts) else "text"

@@ -45,7 +45,7 @@ def _field(name: str, labels: Labels, locale: str | None) -> Field | None:
     take = WHOLE._replace(after=after, before=before)
     recipes = [(path, take) for path in paths_to(nodes[0], survey.page_of(nodes[0]), survey, reach=5)]
     column = Column(survey, list(by_page), tuple(by_page.values()), recipes)
-    kind = type_of(column, locale)
+    kind = type_of(name, column, locale)
     induced = Field(
         xpath="." + as_xpath(labels.inductor.induce(labels.as_set(nodes))), after=after, before=before, type=kind
     )

@@ -96,6 +96,11 @@ def child(tag: str, nth: int = 0, hook: Hook | None = None) -> Step:
 
 
 @lru_cache(maxsize=65536)
+def with_only_class(tag: str, name: str, cost: float) -> Step:
+    return Step(f"//{tag}[@class='{name}']", f" {tag}[class='{name}']", cost)
+
+
+@lru_cache(maxsize=65536)
 def xpath_step(xpath: str, cost: float) -> Step:
     """A step that CSS cannot say."""
     return Step(xpath, None, cost)

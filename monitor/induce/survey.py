@@ -1,6 +1,5 @@
 """One pass over a page, so that any element can be sized up at once."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
 from copy import deepcopy
@@ -9,17 +8,13 @@ from functools import cached_property
 
 from lxml import etree
 
+from monitor.extract.asides import says_suggestion
 from monitor.extract.dom import HEADINGS, HIGHLIGHTS, children, collapse, is_hidden, shown_texts, tag_of
 from monitor.extract.notices import digest
 from monitor.extract.page import Element, Page
 from monitor.extract.shapes import plain
-from monitor.extract.surroundings import Surroundings, names_of
+from monitor.extract.surroundings import Surroundings
 
-_SUGGESTION = re.compile(
-    r"related|recommend|suggest|similar|popular|trending|bestsell|carousel|also (?:like|bought|viewed)"
-    r"|recently.?viewed|"
-    r"\bpicks\b|empfehl|ähnlich|beliebt|similaire|recomend|consigliat|推荐|相关|おすすめ|関連|추천"
-)
 _OPAQUE = {"svg", "select", "textarea", "head", "iframe"}
 _MARGINS = {"nav", "footer", "aside", "navigation", "contentinfo", "banner", "menu", "menubar", "dialog", "listbox"}
 
@@ -51,7 +46,7 @@ class Node:
 class Survey:
     def __init__(self, page: Page, known: Collection[str] = (), furniture: Collection[int] = ()) -> None:
         self.page = page
-        self.around = Surroundings()
+        self.around = Surroundings(page.root)
         self.known = known
         self.furniture = furniture
         self.nodes: list[Node] = []
@@ -106,17 +101,11 @@ class Survey:
         return node.tag, name, place, node.links > 0, node.texts > 1
 
     def is_suggestion(self, node: Node) -> bool:
-        """Whether the markup around it, or the heading before it, says that it is an aside to the results."""
+        """Whether its markup or heading, or that of a lesser part of the page around it, says so."""
         if node not in self._suggestions:
-            parent = node.parent
-            heading = next(
-                iter(node.element.xpath("preceding-sibling::*[position() < 3][self::h2 or self::h3 or self::h4]")), None
-            )
-            said = f"{names_of(node.element)} {'' if heading is None else self.around.text(heading)[:60]}".lower()
-            near = parent is not None and node.size < 0.6 * self.root.size
-            self._suggestions[node] = bool(parent and _SUGGESTION.search(said)) or bool(
-                near and parent and parent.tag not in ("body", "html") and self.is_suggestion(parent)
-            )
+            parent = node.parent if node.size < 0.6 * self.root.size else None
+            inherited = parent is not None and parent.tag not in ("body", "html") and self.is_suggestion(parent)
+            self._suggestions[node] = inherited or says_suggestion(node.element)
         return self._suggestions[node]
 
     @staticmethod

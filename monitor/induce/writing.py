@@ -1,5 +1,6 @@
 """Writing selectors as a person would: the cheapest that selects exactly what was chosen."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -32,6 +33,13 @@ _TRIES = 12
 
 def field_selector(column: Column, group: Group, name: str, kind: FieldType) -> Field | None:
     """Of the selectors that give the column, a cheap one that also fills the records outside the sample."""
+    if column.halves and not any("@" in step.xpath for path, _ in column.recipes for step in path[-1:]):
+        return _either(
+            [
+                field_selector(half, tuple(r for r, c in zip(half.records, half.cells) if c), name, kind)
+                for half in column.halves
+            ]
+        )
     others = [record.element for record in spread(group, 60)]
     scored = []
     for cost, field in sorted(_field_candidates(column, name, kind), key=lambda pair: pair[0]):
@@ -43,10 +51,30 @@ def field_selector(column: Column, group: Group, name: str, kind: FieldType) -> 
             matches = [compile_xpath(field.expression)(record.element) for record in column.records[:4]]
             ambiguous = any(len(found) > 1 for found in matches)
             loose = any(found and found[0] is not cell.element for found, cell in zip(matches, column.cells) if cell)
-            scored.append((cost + 50 * wrong + 20 * missing + 1.5 * ambiguous + 1.0 * loose, field))
+            scored.append(
+                (
+                    cost
+                    + 50 * wrong
+                    + 20 * missing
+                    + (4 if len(column.survey.pages) == len(column.records) else 1.5) * ambiguous
+                    + 1.0 * loose,
+                    field,
+                )
+            )
             if len(scored) == _TRIES:
                 break
     return min(scored, key=lambda pair: pair[0])[1] if scored else None
+
+
+def _either(fields: list[Field | None]) -> Field | None:
+    a, b = fields
+    if not (a and b):
+        return None
+    return (
+        Field(css=f"{a.css}, {b.css}", type=a.type)
+        if a.css and b.css
+        else Field(xpath=f"{a.expression} | {b.expression}", type=a.type)
+    )
 
 
 def _text(cell: Cell | None) -> str | None:
@@ -57,7 +85,7 @@ def _field_candidates(column: Column, name: str, kind: FieldType) -> Iterator[tu
     recipes = list(_page_recipes(column)) if column.records == [column.survey.root] else column.recipes
     for path, take in recipes:
         apt = any(words_of(name) & words_of(step.xpath) for step in path)
-        cost = cost_of(path) - 0.8 * apt
+        cost = cost_of(path) - 0.8 * apt - 1.3 * any(re.match(r"/+h\d", step.xpath) for step in path)
         yield cost, _field(path, take, kind)
         if take.without == ALL_BUT_HIGHLIGHTS:
             yield cost - 0.1, _field(path, take._replace(without="*"), kind)
@@ -210,7 +238,11 @@ def _conditions(group: Group, pool: list[Node]) -> Iterator[tuple[Path, set[Node
 
 
 def _having(inner: Node, hook: Hook) -> Step:
-    return Step(f"[.//{inner.tag}{hook.xpath}]", f":has({inner.tag}{hook.css})", 0.8 + hook.cost)
+    return Step(
+        f"[.//{inner.tag}{hook.xpath}]",
+        f":has({inner.tag}{hook.css})",
+        hook.cost + (0.3 if inner.tag == "a" or inner.tag in HEADINGS else 2.5),
+    )
 
 
 def _inside(node: Node) -> list[Node]:

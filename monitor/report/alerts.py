@@ -20,13 +20,14 @@ STATES = {
     "broken": "wrapper broken",
     "degraded": "a field is lost",
     "blocked": "blocked",
-    "failing": "checks are failing",
+    "failed": "checks are failing",
+    "incomplete": "only part of the results is read",
     "overdue": "checks are overdue",
     "recovered": "recovered",
     "test": "test alert",
 }
 # Look-alikes of the characters that chat services read as markup.
-_INERT = str.maketrans("<>[]*_~`|", "‹›⟦⟧∗ˍ∼ˋ∣")
+_INERT = str.maketrans("<>[]*~`|", "‹›⟦⟧∗∼ˋ∣")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -117,4 +118,4 @@ def _entry_text(entry: ChangeEntry) -> str:
 
 def _inert(text: str, limit: int = 300) -> str:
     text = _CONTROLS.sub(" ", text if len(text) <= limit else text[: limit - 1] + "…")
-    return text.translate(_INERT).replace("@", "@\u200b").replace("://", ":\u200b//")
+    return re.sub(r"\b_|_\b", "ˍ", text).translate(_INERT).replace("@", "@\u200b").replace("://", ":\u200b//")

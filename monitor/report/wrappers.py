@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from monitor.changes.diff import Change
+from monitor.changes.identity import Identity
 from monitor.extract.page import Page
 from monitor.extract.records import Record
 from monitor.extract.verify import Weight
@@ -44,6 +45,17 @@ class WrapperReport:
     respelled: Sequence[Change] = ()
     screenshot: bytes | None = None
     command: str = ""  # accepts a proposal, or undoes a change
+
+    def compare_with(self, before: Sequence[Record]) -> None:
+        """The records that both have come first, and in the same order, so that they stand side by side."""
+        pairs = (
+            Identity(self.candidate.layout.fields).match(before, self.after, respelled=True) if self.candidate else {}
+        )
+        places = dict.fromkeys([*(pairs[place] for place in sorted(pairs)), *range(len(before))])
+        self.before = [before[place] for place in places]
+        self.after = [
+            self.after[place] for place in sorted(range(len(self.after)), key=lambda place: place not in pairs)
+        ]
 
 
 def attempt_report(

@@ -11,7 +11,7 @@ class Log:
 
     def search(self, site: str, keyword: str) -> Row:
         """What the last published check of a search left behind. All is None for a search that has had none."""
-        blank = dict.fromkeys(("records", "version_id", "layout", "scope"), None) | {"baseline_checks": 0}
+        blank = dict.fromkeys(("records", "page_size", "version_id", "layout", "scope"), None) | {"baseline_checks": 0}
         return self._db.row("SELECT * FROM searches WHERE site = ? AND keyword = ?", site, keyword) or blank
 
     def add_check(self, check: Row, published: Row) -> Row:
@@ -34,7 +34,8 @@ class Log:
     def add_repair(self, repair: Row, url: str, html: str) -> tuple[Row, bool]:
         """The attempt's row, and whether it is new. One that ends as an earlier one did is counted with that."""
         sql = """SELECT * FROM repairs WHERE from_version_id = ? AND outcome = ? AND wrapper IS ?
-                 AND created_at >= (SELECT coalesce(max(closed_at), '') FROM incidents WHERE site = ?)"""
+                 AND (outcome = 'proposed'
+                      OR report IN (SELECT report FROM incidents WHERE site = ? AND closed_at IS NULL))"""
         earlier = self._db.row(sql, repair["from_version_id"], repair["outcome"], repair["wrapper"], repair["site"])
         if earlier:
             self._db.update("repairs", earlier["id"], attempts=earlier["attempts"] + 1)

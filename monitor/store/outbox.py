@@ -28,7 +28,9 @@ class Outbox:
             self._db.execute("UPDATE outbox SET due_at = ? WHERE site = ? AND due_at IS NULL", stamp(), site)
 
     def due(self, target: str, retry_now: bool = False) -> list[Row]:
-        sql = "SELECT * FROM outbox WHERE target = ? AND (due_at <= ? OR (? AND attempts > 0)) ORDER BY id"
+        """A site's failed alerts go with its next one, so that none overtakes another."""
+        sql = """SELECT * FROM outbox WHERE target = ?1 AND (due_at <= ?2 OR attempts > 0 AND (
+                     ?3 OR site IN (SELECT site FROM outbox WHERE target = ?1 AND due_at <= ?2))) ORDER BY id"""
         return self._db.rows(sql, target, stamp(), retry_now)
 
     def sent(self, rows: Sequence[Row]) -> None:

@@ -34,16 +34,10 @@ class Records:
                   AND name IN (SELECT value FROM json_each(?)) AND keyword = ? AND in_view = 0"""
         return _known(self._db.each(sql, site, as_json(list(names)), keyword))
 
-    def is_repeat(self, site: str, keyword: str, others: Collection[str], change: Change, identity: Identity) -> bool:
-        """Whether another of the site's searches has told of this change, or still has the removed record."""
-        sql = (
-            f"SELECT * FROM records INDEXED BY records_by_name WHERE site = ? AND name = ? AND keyword != ? AND {_OPEN}"
-        )
-        rows = self._db.rows(sql, site, identity.of(change.record), keyword) if len(others) > 1 else []
-        twins = [
-            twin for row in rows if row["keyword"] in others and identity.same(twin := record_of(row), change.record)
-        ]
-        return any(all(twin.values.get(name) == change.record.values[name] for name in change.fields) for twin in twins)
+    def namesakes(self, site: str, keywords: Collection[str], name: str, newer_than: int) -> list[Record]:
+        """The records of this name that these searches have now."""
+        sql = f"SELECT * FROM records INDEXED BY records_by_name WHERE site = ? AND name = ? AND id > ? AND {_OPEN}"
+        return [record_of(row) for row in self._db.each(sql, site, name, newer_than) if row["keyword"] in keywords]
 
     def store(self, check: Row, diff: Diff, identity: Identity, repeats: Sequence[Change]) -> None:
         db, search = self._db, {"site": check["site"], "keyword": check["keyword"], "check_id": check["id"]}

@@ -95,18 +95,28 @@ class Versions:
             advice = f"write it, or run `recordmon discover --site {site}`"
             raise UsageError(f"{self.path(site)} does not exist; {advice}")
         latest = self.latest(site)
-        if latest and latest.text == text:
+        if latest and (latest.text == text or self._is_unwritten(site)):
             return latest
         parse_wrapper(text, self.path(site))
         with self._db.transaction():
             return self._insert(site, text, "edited by hand", self._inherited(site, latest), written=True)
+
+    def sync_or_set_aside(self, site: str) -> Version | None:
+        """Before the file is replaced: one that cannot be a version is still somebody's work."""
+        try:
+            return self.sync(site)
+        except UsageError:
+            if self.path(site).exists():
+                aside = self.path(site).replace(self.path(site).with_suffix(".toml.replaced"))
+                log.warning("The file was not a valid wrapper, and is kept as %s", aside)
+            return None
 
     def add(
         self, site: str, text: str, cause: Cause, signatures: Sequence[Signature], restores: int | None = None
     ) -> Version:
         """Call it in a transaction, and `finish_writing` once that is committed."""
         latest, present = self.latest(site), self._read(site)
-        if present is not None and (latest is None or latest.text != present):
+        if present is not None and (latest is None or latest.text != present) and not self._is_unwritten(site):
             raise EditedMeanwhile(f"{self.path(site)} has been edited meanwhile, so it was left as it is")
         return self._insert(site, text, cause, signatures, written=False, restores=restores)
 
@@ -114,7 +124,13 @@ class Versions:
         for row in self._db.rows("SELECT * FROM versions WHERE site = ? AND NOT written ORDER BY number", site):
             version, before = Version.of(row), self.numbered(site, row["number"] - 1)
             if self._read(site) in (None, before and before.text):  # otherwise it is written, or a person's edit wins
-                write_whole(self.path(site), version.text)
+                try:
+                    write_whole(self.path(site), version.text)
+                except OSError as error:
+                    log.error(
+                        "Version %d of %s is in use, but its file cannot be written: %s", version.number, site, error
+                    )
+                    return
             if signatures := self.signatures(version):
                 self._write_portable(version, signatures)
             self._db.update("versions", version.id, written=1)
@@ -169,6 +185,9 @@ class Versions:
         except (ValidationError, UsageError):
             log.warning("%s is damaged and was not used; the next healthy check writes it anew.", path)
             return signatures
+
+    def _is_unwritten(self, site: str) -> bool:
+        return self._db.row("SELECT 1 FROM versions WHERE site = ? AND NOT written", site) is not None
 
     def _read(self, site: str) -> str | None:
         return toml_files.read_text(self.path(site)) if self.path(site).exists() else None
