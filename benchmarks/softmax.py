@@ -9,6 +9,7 @@ from scipy import optimize, sparse
 # What is known beforehand: each weight, by how its name starts, is drawn towards its value here, and keeps its sign.
 # That stops a small corpus from teaching nonsense, and from ignoring evidence that it seldom needs.
 PRIORS = {
+    0: "fields.lost markup.cell markup.late profile.longer",
     3: """chance.score fields.mean base.says_none known.values known.covered label.header$ label.likelihood
         label.share markup.of_partner markup.vacant""",
     1.5: """known.long known.words known.records label.own label.name$ label.any markup.own markup.name markup.words
@@ -17,21 +18,16 @@ PRIORS = {
     -1.5: """base.hidden base.marginal base.fill_lost base.piece fields.left_out fields.short known.furniture
         label.header_differs label.rival list.giants list.half list.header list.hidden list.look list.mixed
         list.one_behind list.pages_missed list.runts list.too_few list.unlinked look.hidden markup.overlaps
-        markup.rival markup.stranger markup.was_frame phrase.absent profile.breadcrumb""",
+        markup.rival markup.stranger markup.as_before_left_out markup.was_frame phrase.absent profile.breadcrumb""",
     1: """base.kept base.fill$ chance. fields. known. label. list.left_out_as_before look.distinct look.fills_link
-        markup.both markup.container markup.context markup.has_name markup.path markup.says markup.synonym paper.
-        phrase.both phrase.covered phrase.in_value phrase.records profile.kind_agrees tree.""",
-    0: "markup.cell markup.late profile.longer",
+        markup.as_before markup.both markup.container markup.context markup.has_name markup.path markup.says
+        markup.synonym paper. phrase.both phrase.covered phrase.in_value phrase.records profile.kind_agrees tree.""",
     -0.3: "list.nested list.uneven markup. phrase.keyword profile.",
 }
 
 
 def prior_of(name):
-    return (
-        0
-        if name == "fields.lost"
-        else next((value for value, starts in PRIORS.items() if f"{name}$".startswith(tuple(starts.split()))), 0)
-    )
+    return next((value for value, starts in PRIORS.items() if f"{name}$".startswith(tuple(starts.split()))), 0)
 
 
 class Choice(NamedTuple):
@@ -46,9 +42,8 @@ def fit(choices, shrink=0.03, sharing=0.0, trusted=""):
     """Weights for each kind of choice. Sharing draws the kinds' weights towards each other."""
     choices = [choice for choice in choices if any(choice.right)]
     kinds = sorted({choice.kind for choice in choices})
-    names = sorted(
-        {name for choice in choices for option in choice.options[:2] + choice.options[-1:] for name in option}
-    )
+    used = {(c.kind, name) for c in choices for option in c.options[:2] + c.options[-1:] for name in option}
+    names = sorted({name for _, name in used})
     at = {(kind, name): i * len(names) + j for i, kind in enumerate(kinds) for j, name in enumerate(names)}
     values, columns, row_starts = [], [], [0]
     for choice in choices:
@@ -77,4 +72,5 @@ def fit(choices, shrink=0.03, sharing=0.0, trusted=""):
 
     bounds = [(0, None) if value > 0 else (None, 0) if value < 0 else (None, None) for value in prior]
     found = optimize.minimize(loss, centre, jac=True, bounds=bounds, options={"ftol": 1e-6}).x
-    return {kind: {name: w for name in names if (w := round(float(found[at[kind, name]]), 2))} for kind in kinds}
+    weights = {pair: round(float(found[place]), 2) for pair, place in at.items() if pair in used}
+    return {kind: {name: w for name in names if (w := weights.get((kind, name)))} for kind in kinds}

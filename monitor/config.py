@@ -20,7 +20,7 @@ from monitor.changes.conditions import Condition
 from monitor.errors import UsageError, did_you_mean
 from monitor.extract.wrapper import Selector, Strict
 
-DEFAULT_THRESHOLD = 0.8
+DEFAULT_THRESHOLD = 0.75
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-][\w+=/-]{15,}")
 _SECRET_PARAMETER = re.compile("key|token|secret|pass|auth|sig", re.I)

@@ -54,7 +54,8 @@ class Publisher:
     def _scope(self) -> str:
         """Whatever decides which records are in view, how they are read or what makes them the same."""
         site = self.site
-        return f"{zlib.crc32(as_json([site.url, bool(site.next_page) and site.max_pages, site.key, site.locale]).encode()):08x}"
+        settings = [site.url, bool(site.next_page) and site.max_pages, site.key, site.locale]
+        return f"{zlib.crc32(as_json(settings).encode()):08x}"
 
     def _repeats(self, outcome: Outcome, diff: Diff, changes: list[Change], identity: Identity) -> list[Change]:
         """Those that another of the site's searches has told of, and removals of what another still has."""

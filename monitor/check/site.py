@@ -120,12 +120,10 @@ class _SiteRun:
             outcome, fetched
         )
         if site.next_page and _lost_its_pager(outcome, last["page_size"], expected):
-            outcome.complete, outcome.message = (
-                False,
-                (
-                    f"Partly read: the first page is full, but next_page matches nothing now. Correct it or, if the other "
-                    f"pages are gone, say so with `recordmon run --site {self.name} --trust-empty`."
-                ),
+            outcome.complete = False
+            outcome.message = (
+                "Partly read: the first page is full, but next_page matches nothing now. Correct it or, if the "
+                f"other pages are gone, say so with `recordmon run --site {self.name} --trust-empty`."
             )
         if outcome.status == "empty" and last["records"]:
             self.run_dry.append((outcome, fetched.pages[0]))

@@ -208,8 +208,12 @@ def _standings(page: Element) -> dict[Element, tuple[int, int, int]]:
         kinds[element.tag, element.get("class"), parent is not None and (parent.tag, parent.get("class"))].append(
             element
         )
-    headings = [heading for heading in page.iter("h1") if len(text_of(heading)) > 3]
-    origin = offsets[max(headings, key=lambda heading: len(text_of(heading)))] if headings else 0
+    title = page.findtext(".//title") or ""
+    headings = {heading: text for heading in page.iter("h1") if len(text := text_of(heading)) > 3}
+    main = max(
+        headings, key=lambda each: (len(words_of(headings[each]) & words_of(title)), -offsets[each]), default=page
+    )
+    origin = offsets[main]
     return {
         element: (offsets[element] - origin, earlier, len(alike))
         for alike in kinds.values()

@@ -151,15 +151,25 @@ def _wrong_values(seen: Observation, name: str, signature: Signature, moved: boo
         return changed + example
     if new["other_item"] > 0.5 > old["other_item"] and (moved or old["price"] > 0.8):
         return f"now comes from another item's card{example}"
-    if old["price"] > 0.8 and (wrong := _wrong_prices(seen, name, was)):
+    if old["price"] > 0.8 and (wrong := _wrong_prices(seen, name, signature)):
         return wrong
-    if new.header and old.header and not cosine(old.header, new.header) and _alone_in_changing(seen, name, signature):
+    if (
+        new.header
+        and old.header
+        and not cosine(old.header, new.header)
+        and _known_share(seen, name, signature) < 0.5
+        and _has_known_records(seen, signature)
+    ):
         return f"has another column's header, and other values for the same records{example}"
     gap = distance(old, new)
     for other, rival in signature.fields.items():
         if other != name and rival.profile.values and _looks_like(texts, new, gap, was, rival, moved):
             return f"now looks like {other}{example}"
-    plausible = new["keyword"] > 0.5 or texts[0] in was.known or gap < (0.8 if moved else 1.2)
+    plausible = (
+        new["keyword"] > 0.5
+        or texts[0] in was.known
+        or gap < (0.8 if moved and _has_known_records(seen, signature) else 1.5)
+    )
     if min(new.values, old.values) >= 5 and old["distinct"] > 0.8 and new["distinct"] < 0.1 and not plausible:
         return f"is the same in nearly every record{example}"
     if gap > (2 if moved else 3) + 3 / min(new.values, old.values):
@@ -173,11 +183,12 @@ def _wrong_values(seen: Observation, name: str, signature: Signature, moved: boo
     return None
 
 
-def _wrong_prices(seen: Observation, name: str, was: FieldSignature) -> str | None:
+def _wrong_prices(seen: Observation, name: str, signature: Signature) -> str | None:
+    was = signature.fields[name]
     old, new = was.profile, seen.profiles[name]
     if new["side_price"] + new["struck"] > 0 and old["side_price"] + old["struck"] == 0:
         return "now includes struck-out, partial, shipping, unit or instalment prices"
-    if not was.several and new.values > 1 and _unseen(seen.field_places(name), was.places) and seen.has_several(name):
+    if not was.several and new.values > 1 and seen.has_several(name) and _has_known_records(seen, signature):
         return "now matches more than one amount in a record"
     if not any(re.search("[1-9]", text) for text in seen.extraction.texts(name)) and re.search(
         "[1-9]", "".join(was.known)
@@ -186,12 +197,15 @@ def _wrong_prices(seen: Observation, name: str, was: FieldSignature) -> str | No
     return None
 
 
-def _alone_in_changing(seen: Observation, name: str, signature: Signature) -> bool:
-    def known_share(field: str) -> float:
-        texts = set(seen.extraction.texts(field))
-        return len(texts.intersection(signature.fields[field].known)) / (len(texts) or 1)
+def _known_share(seen: Observation, name: str, signature: Signature) -> float:
+    texts = set(seen.extraction.texts(name))
+    return len(texts.intersection(signature.fields[name].known)) / (len(texts) or 1)
 
-    return known_share(name) < 0.5 and any(known_share(other) > 0.7 for other in signature.fields)
+
+def _has_known_records(seen: Observation, signature: Signature) -> bool:
+    """So that a difference is the site's doing, and not another keyword's."""
+    varied = (name for name, was in signature.fields.items() if was.profile["distinct"] > 0.8)
+    return any(_known_share(seen, name, signature) > 0.5 for name in varied)
 
 
 def changed_kind(old: Profile, new: Profile) -> str | None:

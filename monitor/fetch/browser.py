@@ -49,10 +49,14 @@ class BrowserSession:
                     await self._guard(tab, refusals)
                 return await _read(tab, request, deadline)
             finally:
-                with suppress(Error, TimeoutError):
+                with suppress(Exception):
                     await asyncio.wait_for(tab.close(), _CLOSE_SECONDS)
-        except (Error, PageError) as error:
-            raise next(iter(refusals), PageError(re.sub(r"^\w+\.\w+: ", "", str(error).splitlines()[0]))) from None
+        except asyncio.CancelledError:  # by the deadline
+            self._chromium.in_doubt = True
+            raise
+        except Exception as error:  # Playwright raises a bare one when its driver dies
+            self._chromium.in_doubt = True
+            raise next(iter(refusals), PageError(re.sub(r"^\w+\.\w+: ", "", str(error).partition("\n")[0]))) from None
 
     async def _guard(self, tab: Tab, refusals: list[PageError]) -> None:
         """Pause each document request, which is the one way to see a redirect's target before it is asked for."""
@@ -87,7 +91,7 @@ class BrowserSession:
 
     async def aclose(self) -> None:
         if self._context:
-            with suppress(Error, TimeoutError):
+            with suppress(Exception):
                 async with asyncio.timeout(_CLOSE_SECONDS):
                     self._state["cookies"] = await self._context.cookies()  # type: ignore[typeddict-item]
                     await self._context.close()

@@ -35,17 +35,29 @@ class Chromium:
         self._setting = setting
         self._driver: Playwright | None = None
         self._browser: Browser | None = None
+        self.in_doubt = False  # a visit has failed, perhaps because the browser or its driver has
         self._starting = asyncio.Lock()
 
     async def browser(self) -> Browser:
         async with self._starting:
-            if self._browser is None or not self._browser.is_connected():
+            if self._browser is None or not await self._is_alive(self._browser):
                 await self.stop()
                 try:
                     self._browser = await asyncio.wait_for(self._start(find_browser(self._setting)), _START_SECONDS)
                 except TimeoutError:
                     raise PageError(f"the browser did not start within {_START_SECONDS} s") from None
             return self._browser
+
+    async def _is_alive(self, browser: Browser) -> bool:
+        """A browser whose driver was killed still says that it is connected, so it is asked to do something."""
+        if self.in_doubt and browser.is_connected():
+            self.in_doubt = False
+            try:
+                async with asyncio.timeout(_STOP_SECONDS):
+                    await (await browser.new_browser_cdp_session()).detach()
+            except Exception:
+                return False
+        return browser.is_connected()
 
     async def _start(self, program: str | None) -> Browser:
         self._driver = driver = await async_playwright().start()

@@ -9,8 +9,9 @@ from monitor.extract.notices import no_results_notices
 from monitor.extract.page import Page
 from monitor.extract.profile import cosine
 from monitor.extract.records import select
-from monitor.extract.shapes import plain
+from monitor.extract.shapes import plain, words_of
 from monitor.extract.signature import Signature, frame_of, record_context, record_markup
+from monitor.extract.surroundings import names_of
 from monitor.extract.tree import similarity, subtree
 from monitor.extract.verify import is_vacant
 from monitor.extract.wrapper import Layout
@@ -99,8 +100,23 @@ class RepairBrief:
             "profile.larger": min(max(0.0, size - signature.size), 3),
             "known.furniture": sum([node.furniture for node in group]) / sum([node.size for node in group]),
             "markup.record": cosine(signature.markup, record_markup([middle.element])),
+            "markup.as_before": min(self._as_before(group) / count, 1),
+            "markup.as_before_left_out": 1 - min(self._as_before(group) / len(self._named_as_before), 1)
+            if self._named_as_before
+            else 0,
             "markup.was_frame": len(marks & self._frame) / len(marks) if marks else 0,
         }
+
+    @cached_property
+    def _named_as_before(self) -> set[Node]:
+        """The elements that have the records' tag and all the words that every record's own markup had."""
+        tag, words = self.signature.trees[0].tag, words_of(" ".join(self.signature.trees[0].marks))
+        always = {word for word in words if self.signature.markup.get(word, 0) > 0.95}
+        named = (node for node in self.survey.nodes if always and node.tag == tag and node.size)
+        return {node for node in named if always <= words_of(names_of(node.element))}
+
+    def _as_before(self, group: Group) -> int:
+        return len(self._named_as_before.intersection(group))
 
     def structure(self, group: Group) -> Features:
         alike, outlined = self.record_similarity(group), self.outline(group)

@@ -15,7 +15,7 @@ from monitor.extract.shapes import plain
 from monitor.extract.surroundings import names_of
 from monitor.extract.wrapper import Field, Layout, Selector
 from monitor.induce.annotators import Annotator
-from monitor.induce.columns import WHOLE, Column, Cut
+from monitor.induce.column import WHOLE, Column, Cut
 from monitor.induce.lists import Group, agreement, candidate_lists, records_around, without_ads
 from monitor.induce.model import Features, Weights, logistic, logit, score, shipped_weights
 from monitor.induce.noisy import Labels, likelihood, prior
@@ -219,8 +219,6 @@ def _written(brief: DiscoveryBrief, reading: Reading, locale: str | None) -> Cre
     features = {
         "base.found": 1.0,
         "chance.all": logit(reading.chance * sure),
-        "chance.list": logit(reading.chance),
-        "chance.fields": logit(sure),
         "list.few": len(reading.group) < 4,
         "fields.lost": not fields.keys() >= set(brief.needed),
     }

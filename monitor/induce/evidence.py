@@ -14,7 +14,7 @@ from monitor.extract.signature import FieldSignature, Signature
 from monitor.extract.tree import similarity
 from monitor.extract.values import is_readable
 from monitor.extract.verify import changed_kind
-from monitor.induce.columns import Column
+from monitor.induce.column import Column
 from monitor.induce.model import Features
 
 # Words that people and markup use for the same thing.
@@ -39,16 +39,16 @@ _SYNONYMS = [
 ]
 
 
-# All amounts look alike, and which comes first says nothing. A known amount may be the one that is now struck out.
-# Only names and labels may decide between two of them, so that a repair abstains where those are silent.
+# All amounts look alike, and which comes first says nothing. Only names and labels may decide between
+# two of them, so that a repair abstains where those are silent.
 _NO_CLUE_TO_A_PRICE = {
     **dict.fromkeys(
         ("markup.position", "markup.late", "profile.length", "profile.length_surprise", "profile.spread"), 0.0
     ),
     **dict.fromkeys(("profile.longer", "profile.digits", "profile.punctuation", "profile.distinct"), 0.0),
-    **dict.fromkeys(("known.values", "known.any", "known.long"), 0.0),
     **dict.fromkeys(("profile.shapes", "markup.path", "tree.field"), 0.7),
 }
+_MAY_BE_THE_FORMER_PRICE = dict.fromkeys(("known.values", "known.any", "known.long"), 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,13 +153,20 @@ class Wanted:
         return self._name | self._synonyms | {*self._labels, *self.was.profile.path}
 
     def _rules_out(self, column: Column) -> bool:
-        old, new = self.was.profile, column.profile
-        is_side_price = new["side_price"] + new["struck"] > 0.05 and old["side_price"] + old["struck"] < 0.5
-        is_side_price |= new["other_item"] > 0.5 > old["other_item"] or new.fill < old.fill - 0.65
-        kind, texts = self.was.selector.type, [cell.text for cell in column.cell_set]
-        unreadable = kind in ("price", "number") and sum(is_readable(kind, t, "en") for t in texts) < len(texts) / 2
-        other_medium = self.is_address and abs(old.path.get("=img", 0) - new.path.get("=img", 0)) > 0.5
-        return unreadable or other_medium or bool(changed_kind(old, new)) or (is_side_price and self.is_price)
+        old, new, kind = self.was.profile, column.profile, self.was.selector.type
+        if changed_kind(old, new) or (self.is_address and abs(old.path.get("=img", 0) - new.path.get("=img", 0)) > 0.5):
+            return True
+        if (
+            kind in ("price", "number")
+            and sum(is_readable(kind, c.text, "en") for c in column.cell_set) < new.values / 2
+        ):
+            return True
+        return self.is_price and (
+            (new["side_price"] + new["struck"] > 0.05 and old["side_price"] + old["struck"] < 0.5)
+            or new["other_item"] > 0.5 > old["other_item"]
+            or new["price"] + new["number"] < old["price"] + old["number"] - 0.12
+            or new.fill < old.fill - 0.65
+        )
 
     def features(self, column: Column, leads: Mapping[str, Column]) -> Features:
         old, new, take = self.was.profile, column.profile, column.take
@@ -176,7 +183,9 @@ class Wanted:
         free = 1 - 0.7 * same_kind
         known = sum(text in self.known for text in column.texts) / new.values
         varied = new.values > 2 and old.values > 2
-        furniture = sum(digest(cell.text) in column.survey.furniture for cell in column.cells if cell) / new.values
+        furniture = (
+            sum(digest(cell.text) in column.survey.furniture for cell in column.cell_set) / new.values * (1 - known)
+        )
         features = {
             "base.found": 1.0,
             "base.kept": self.kept and self.name in column.kept_for and new.fill > old.fill - 0.25,
@@ -257,7 +266,9 @@ class Wanted:
             "markup.late": new["position"],
             "tree.field": similarity(self.was.tree, column.tree) if self.was.tree else 0,
         }
-        return features | _NO_CLUE_TO_A_PRICE if self.is_price else features
+        if self.is_price:
+            features |= _NO_CLUE_TO_A_PRICE if features["base.kept"] else _NO_CLUE_TO_A_PRICE | _MAY_BE_THE_FORMER_PRICE
+        return features
 
 
 def synonyms_of(name: frozenset[str]) -> frozenset[str]:

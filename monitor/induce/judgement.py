@@ -18,6 +18,8 @@ from monitor.induce.repair import Candidate, repair
 
 Finding = Literal["ok", "degraded", "empty", "blocked", "broken"]
 FEW_LINKS = 8
+# The confidence at which a second opinion overrules output that was only in doubt: to add values, or to replace them.
+OVERRULES = {Weight.LOSS: 0.75, Weight.FAULT: 0.93}
 LAST_FEW = 2  # records that may leave a list together without the page saying that it is empty
 
 
@@ -171,8 +173,8 @@ class _Trial:
         if worst(problems) < Weight.FAULT:
             if not _reads_more(new, old):
                 return self.verdict(problems), None
-            if candidate.confidence >= max(self.situation.threshold, 0.5):  # so the doubts were right
-                weight = Weight.FAULT if _reads_more(old, new) or len(new.rows) > len(old.rows) else Weight.LOSS
+            weight = Weight.FAULT if _reads_more(old, new) or len(new.rows) > len(old.rows) else Weight.LOSS
+            if candidate.confidence >= max(self.situation.threshold, OVERRULES[weight]):  # so the doubts were right
                 problems = [_confirmed(problem, weight, old) for problem in problems]
         return self.verdict(problems), self._proposal(candidate, new)
 

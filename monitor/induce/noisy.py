@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 from monitor.extract.dom import HIGHLIGHTS, own_runs, spread
 from monitor.induce.annotators import Annotator
-from monitor.induce.columns import Cut
+from monitor.induce.column import Cut
 from monitor.induce.inductors import END, START, Inductor, as_delimiters, lr_features, members, top_down, xpath_features
 from monitor.induce.survey import Node, Survey
 

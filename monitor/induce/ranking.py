@@ -13,7 +13,9 @@ from typing import Protocol
 from monitor.extract.records import find
 from monitor.extract.signature import located
 from monitor.extract.wrapper import Field
-from monitor.induce.columns import Column, Columns, Cut, joined_prices, pieces_of
+from monitor.induce.column import Column, Cut
+from monitor.induce.columns import Columns
+from monitor.induce.derived import joined_prices, pieces_of
 from monitor.induce.lists import Group, overlap
 from monitor.induce.model import Features, Weights, score, softmax
 from monitor.induce.survey import Node, Survey

@@ -10,7 +10,7 @@ from monitor.extract.signature import Signature
 from monitor.extract.verify import Problem, Weight, worst
 from monitor.extract.wrapper import Field, Layout
 from monitor.induce.brief import RepairBrief
-from monitor.induce.columns import WHOLE, Column
+from monitor.induce.column import Column
 from monitor.induce.lists import without_ads
 from monitor.induce.model import Features, Weights, logistic, logit, score, shipped_weights
 from monitor.induce.ranking import Ranking, Reading, agree
@@ -22,7 +22,7 @@ HOPELESS = 0.03  # a list that is less likely than this is not worth a person's 
 
 @dataclass(frozen=True)
 class FieldFinding:
-    chance: float  # that the chosen column is the field; for a lost field, that the best column was
+    chance: float  # that its best column is the field
     similarity: float  # of the subtree around it, by clustered tree matching
     alternatives: list[list[str]]  # sample values of the next best columns
 
@@ -79,19 +79,15 @@ class _Draft:
         brief, reading = self.brief, self.reading
         keeps_records = reading.group == brief.kept and bool(select(brief.layout.record, brief.survey.page.root))
         record = brief.layout.record if keeps_records else record_selector(reading.group, brief.survey)
-        found = {
-            name: field
-            for name in self.names
-            if name not in self._doubtful_prices() and (field := self._selector(name))
-        }
+        if record is None:
+            return None
+        found = {name: field for name in self.names if (field := self._selector(name))}
         # A field in doubt is better null than wrong, so long as the record keeps most of itself.
         sure = dict(found)
         while self._confidence(sure) < threshold and len(sure) > 1 + len(self.names) / 2:
             del sure[min(sure, key=self.chances.__getitem__)]
         found = sure if self._confidence(sure) >= threshold else found
         lost = {name: brief.layout.fields[name].model_copy(update={"lost": True}) for name in self.names}
-        if record is None:
-            return None
         layout = Layout(record=record, fields=brief.layout.fields | lost | found)
         if not extract(layout, brief.survey.page).rows:
             return None
@@ -105,12 +101,10 @@ class _Draft:
             features=self._features(found),
         )
 
-    def _doubtful_prices(self) -> set[str]:
-        return {t.name for t in self.brief.targets if t.is_price and self.chances.get(t.name, 1) < SURE_OF_A_PRICE}
-
     def _selector(self, name: str) -> Field | None:
         column, present = self.reading.columns[name], self.brief.layout.fields[name]
-        if column is None:
+        is_price = any(target.name == name and target.is_price for target in self.brief.targets)
+        if column is None or (is_price and self.chances[name] < SURE_OF_A_PRICE):
             return None
         kept = next((o.column for o in self.reading.options[name] if o.column and name in o.column.kept_for), None)
         if kept and kept.texts == column.texts:
@@ -121,34 +115,11 @@ class _Draft:
         return logistic(score(self.weights["repair confidence"], self._features(found)))
 
     def _features(self, found: Collection[str]) -> Features:
-        fields = math.prod(self.chances[name] for name in found)
-        single = self.brief.signature.single
-        listed, present = self.reading.features, self.brief.layout.fields
-        chosen = [
-            option
-            for name in found
-            for option in self.reading.options[name]
-            if option.column is self.reading.columns[name]
-        ]
         return {
             "base.found": 1.0,
-            "base.single": single,
-            "base.kept": sum(option.features["base.kept"] for option in chosen) / len(present),
-            "base.parts": sum(
-                option.column.take != WHOLE for option in chosen if option.column and not option.column.is_address
-            ),
-            "base.fields": len(found) / 5,
-            "chance.all": logit(self.reading.chance * fields),
-            "chance.if_single": logit(fields) * single,
-            "chance.list": 0 if single else min(logit(self.reading.chance), 2),
-            "chance.weakest": logit(min((self.chances[name] for name in found), default=0)),
-            "known.values": sum(option.features["known.any"] for option in chosen) / len(present),
-            "list.few": not single and len(self.reading.group) < 4,
+            "chance.all": logit(self.reading.chance * math.prod(self.chances[name] for name in found)),
             "fields.lost": 1 - len(found) / max(len(self.names), 1),
-            **{
-                name: listed.get(name, 0.0)
-                for name in ("phrase.absent", "fields.mean", "list.look_alikes_left", "markup.stranger")
-            },
+            "phrase.absent": self.reading.features.get("phrase.absent", 0.0),
         }
 
     def _finding(self, name: str) -> FieldFinding:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from monitor.extract.shapes import KINDS, words_of
 from monitor.extract.values import FieldType, Unreadable, is_readable, read_url
-from monitor.induce.columns import Column
+from monitor.induce.column import Column
 from monitor.induce.evidence import linked, synonyms_of
 from monitor.induce.model import Features
 from monitor.induce.noisy import Labels, likelihood

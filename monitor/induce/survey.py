@@ -1,5 +1,6 @@
 """One pass over a page, so that any element can be sized up at once."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
 from copy import deepcopy
@@ -41,6 +42,11 @@ class Node:
     keyword: int = 0
     known: int = 0
     furniture: int = 0  # characters that stood outside the records on healthy pages
+
+
+def place_among(nodes: Sequence[Node], node: Node) -> int:
+    """The nodes are in page order."""
+    return bisect_left(nodes, node.start, key=lambda each: each.start)
 
 
 class Survey:
@@ -114,7 +120,7 @@ class Survey:
         siblings = first.parent.children if first.parent and first.parent is second.parent else []
         if len(siblings) < 4 or first not in siblings[1:8] or second not in siblings[:16]:
             return False
-        a, b = (siblings[siblings.index(node) - 1] for node in (first, second))
+        a, b = (siblings[place_among(siblings, node) - 1] for node in (first, second))
         return b is not first and a.tag == b.tag and a.links > 0 and b.links > 0
 
     def text(self, node: Node) -> str:

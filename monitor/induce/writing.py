@@ -10,8 +10,10 @@ from monitor.extract.records import Cell, find, select
 from monitor.extract.shapes import words_of
 from monitor.extract.values import FieldType
 from monitor.extract.wrapper import Field, Selector, compile_xpath
-from monitor.induce.columns import ALL_BUT_HIGHLIGHTS, WHOLE, Column, Recipe, Take, paths_to
+from monitor.induce.column import WHOLE, Column, Recipe, Take
+from monitor.induce.columns import ALL_BUT_HIGHLIGHTS
 from monitor.induce.lists import Group
+from monitor.induce.paths import paths_to
 from monitor.induce.steps import (
     FRAGILE,
     Hook,

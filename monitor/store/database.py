@@ -14,7 +14,7 @@ from monitor.errors import RecordmonError
 from monitor.store.schema import migrations
 
 Row = dict[str, Any]
-_WAIT_SECONDS = 15  # for another process's write
+WAIT_SECONDS = 15  # for another process's write
 
 
 def now() -> datetime:
@@ -33,7 +33,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
-            self._db = sqlite_utils.Database(sqlite3.connect(path, timeout=_WAIT_SECONDS), execute_plugins=False)
+            self._db = sqlite_utils.Database(sqlite3.connect(path, timeout=WAIT_SECONDS), execute_plugins=False)
             for setting in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
                 self._db.execute(f"PRAGMA {setting}")
             self._migrate()
