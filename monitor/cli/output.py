@@ -115,7 +115,7 @@ def start_logging(scrub: Callable[[str], str]) -> None:
     logging.getLogger("monitor").setLevel(logging.INFO)
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="replace")
+            reconfigure(encoding="utf-8", errors="replace")
 
 
 def local_time(stamp: str | datetime | None) -> str:
