@@ -364,3 +364,12 @@ def test_a_heading_among_the_rows_is_no_record():
     watch = Watch(table(JAVA), wrapper=TABLE_WRAPPER)
     assert watch.check(table(RUST).replace("</th></tr>", "</th></tr><tr><td colspan=3>Last copies</td></tr>")) == "ok"
     assert watch.records == expected(RUST)
+
+
+def test_one_struck_out_price_in_a_long_list_is_not_published():
+    stock = books("java", 60)
+    watch = Watch(classic(stock))
+    watch.check(
+        classic(stock).replace('<span class="price">', '<s class="price">$999.00</s> <span class="price">', 1), "java"
+    )
+    assert 999 not in [record["price"] for record in watch.records]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import TypeVar
 
 from monitor.extract.asides import is_suggestion
@@ -20,6 +21,7 @@ from monitor.extract.wrapper import Field, Layout
 
 T = TypeVar("T")
 SAMPLE = 24  # records of a page that are looked at closely
+MOST_PRICES = 500
 # A profile that kept learning would follow a slow slide into wrong data, so it stops once it has seen enough.
 SETTLED_CHECKS = 8
 SETTLED_VALUES = 200
@@ -32,6 +34,7 @@ class FieldSignature:
     tree: Tree | None = None  # the subtree around the value
     places: tuple[int, ...] = ()  # digests of the markup and labels that it has stood in
     known: tuple[str, ...] = ()  # recent values
+    side_prices: bool = False  # it has held what look like former, shipping, unit or instalment prices
     several: bool = False  # its selector has matched more than one text in a record
 
 
@@ -117,6 +120,12 @@ class Observation:
                 )
         return places
 
+    def has_side_prices(self, name: str) -> bool:
+        """In any record and not only the sample, since one wrong price is one false alert."""
+        cells = ((record, located(row.get(name))) for record, row in islice(self.extraction.rows.items(), MOST_PRICES))
+        is_price = self.profiles[name]["price"] + self.profiles[name]["number"] > 0.5
+        return is_price and any(cell and self.around.is_side_price(cell, record) for record, cell in cells)
+
     def has_several(self, name: str) -> bool:
         field = self.extraction.layout.fields[name]
         return any(
@@ -196,6 +205,7 @@ class Observation:
             selector=selector,
             profile=was.profile if settled or selector.lost else was.profile.merged(self.profiles[name]),
             tree=tree_around(cell, self.around) if cell else was.tree,
+            side_prices=was.side_prices or self.has_side_prices(name),
             several=was.several or self.has_several(name),
             places=_newest(self.field_places(name), was.places, 40),
             known=_newest((text[:300] for text in self.extraction.texts(name)), was.known, 300),

@@ -185,16 +185,19 @@ def _wrong_values(seen: Observation, name: str, signature: Signature, moved: boo
 
 def _wrong_prices(seen: Observation, name: str, signature: Signature) -> str | None:
     was = signature.fields[name]
-    old, new = was.profile, seen.profiles[name]
-    if new["side_price"] + new["struck"] > 0 and old["side_price"] + old["struck"] == 0:
+    if has_new_side_prices(seen, name, was):
         return "now includes struck-out, partial, shipping, unit or instalment prices"
-    if not was.several and new.values > 1 and seen.has_several(name) and _has_known_records(seen, signature):
+    if not was.several and len(seen.sample) > 1 and seen.has_several(name) and _has_known_records(seen, signature):
         return "now matches more than one amount in a record"
     if not any(re.search("[1-9]", text) for text in seen.extraction.texts(name)) and re.search(
         "[1-9]", "".join(was.known)
     ):
         return "is zero in every record"
     return None
+
+
+def has_new_side_prices(seen: Observation, name: str, was: FieldSignature) -> bool:
+    return was.profile["price"] > 0.8 and not was.side_prices and seen.has_side_prices(name)
 
 
 def _known_share(seen: Observation, name: str, signature: Signature) -> float:

@@ -15,13 +15,13 @@ from monitor.extract.surroundings import names_of
 from monitor.extract.tree import similarity, subtree
 from monitor.extract.verify import is_vacant
 from monitor.extract.wrapper import Layout
-from monitor.induce.evidence import Wanted
 from monitor.induce.lists import Group, agreement, candidate_lists
 from monitor.induce.model import Features
 from monitor.induce.outline import outline, regularity, sizes_of
 from monitor.induce.phrases import all_regions, regions
 from monitor.induce.ranking import SAMPLE
 from monitor.induce.survey import Node, Survey
+from monitor.induce.wanted import Wanted
 
 TREE_THRESHOLD = 0.6  # the similarity at which a subtree is taken for a record
 

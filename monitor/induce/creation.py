@@ -4,28 +4,25 @@ import math
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from monitor.errors import RecordmonError
-from monitor.extract.dom import spread
-from monitor.extract.notices import no_results_notices
 from monitor.extract.page import Page
 from monitor.extract.records import extract
 from monitor.extract.shapes import plain
 from monitor.extract.surroundings import names_of
-from monitor.extract.wrapper import Field, Layout, Selector
+from monitor.extract.wrapper import Layout, Selector
 from monitor.induce.annotators import Annotator
-from monitor.induce.column import WHOLE, Column, Cut
-from monitor.induce.lists import Group, agreement, candidate_lists, records_around, without_ads
-from monitor.induce.model import Features, Weights, logistic, logit, score, shipped_weights
-from monitor.induce.noisy import Labels, likelihood, prior
-from monitor.induce.outline import outline, regularity, sizes_of
-from monitor.induce.phrases import all_regions, key_phrases, ranked_phrases, regions
-from monitor.induce.ranking import SAMPLE, Ranking, Reading, Target
-from monitor.induce.roles import ROLES, Labelled, Role, type_of
+from monitor.induce.column import WHOLE, Column
+from monitor.induce.creation_briefs import DiscoveryBrief, LearningBrief
+from monitor.induce.field_selectors import field_selector
+from monitor.induce.lists import Group, without_ads
+from monitor.induce.model import Features, logistic, logit, score, shipped_weights
+from monitor.induce.phrases import key_phrases, ranked_phrases
+from monitor.induce.ranking import Ranking, Reading
+from monitor.induce.record_selectors import record_selector
+from monitor.induce.roles import type_of
 from monitor.induce.single import labels_the_headline, learn_single
-from monitor.induce.survey import Node, Survey
-from monitor.induce.writing import field_selector, record_selector
+from monitor.induce.survey import Survey
 
 CONFIDENT = 0.6  # lower than a repair needs, because a person is there to see the records
 _FIELD_NAMES = re.compile(
@@ -43,105 +40,6 @@ class Creation:
 
 class Unlabelled(RecordmonError):
     pass
-
-
-class DiscoveryBrief:
-    choice = "discover"
-
-    def __init__(self, survey: Survey, weights: Weights, ranks: Mapping[str, int] | None = None) -> None:
-        self.survey, self.weights, self.ranks = survey, weights, ranks or {}
-        self.targets: Sequence[Target] = ROLES
-        self.needed = ["title", "url"]
-        self.present: dict[str, Field] = {}
-        self.cuts: Sequence[Cut] = ()
-
-    @cached_property
-    def suggested(self) -> list[Group]:
-        """By the paper's method."""
-        return list(all_regions(regions(self.survey, self.ranks)))
-
-    def groups(self) -> list[Group]:
-        return [group for group in candidate_lists(self.survey, self.suggested) if len(group) > 1]
-
-    def sample(self, group: Group) -> list[Node]:
-        return spread(group, SAMPLE)
-
-    def outline(self, group: Group) -> Features:
-        count, survey = len(group), self.survey
-        size = math.log1p(sorted(sizes_of(group))[count // 2])
-        return outline(group, survey) | {
-            "list.unlinked": sum([not node.links for node in group]) / count,
-            "list.too_few_texts": sum([node.texts < 2 for node in group]) / count,
-            "list.headed": sum([node.headings == 1 for node in group]) / count,
-            "list.small": max(0.0, 4.5 - size),
-            "list.large": max(0.0, size - 6),
-            "list.pages_missed": 1 - len({survey.page_of(node) for node in spread(group, 30)}) / len(survey.pages),
-            "known.furniture": sum([node.furniture for node in group]) / sum([node.size for node in group]),
-        }
-
-    def structure(self, group: Group) -> Features:
-        return {
-            "tree.regular": regularity(group),
-            "paper.suggested": agreement(group, self.suggested),
-            "paper.prior": prior(group, self.survey, self.weights["list prior"]) / 5,
-        }
-
-    def nothing(self) -> Features:
-        return {"base.says_none": len(self.survey.pages) == 1 and bool(no_results_notices(self.survey.page.root))}
-
-
-class LearningBrief(DiscoveryBrief):
-    choice = "learn"
-
-    def __init__(self, survey: Survey, weights: Weights, annotators: Mapping[str, Annotator]) -> None:
-        super().__init__(survey, weights)
-        self.labels = {name: Labels(annotator, survey) for name, annotator in annotators.items()}
-        self.needed = list(annotators)
-        self.targets = [
-            *(Labelled(name, each, 0.7 if at else 1.0) for at, (name, each) in enumerate(self.labels.items())),
-            *[Role("url")] * ("url" not in annotators),
-        ]
-        self.cuts = [cut for labels in self.labels.values() for cut in labels.cuts()]
-
-    @cached_property
-    def suggested(self) -> list[Group]:
-        lists = (nodes for labels in self.labels.values() for nodes in labels.best_lists(self.weights["list prior"], 3))
-        return [group for nodes in lists if (group := records_around(nodes, self.survey))]
-
-    def groups(self) -> list[Group]:
-        unplaced = not any(labels.nodes for labels in self.labels.values())  # as when only links are labelled
-        return [
-            group
-            for group in super().groups()
-            if unplaced or any(self._holding(group, each) for each in self.labels.values())
-        ]
-
-    def sample(self, group: Group) -> list[Node]:
-        """Enough of it is labelled to tell the columns apart, however few the labels are."""
-        labelled = [
-            node for labels in self.labels.values() for node in spread(self._holding(group, labels), SAMPLE // 2)
-        ]
-        return sorted({*labelled, *spread(group, SAMPLE)}, key=lambda node: node.start)
-
-    def outline(self, group: Group) -> Features:
-        """The fields' likelihoods multiply, which is what learns them jointly."""
-        held = [(len(self._holding(group, labels)), len(labels.nodes)) for labels in self.labels.values()]
-        chance = sum(likelihood(hits, len(group) - hits) for hits, _ in held)
-        best = sum(likelihood(total, 0) for _, total in held)
-        return super().outline(group) | {
-            "label.likelihood": max(chance / max(best, 1), -1),
-            "label.share": sum(hits for hits, _ in held) / (sum(total for _, total in held) or 1),
-            "label.hits": math.log1p(min(sum(hits for hits, _ in held), 12)),
-        }
-
-    @staticmethod
-    def _holding(group: Group, labels: Labels) -> list[Node]:
-        """The records that hold a label, with the siblings that follow each."""
-        ends = (
-            b.start if a.parent is b.parent and b.start > a.end else a.end
-            for a, b in zip(group, [*group[1:], group[-1]])
-        )
-        return [node for node, end in zip(group, ends) if labels.any_between(node.start, end)]
 
 
 def discover(
@@ -168,19 +66,16 @@ def learn(
     annotators: Mapping[str, Annotator],
     single: bool = False,
     locale: str | None = None,
-    weights: Weights | None = None,
 ) -> Creation | None:
-    brief = LearningBrief(Survey.of(pages), weights or shipped_weights(), annotators)
+    brief = LearningBrief(Survey.of(pages), shipped_weights(), annotators)
     listed = None if single else create(brief, locale)
     if listed is None and (missing := [name for name, each in brief.labels.items() if not each.nodes]):
         raise Unlabelled(f"nothing on the pages matches what was given for {missing[0]}")
     is_item = single or any(map(labels_the_headline, brief.labels.values()))
     fields = learn_single(brief.labels, locale) if listed is None or (is_item and listed.confidence < 0.95) else None
-    return (
-        Creation(Layout(record=Selector(xpath="/html"), fields=fields), 1.0 if is_item else 0.5, {})
-        if fields
-        else listed
-    )
+    if fields is None:
+        return listed
+    return Creation(Layout(record=Selector(xpath="/html"), fields=fields), 1.0 if is_item else 0.5, {})
 
 
 def create(brief: DiscoveryBrief, locale: str | None = None) -> Creation | None:

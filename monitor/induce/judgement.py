@@ -11,7 +11,7 @@ from monitor.extract.notices import no_results_notices, says_not_found, wall
 from monitor.extract.page import Element, Page
 from monitor.extract.records import Extraction, Record, extract, select
 from monitor.extract.signature import Observation, Signature, signature_for
-from monitor.extract.verify import Problem, Weight, is_vacant, verify, without_dividers, worst
+from monitor.extract.verify import Problem, Weight, has_new_side_prices, is_vacant, verify, without_dividers, worst
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.induce.model import Weights
 from monitor.induce.repair import Candidate, repair
@@ -197,7 +197,7 @@ class _Trial:
             if candidate.list_chance < 0.5:
                 return None
             candidate = _for_a_person(candidate, "Most of the fields were not found again.")
-        elif not verdict.sound:
+        elif not verdict.sound or any(has_new_side_prices(seen, name, each) for name, each in was.items()):
             candidate = _for_a_person(candidate, "Its own output does not verify.")
         return Proposal(candidate, verdict)
 

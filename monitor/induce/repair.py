@@ -11,10 +11,11 @@ from monitor.extract.verify import Problem, Weight, worst
 from monitor.extract.wrapper import Field, Layout
 from monitor.induce.brief import RepairBrief
 from monitor.induce.column import Column
+from monitor.induce.field_selectors import field_selector
 from monitor.induce.lists import without_ads
 from monitor.induce.model import Features, Weights, logistic, logit, score, shipped_weights
 from monitor.induce.ranking import Ranking, Reading, agree
-from monitor.induce.writing import field_selector, record_selector
+from monitor.induce.record_selectors import record_selector
 
 SURE_OF_A_PRICE = 0.75  # a wrong price sets off alerts, so less than this leaves it null
 HOPELESS = 0.03  # a list that is less likely than this is not worth a person's look

@@ -8,7 +8,7 @@ from functools import cached_property
 from monitor.extract.shapes import KINDS, words_of
 from monitor.extract.values import FieldType, Unreadable, is_readable, read_url
 from monitor.induce.column import Column
-from monitor.induce.evidence import linked, synonyms_of
+from monitor.induce.evidence import any_in, linked, overlaps, synonyms_of
 from monitor.induce.model import Features
 from monitor.induce.noisy import Labels, likelihood
 
@@ -58,10 +58,10 @@ def appearance(name: str, column: Column, leads: Mapping[str, Column]) -> Featur
         "look.fills_link": new["link"] * (abs(new["link_length"] - new["length"]) < 0.3),
         "phrase.in_value": new["keyword"],
         "known.values": sum(text in column.survey.known for text in column.texts) / new.values,
-        "label.name": min(1.0, sum((new.header | new.before).get(word, 0.0) for word in names)),
-        "markup.name": min(1.0, sum(new.markup.get(word, 0.0) for word in names)),
+        "label.name": any_in(names, new.header | new.before),
+        "markup.name": any_in(names, new.markup),
         "markup.of_lead": linked(lead, column) if column.is_address else 0,
-        "markup.overlaps": not column.is_address and any(column.holds(c) or c.holds(column) for c in leads.values()),
+        "markup.overlaps": not column.is_address and overlaps(column, leads),
     }
 
 

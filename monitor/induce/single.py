@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from monitor.extract.records import Cell, between
 from monitor.extract.wrapper import Field
 from monitor.induce.column import WHOLE, Column, Cut
+from monitor.induce.field_selectors import field_selector
 from monitor.induce.inductors import as_xpath
 from monitor.induce.noisy import Labels
 from monitor.induce.paths import paths_to
 from monitor.induce.roles import type_of
 from monitor.induce.survey import Node
-from monitor.induce.writing import field_selector
 
 
 def labels_the_headline(labels: Labels) -> bool:

@@ -1,19 +1,13 @@
-"""Writing selectors as a person would: the cheapest that selects exactly what was chosen."""
+"""Writing a record selector as a person would: the cheapest that selects the chosen list."""
 
-import re
 from collections.abc import Iterator
 from itertools import product
 
 from monitor.extract.dom import HEADINGS, spread, tag_of
 from monitor.extract.notices import ad_label
-from monitor.extract.records import Cell, find, select
-from monitor.extract.shapes import words_of
-from monitor.extract.values import FieldType
-from monitor.extract.wrapper import Field, Selector, compile_xpath
-from monitor.induce.column import WHOLE, Column, Recipe, Take
-from monitor.induce.columns import ALL_BUT_HIGHLIGHTS
+from monitor.extract.records import select
+from monitor.extract.wrapper import Selector, compile_xpath
 from monitor.induce.lists import Group
-from monitor.induce.paths import paths_to
 from monitor.induce.steps import (
     FRAGILE,
     Hook,
@@ -29,99 +23,7 @@ from monitor.induce.steps import (
 )
 from monitor.induce.survey import Node, Survey
 
-_HAS_TEXT = xpath_step("[normalize-space()]", 1.0)
 _TRIES = 12
-
-
-def field_selector(column: Column, group: Group, name: str, kind: FieldType) -> Field | None:
-    """Of the selectors that give the column, a cheap one that also fills the records outside the sample."""
-    if column.halves and not any("@" in step.xpath for path, _ in column.recipes for step in path[-1:]):
-        return _either(
-            [
-                field_selector(half, tuple(r for r, c in zip(half.records, half.cells) if c), name, kind)
-                for half in column.halves
-            ]
-        )
-    others = [record.element for record in spread(group, 60)]
-    scored = []
-    for cost, field in sorted(_field_candidates(column, name, kind), key=lambda pair: pair[0]):
-        agreeing = [
-            _text(find(field, record.element)) == _text(cell) for record, cell in zip(column.records, column.cells)
-        ]
-        if (wrong := agreeing.count(False) / len(agreeing)) < 0.15:
-            missing = sum(find(field, record) is None for record in others) / len(others)
-            matches = [compile_xpath(field.expression)(record.element) for record in column.records[:4]]
-            ambiguous = any(len(found) > 1 for found in matches)
-            loose = any(found and found[0] is not cell.element for found, cell in zip(matches, column.cells) if cell)
-            scored.append(
-                (
-                    cost
-                    + 50 * wrong
-                    + 20 * missing
-                    + (4 if len(column.survey.pages) == len(column.records) else 1.5) * ambiguous
-                    + 1.0 * loose,
-                    field,
-                )
-            )
-            if len(scored) == _TRIES:
-                break
-    return min(scored, key=lambda pair: pair[0])[1] if scored else None
-
-
-def _either(fields: list[Field | None]) -> Field | None:
-    a, b = fields
-    if not (a and b):
-        return None
-    return (
-        Field(css=f"{a.css}, {b.css}", type=a.type)
-        if a.css and b.css
-        else Field(xpath=f"{a.expression} | {b.expression}", type=a.type)
-    )
-
-
-def _text(cell: Cell | None) -> str | None:
-    return cell.text if cell else None
-
-
-def _field_candidates(column: Column, name: str, kind: FieldType) -> Iterator[tuple[float, Field]]:
-    recipes = list(_page_recipes(column)) if column.records == [column.survey.root] else column.recipes
-    for path, take in recipes:
-        apt = any(words_of(name) & words_of(step.xpath) for step in path)
-        cost = cost_of(path) - 0.8 * apt - 1.3 * any(re.match(r"/+h\d", step.xpath) for step in path)
-        yield cost, _field(path, take, kind)
-        if take.without == ALL_BUT_HIGHLIGHTS:
-            yield cost - 0.1, _field(path, take._replace(without="*"), kind)
-        if path and not take.attribute:
-            yield cost + _HAS_TEXT.cost, _field((*path, _HAS_TEXT), take, kind)
-
-
-def _page_recipes(column: Column) -> Iterator[Recipe]:
-    survey = column.survey
-    node: Node | None = survey.by_element[column.first.element]
-    size = node.size if node else 0
-    while node and node.size == size:
-        yield from ((path, column.take) for path in paths_to(node, survey.root, survey, reach=5))
-        node = node.parent if column.take._replace(after=None, before=None) == WHOLE else None
-
-
-def _field(path: Path, take: Take, kind: FieldType) -> Field:
-    selector, attribute = spelled(path, relative=True), take.attribute
-    if take.text_node:
-        selector = spelled((*path, xpath_step(f"/text()[normalize-space()][{take.text_node}]", 0)), relative=True)
-    elif attribute and "xpath" in selector:
-        selector, attribute = {"xpath": f"{selector['xpath']}/@{attribute}"}, None
-    elif attribute == "href" and kind == "url":
-        attribute = None
-    return Field.model_construct(
-        None,
-        **selector,
-        attribute=attribute,
-        without=take.without,
-        run=take.run,
-        after=take.after,
-        before=take.before,
-        type=kind,
-    )
 
 
 def record_selector(group: Group, survey: Survey) -> Selector | None:

@@ -1,0 +1,104 @@
+"""Writing a field selector as a person would: the cheapest that gives the chosen column."""
+
+import re
+from collections.abc import Iterator
+from itertools import compress, islice
+from operator import itemgetter
+
+from monitor.extract.dom import spread
+from monitor.extract.records import Cell, find
+from monitor.extract.shapes import words_of
+from monitor.extract.values import FieldType
+from monitor.extract.wrapper import Field, compile_xpath
+from monitor.induce.column import WHOLE, Column, Recipe, Take
+from monitor.induce.columns import ALL_BUT_HIGHLIGHTS
+from monitor.induce.lists import Group
+from monitor.induce.paths import paths_to
+from monitor.induce.steps import (
+    Path,
+    cost_of,
+    spelled,
+    xpath_step,
+)
+from monitor.induce.survey import Node
+
+_HAS_TEXT = xpath_step("[normalize-space()]", 1.0)
+_TRIES = 12
+
+
+def field_selector(column: Column, group: Group, name: str, kind: FieldType) -> Field | None:
+    if column.halves and not any("@" in step.xpath for path, _ in column.recipes for step in path[-1:]):
+        a, b = (field_selector(half, tuple(compress(half.records, half.cells)), name, kind) for half in column.halves)
+        return _either(a, b) if a and b else None
+    candidates = sorted(_field_candidates(column, name, kind), key=itemgetter(0))
+    tried = (
+        (cost + faults, field) for cost, field in candidates if (faults := _faults(field, column, group)) is not None
+    )
+    return min(islice(tried, _TRIES), key=itemgetter(0), default=(0, None))[1]
+
+
+def _faults(field: Field, column: Column, group: Group) -> float | None:
+    """What it costs that the selector is not exact, or misses records outside the sample. None if it will not do."""
+    found = (find(field, record.element) for record in column.records)
+    wrong = sum(_text(cell) != _text(meant) for cell, meant in zip(found, column.cells)) / len(column.cells)
+    if wrong >= 0.15:
+        return None
+    others = spread(group, 60)
+    missing = sum(find(field, record.element) is None for record in others) / len(others)
+    matches = [compile_xpath(field.expression)(record.element) for record in column.records[:4]]
+    loose = any(each and each[0] is not cell.element for each, cell in zip(matches, column.cells) if cell)
+    # On a page about one item, a second match would step in unnoticed when the first goes.
+    is_item = len(column.survey.pages) == len(column.records)
+    ambiguous = any(len(each) > 1 for each in matches) * (4 if is_item else 1.5)
+    return 50 * wrong + 20 * missing + ambiguous + loose
+
+
+def _either(a: Field, b: Field) -> Field:
+    if a.css and b.css:
+        return Field(css=f"{a.css}, {b.css}", type=a.type)
+    return Field(xpath=f"{a.expression} | {b.expression}", type=a.type)
+
+
+def _text(cell: Cell | None) -> str | None:
+    return cell.text if cell else None
+
+
+def _field_candidates(column: Column, name: str, kind: FieldType) -> Iterator[tuple[float, Field]]:
+    recipes = list(_page_recipes(column)) if column.records == [column.survey.root] else column.recipes
+    for path, take in recipes:
+        apt = any(words_of(name) & words_of(step.xpath) for step in path)
+        cost = cost_of(path) - 0.8 * apt - 1.3 * any(re.match(r"/+h\d", step.xpath) for step in path)
+        yield cost, _field(path, take, kind)
+        if take.without == ALL_BUT_HIGHLIGHTS:
+            yield cost - 0.1, _field(path, take._replace(without="*"), kind)
+        if path and not take.attribute:
+            yield cost + _HAS_TEXT.cost, _field((*path, _HAS_TEXT), take, kind)
+
+
+def _page_recipes(column: Column) -> Iterator[Recipe]:
+    survey = column.survey
+    node: Node | None = survey.by_element[column.first.element]
+    size = node.size if node else 0
+    while node and node.size == size:
+        yield from ((path, column.take) for path in paths_to(node, survey.root, survey, reach=5))
+        node = node.parent if column.take._replace(after=None, before=None) == WHOLE else None
+
+
+def _field(path: Path, take: Take, kind: FieldType) -> Field:
+    selector, attribute = spelled(path, relative=True), take.attribute
+    if take.text_node:
+        selector = spelled((*path, xpath_step(f"/text()[normalize-space()][{take.text_node}]", 0)), relative=True)
+    elif attribute and "xpath" in selector:
+        selector, attribute = {"xpath": f"{selector['xpath']}/@{attribute}"}, None
+    elif attribute == "href" and kind == "url":
+        attribute = None
+    return Field.model_construct(
+        None,
+        **selector,
+        attribute=attribute,
+        without=take.without,
+        run=take.run,
+        after=take.after,
+        before=take.before,
+        type=kind,
+    )
