@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -197,12 +197,13 @@ class Config:
     def folder(self) -> Path:
         return self.path.absolute().parent
 
-    def site_names(self, wanted: str | None = None) -> list[str]:
-        """The wanted site, or all of them."""
+    def site_names(self, wanted: Sequence[str] | None = None) -> list[str]:
+        """The wanted sites, or all of them."""
         sites = self.settings.sites
-        if wanted is not None and wanted not in sites:
-            raise UsageError(f"{self.path} has no site {wanted!r}{did_you_mean(wanted, sites)}")
-        return list(sites) if wanted is None else [wanted]
+        for name in wanted or ():
+            if name not in sites:
+                raise UsageError(f"{self.path} has no site {name!r}{did_you_mean(name, sites)}")
+        return list(dict.fromkeys(wanted or sites))
 
     def without_secrets(self, text: str) -> str:
         for secret, name in self.secrets.items():

@@ -97,6 +97,7 @@ def test_the_same_title_with_another_link_is_new(check, pattern):
         ("59 minutes ago", "an hour ago"),
         ("vor 3 Tagen", "vor 4 Tagen"),
         ("3小时前", "1天前"),
+        ("2 hours ago", "2 Jan 2027"),
     ],
 )
 def test_time_passing_is_no_change(check, times):

@@ -236,3 +236,18 @@ def test_init_replaces_nothing(space):
     assert space.call("init", "fresh").code == 0
     assert "demo-shop" in space.call("status", "--config", "fresh/config.toml").out
     assert "demo-shop" in space.call("--config", "fresh", "status").out
+
+
+@pytest.mark.parametrize(
+    "year", [["--example", f"year={JAVA[0]['id'] % 90 + 1930}"], ["--pattern", r"year=\((\d{4})\)"]]
+)
+def test_one_example_does_not_end_up_in_a_delimiter(bare, site, year):
+    row = '<li class="film"><a href="{link}">{title} ({year})</a></li>'
+    site.answer(
+        lambda request: page(f"<ul>{each(row, books(request.keyword), year=lambda b: b['id'] % 90 + 1930)}</ul>")
+    )
+    assert bare.call("learn", "--site", "shop", "--example", f"title={JAVA[0]['title']}", *year).code == 0
+    assert [(r["title"], r["year"]) for r in bare.run_all()[1]["records"]] == [
+        (b["title"], str(b["id"] % 90 + 1930)) for b in RUST
+    ]
+    assert ("pattern" in bare.wrapper.read_text()) == ("--pattern" in year)

@@ -33,6 +33,8 @@ def field(selector, html):
         ({"xpath": ".", "type": "price"}, "<div>$8<sup>55</sup></div>", 8.55),
         ({"xpath": ".", "type": "price"}, "<div><span>$8</span><span>55</span></div>", None),
         (".//p", "<div><script>'<noscript>'</script><!-- <noscript> --><p>kept</p></div>", "kept"),
+        ({"xpath": ".", "after": " · ", "before": " · ", "occurrence": 2}, "<div>a · b · c · d</div>", "c"),
+        ({"xpath": ".", "pattern": r"\((\d{4})\)"}, "<div>Night Nurse (Restored) (1931)</div>", "1931"),
         ("table/tbody/tr/td", "<div><table><tr><td>cell</table></div>", "cell"),
     ],
 )

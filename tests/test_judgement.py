@@ -373,3 +373,37 @@ def test_one_struck_out_price_in_a_long_list_is_not_published():
         classic(stock).replace('<span class="price">', '<s class="price">$999.00</s> <span class="price">', 1), "java"
     )
     assert 999 not in [record["price"] for record in watch.records]
+
+
+def test_an_odd_or_missing_value_in_a_short_list_is_only_a_value():
+    for shown in ("Call us", ""):
+        assert Watch().check(listed(ROW.replace("{sign}{price:.2f}", shown), RUST[:1])) == "ok"
+
+
+@pytest.mark.parametrize("message", ["There are currently no open tenders.", "The court is not sitting today."])
+def test_a_message_row_is_no_record(message):
+    watch = Watch(table(JAVA[:2]), wrapper='record = "//tr[td]"\n[fields]\ntitle = "td[1]"')
+    assert watch.check(table([]).replace("</table>", f"<tr><td colspan=3>{message}</td></tr></table>")) == "empty"
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        '<h3><a href="{link}">{title} at {author}</a></h3><span>Floor {place}</span><b>${price:.2f}</b>',
+        '<h3><a href="{link}">{title}</a></h3><p>{author} · Floor {place} · ${price:.2f}</p>',
+    ],
+)
+def test_values_that_move_into_one_line(card):
+    watch = Watch()
+    watch.check(
+        gridded(f'<div class="hit">{card}</div>', JAVA, place=lambda book: "abcdefg"[book["id"] % 7] * 5), "java"
+    )
+    for name in ("author", "price"):
+        assert [record[name] for record in watch.records] in ([], [None] * 10, [book[name] for book in JAVA])
+
+
+def test_a_record_that_lacks_a_field_does_not_slide_the_others():
+    wrapper = WRAPPER.replace('{ css = ".author" }', '"span[1]"').replace('css = ".price"', 'xpath = "span[2]"')
+    watch = Watch(wrapper=wrapper)
+    watch.check(classic(JAVA).replace(f'<span class="author">{JAVA[0]["author"]}</span>', "", 1), "java")
+    assert watch.records == [expected(JAVA)[0] | {"author": None}, *expected(JAVA)[1:]]

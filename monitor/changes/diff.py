@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from monitor.changes.identity import Identity
+from monitor.changes.identity import Identity, timeless
 from monitor.changes.links import same_link
 from monitor.extract.records import LOST, Record
-from monitor.extract.shapes import plain
+from monitor.extract.shapes import look_of, plain
 from monitor.extract.values import currency_of, is_currency
 
 Kind = Literal["new", "changed", "removed"]
@@ -63,11 +63,11 @@ class Diff:
 def compare(known: Sequence[Known], records: Sequence[Record], rules: Rules) -> Diff:
     diff = Diff()
     identity = rules.identity
-    respelled = rules.other_layout or bool({identity.link_field, identity.title_field} & set(rules.repaired))
-    pairs = identity.match([each.record for each in known], records, respelled)
+    renamed = bool({identity.link_field, identity.title_field} & set(rules.repaired))
+    pairs = identity.match([each.record for each in known], records, respelled=renamed or rules.other_layout)
     in_view = sum(each.in_view for each in known)
     # When a repair leaves most records unrecognised, the new spelling is likelier than a new list.
-    unrecognised = bool(rules.repaired) and respelled and len(pairs) < min(len(records), in_view) / 2
+    unrecognised = renamed and len(records) > 2 and len(pairs) < min(len(records), in_view) / 2
     for place, record in enumerate(records):
         if place in pairs:
             _continued(diff, known[pairs[place]], record, rules)
@@ -120,7 +120,10 @@ def same_currency(a: Record, b: Record, name: str) -> bool:
 def _explained(name: str, before: Record, now: Record, rules: Rules) -> bool:
     if name in rules.repaired or before.notes.get(name) == LOST:
         return True
-    short, long = sorted((plain(each.raw.get(name) or "") for each in (before, now)), key=len)
+    was, text = before.raw.get(name) or "", now.raw[name] or ""
+    if timeless(was) != was and look_of(was).date and look_of(text).date:  # "2 hours ago" has aged into a date
+        return True
+    short, long = sorted((plain(was), plain(text)), key=len)
     kind = rules.identity.fields[name].type
     return rules.other_layout and (kind == "url" or not short or (kind == "text" and short.rstrip(".…") in long))
 

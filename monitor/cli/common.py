@@ -13,7 +13,7 @@ ConfigOption = Annotated[
     Path | None, typer.Option("--config", help="The workspace's config file. [default: config.toml]")
 ]
 SiteOption = Annotated[str, typer.Option("--site", help="The site's name in the config.")]
-AnySiteOption = Annotated[str | None, typer.Option("--site", help="Only this site.")]
+AnySiteOption = Annotated[list[str] | None, typer.Option("--site", help="Only this site. Repeatable.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON lines, and nothing else on standard output.")]
 PageOption = Annotated[
     Path | None, typer.Option("--page", exists=True, dir_okay=False, help="A saved page, in place of a fetch.")

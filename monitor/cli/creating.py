@@ -48,7 +48,7 @@ def learn(
 
     annotators = _annotators(dictionary or [], pattern or [], example or [])
     with open_workspace(config) as workspace:
-        workspace.config.site_names(site)
+        workspace.config.site_names([site])
         require_no_wrapper(workspace, site, force)
         draft = _learned(workspace, site, annotators, page, single)
         raise typer.Exit(0 if _conclude(workspace, draft, "learned", force) else 1)
@@ -61,14 +61,14 @@ def discover(
     from monitor.check.creating import require_no_wrapper
     from monitor.cli import output
 
-    if site is None and (force or page):
-        raise UsageError("--force and --page need --site")
+    if (force and not site) or (page and len(site or ()) != 1):
+        raise UsageError("--force needs --site, and --page needs exactly one")
     with open_workspace(config) as workspace:
         names = [
             name for name in workspace.config.site_names(site) if site or not workspace.versions.path(name).exists()
         ]
-        if site:
-            require_no_wrapper(workspace, site, force)
+        for name in names:
+            require_no_wrapper(workspace, name, force)
         if not names:
             output.say("Every site has a wrapper.")
         written = [_conclude(workspace, draft, "discovered", force) for draft in _discovered(workspace, names, page)]
@@ -240,7 +240,7 @@ def _conclude(workspace: "Workspace", draft: "Draft", cause: "Cause", force: boo
         )
         if draft.records:
             output.say(
-                "This was the best guess. To point out the right records, give values with --example FIELD=TEXT."
+                "This was the best guess. To correct it, give a few values of each field with --example FIELD=TEXT."
             )
             output.say("For a page about one item, add --single.")
             output.show_records(draft.records, 3)

@@ -43,11 +43,10 @@ def history(
             overviews.show_history(workspace, name, limit)
 
 
-def _logged_sites(workspace: "Workspace", wanted: str | None) -> list[str]:
+def _logged_sites(workspace: "Workspace", wanted: list[str] | None) -> list[str]:
     """A site that has left the config keeps its history, and can still be asked for by name."""
-    if wanted is None or wanted in workspace.config.settings.sites or not workspace.versions.latest(wanted):
-        return workspace.config.site_names(wanted)
-    return [wanted]
+    configured = workspace.config.site_names([name for name in wanted or () if not workspace.versions.latest(name)])
+    return wanted or configured
 
 
 class Subject(StrEnum):

@@ -40,7 +40,7 @@ def repair(
     if proposal is not None and (page or not accept):
         raise UsageError("--proposal goes with --accept, and without --page")
     with open_workspace(config) as workspace:
-        workspace.config.site_names(site)
+        workspace.config.site_names([site])
         if (
             accept
             and not page
@@ -83,7 +83,7 @@ def rollback(
     from monitor.cli import output
 
     with open_workspace(config, need_secrets=False) as workspace:
-        workspace.config.site_names(site)
+        workspace.config.site_names([site])
         version, withdrawn = locked(workspace, site, lambda: roll_back(workspace, site, to))
         output.say(f"{site} has version {version.restores} of its wrapper back; {withdrawn} records were withdrawn.")
         show_report(workspace, version)

@@ -102,7 +102,7 @@ def no_results_notices(root: Element, above: Element | None = None) -> dict[int,
                 (whole for node in islice(lineage(element), 3) if len(node) < 8 and (whole := text_of(node)) != text),
                 text,
             )
-        says_so = _says_no_results(text) if len(text) <= 300 and element.tag not in ("option", "title") else ""
+        says_so = says_no_results(text) if len(text) <= 300 and element.tag not in ("option", "title") else ""
         if says_so or (marked and not marked.isdisjoint(islice(lineage(element), 3))):
             line = list(lineage(element))
             if not any(is_hidden(node) or (above is not None and node.tag in _MARGINS) for node in line):
@@ -111,7 +111,7 @@ def no_results_notices(root: Element, above: Element | None = None) -> dict[int,
 
 
 @lru_cache(maxsize=16384)
-def _says_no_results(text: str) -> str:
+def says_no_results(text: str) -> str:
     found = _NO_RESULTS.search(text.lower()) if len(text) > 7 or not text.isascii() else None
     return found[0] if found else ""
 

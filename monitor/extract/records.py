@@ -85,14 +85,17 @@ def find(field: Field, record: Element) -> Cell | None:
             return None
         found = found[0]
     cell = _element_cell(field, found) if etree.iselement(found) else _string_cell(found, record)
-    text = between(cell.text, field.after, field.before)
+    text = between(cell.text, field.after, field.before, field.occurrence)
+    if field.pattern:
+        match = field.pattern.search(text)
+        text = (match[min(field.pattern.groups, 1)] or "").strip() if match else ""
     return cell._replace(text=text) if text else None
 
 
-def between(text: str, after: str | None, before: str | None) -> str:
+def between(text: str, after: str | None, before: str | None, occurrence: int = 1) -> str:
     """The text between two delimiters. Without the left one there is none; without the right one it runs on."""
     if after:
-        text = text.partition(after)[2]
+        text = "".join(text.split(after, occurrence)[occurrence:])
     if before:
         text = text.partition(before)[0]
     return text.strip()

@@ -12,7 +12,7 @@ from monitor.extract.notices import digest
 from monitor.extract.page import Element
 from monitor.extract.profile import Profile, cosine
 from monitor.extract.records import Extraction, find, select
-from monitor.extract.shapes import KINDS, plain, words_of
+from monitor.extract.shapes import KINDS, look_of, plain, words_of
 from monitor.extract.signature import FieldSignature, Observation, Signature, container_digest
 
 
@@ -56,18 +56,23 @@ def verify(seen: Observation, signature: Signature | None, siblings: Sequence[Si
 
 
 def without_dividers(extraction: Extraction, signature: Signature | None) -> Extraction:
-    """A few rows that have just one of the fields that records always have are headings or messages."""
+    """Without headings and messages: table rows of one wide cell, and a few rows that lack nearly everything."""
+    rows = extraction.rows
+    if signature and len(signature.trees[0].children) > 1:
+        rows = {
+            element: row for element, row in rows.items() if not element.xpath("self::tr[count(*) = 1]/*[@colspan > 1]")
+        }
     always = {name for name, was in signature.fields.items() if was.profile.fill > 0.98} if signature else set()
-    rows = {element: row for element, row in extraction.rows.items() if len(always & row.keys()) > 1 or len(always) < 3}
-    return replace(extraction, rows=rows) if len(rows) > 2 * len(extraction.rows) / 3 else extraction
+    full = {element: row for element, row in rows.items() if len(always & row.keys()) > 1 or len(always) < 3}
+    return replace(extraction, rows=full if len(full) > 2 * len(rows) / 3 else rows)
 
 
 def is_vacant(root: Element, signature: Signature) -> bool:
-    """Whether the records' container is where it was, with nothing in it that was not always there."""
+    """Whether the records' container is where it was, with nothing new in it but at most one plain message."""
     containers = [node for node in root.iter(signature.container_tag) if container_digest(node) in signature.containers]
-    texts = (text for container in containers for _, text in shown_texts(container))
     furniture = set(signature.furniture)
-    return bool(containers) and all(digest(text) in furniture for text in texts)
+    new = [node for container in containers for node, text in shown_texts(container) if digest(text) not in furniture]
+    return bool(containers) and len(new) <= 1 and not any(node.xpath("ancestor-or-self::a") for node in new)
 
 
 def worst(problems: list[Problem]) -> int:
@@ -128,7 +133,10 @@ def _field_problems(seen: Observation, name: str, signature: Signature) -> Itera
         return
     if not seen.extraction.texts(name):
         by_chance = (1 - old.values / (old.rows + 0.5)) ** min(new.rows, 4)
-        weight = Weight.LOSS if old.fill > 0.95 or by_chance < 0.002 else Weight.DOUBT
+        expected = (
+            new.rows > 3 or signature.single or _has_known_records(seen, signature)
+        )  # a few new ones may all lack it
+        weight = Weight.LOSS if expected and (old.fill > 0.95 or by_chance < 0.002) else Weight.DOUBT
         yield Problem(weight, f"{name} is empty in every record; {old.fill:.0%} used to have it.", name)
     elif new.values:
         fill = len(seen.extraction.texts(name)) / len(seen.extraction.rows)
@@ -147,7 +155,7 @@ def _wrong_values(seen: Observation, name: str, signature: Signature, moved: boo
     was = signature.fields[name]
     old, new, texts = was.profile, seen.profiles[name], seen.extraction.texts(name)
     example = f", such as “{texts[0][:60]}”"
-    if changed := changed_kind(old, new):
+    if (moved or new.values > 2) and (changed := changed_kind(old, new)):  # one "TBC" among dates is only a value
         return changed + example
     if new["other_item"] > 0.5 > old["other_item"] and (moved or old["price"] > 0.8):
         return f"now comes from another item's card{example}"
@@ -161,6 +169,8 @@ def _wrong_values(seen: Observation, name: str, signature: Signature, moved: boo
         and _has_known_records(seen, signature)
     ):
         return f"has another column's header, and other values for the same records{example}"
+    if slid := _slid_value(seen, name, signature):
+        return f"holds another field's value in a record that lacks something, such as “{slid[:60]}”"
     gap = distance(old, new)
     for other, rival in signature.fields.items():
         if other != name and rival.profile.values and _looks_like(texts, new, gap, was, rival, moved):
@@ -172,7 +182,7 @@ def _wrong_values(seen: Observation, name: str, signature: Signature, moved: boo
     )
     if min(new.values, old.values) >= 5 and old["distinct"] > 0.8 and new["distinct"] < 0.1 and not plausible:
         return f"is the same in nearly every record{example}"
-    if gap > (2 if moved else 3) + 3 / min(new.values, old.values):
+    if (moved or new.values > 2) and gap > (2 if moved else 3) + 3 / min(new.values, old.values):
         return f"no longer looks as it did{example}"
     grew = new["length"] > old["length"] + 0.3 or new["address"] > old["address"] + 0.5
     took_in = moved and grew and old["parts"] < 0.2 and new["parts"] > 0.6
@@ -180,6 +190,20 @@ def _wrong_values(seen: Observation, name: str, signature: Signature, moved: boo
         return f"now takes in the text of another element{example}"
     if not new["attribute"] and (label := leaked_label(texts, old, seen.extraction.page.keyword, moved)):
         return f"now carries the label “{label}”{example}"
+    return None
+
+
+def _slid_value(seen: Observation, name: str, signature: Signature) -> str | None:
+    """A price or date where none has been, in a record whose field for those has none."""
+    for kind in ("price", "date"):
+        owners = [other for other, was in signature.fields.items() if was.profile[kind] > 0.9]
+        if owners and signature.fields[name].profile[kind] == 0 and signature.fields[name].profile["length"] < 3.4:
+            for row in seen.extraction.rows.values():
+                has = {
+                    other for other, cell in row.items() if len(cell.text) < 25 and getattr(look_of(cell.text), kind)
+                }
+                if name in has and has.isdisjoint(owners):
+                    return row[name].text
     return None
 
 
@@ -208,7 +232,8 @@ def _known_share(seen: Observation, name: str, signature: Signature) -> float:
 def _has_known_records(seen: Observation, signature: Signature) -> bool:
     """So that a difference is the site's doing, and not another keyword's."""
     varied = (name for name, was in signature.fields.items() if was.profile["distinct"] > 0.8)
-    return any(_known_share(seen, name, signature) > 0.5 for name in varied)
+    known = [_known_share(seen, name, signature) > 0.5 for name in varied if seen.extraction.texts(name)]
+    return 2 * sum(known) >= len(known) > 0
 
 
 def changed_kind(old: Profile, new: Profile) -> str | None:

@@ -83,7 +83,7 @@ class Selector(Strict):
 
     def plain(self) -> str | dict[str, Any]:
         """The shortest way to write it in a wrapper file."""
-        settings = self.model_dump(exclude_defaults=True)
+        settings = self.model_dump(mode="json", exclude_defaults=True)
         return settings["xpath"] if list(settings) == ["xpath"] else settings
 
 
@@ -92,7 +92,9 @@ class Field(Selector):
     without: Text | None = None  # XPath, from the match, of elements whose text is left out
     run: Annotated[int, Constraint(ge=1)] | None = None  # only this stretch of the text between child elements
     after: Text | None = None
+    occurrence: Annotated[int, Constraint(ge=1)] = 1  # of `after`
     before: Text | None = None
+    pattern: re.Pattern[str] | None = None  # only its first group, or else its match, is taken
     type: FieldType = "text"
     lost: bool = False  # a repair found no successor: the value is null, and each check looks for it again
 

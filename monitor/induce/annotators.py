@@ -21,6 +21,7 @@ class Annotator:
 
     entries: set[str] = field(default_factory=set)  # canonical; they label a whole text
     patterns: list[re.Pattern[str]] = field(default_factory=list)  # they label a part of one too
+    examples: list[re.Pattern[str]] = field(default_factory=list)  # so do these, but they describe one value only
 
     def add_entries(self, texts: Iterable[str]) -> None:
         self.entries.update(filter(None, map(canonical, texts)))
@@ -36,7 +37,7 @@ class Annotator:
     def add_example(self, text: str) -> None:
         self.add_entries([text])
         words = r"\s*".join(map(re.escape, text.split()))
-        self.patterns.append(re.compile(rf"(?<!\w){words}(?!\w)", re.I))
+        self.examples.append(re.compile(rf"(?<!\w){words}(?!\w)", re.I))
 
     def labels(self, text: str) -> bool:
         if canonical(text) in self.entries:
@@ -45,7 +46,7 @@ class Annotator:
 
     def part_of(self, text: str) -> tuple[int, int] | None:
         """Where in the text a value stands, if it is not the whole."""
-        for pattern in self.patterns:
+        for pattern in self.patterns + self.examples:
             if (found := pattern.search(text)) and (span := found.span(min(pattern.groups, 1)))[0] < span[1]:
                 return span if span != (0, len(text)) else None
         return None

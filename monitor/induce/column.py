@@ -28,6 +28,7 @@ class Take(NamedTuple):
     run: int | None = None
     after: str | None = None
     before: str | None = None
+    occurrence: int = 1
 
 
 WHOLE = Take()

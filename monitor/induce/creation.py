@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from monitor.errors import RecordmonError
 from monitor.extract.page import Page
-from monitor.extract.records import extract
+from monitor.extract.records import extract, find
 from monitor.extract.shapes import plain
 from monitor.extract.surroundings import names_of
-from monitor.extract.wrapper import Layout, Selector
+from monitor.extract.wrapper import Field, Layout, Selector
 from monitor.induce.annotators import Annotator
 from monitor.induce.column import WHOLE, Column
 from monitor.induce.creation_briefs import DiscoveryBrief, LearningBrief
@@ -106,6 +106,9 @@ def _written(brief: DiscoveryBrief, reading: Reading, locale: str | None) -> Cre
         for name, column in columns.items()
     )
     fields = {name: field for name, field in written if field}
+    for name, labels in brief.labels.items() if isinstance(brief, LearningBrief) else ():
+        if name in fields:
+            fields[name] = _by_pattern(fields[name], columns[name], labels.annotator.patterns)
     record = record_selector(reading.group, brief.survey)
     required = brief.needed if brief.choice == "learn" else ["title"]
     if record is None or not fields.keys() >= set(required):
@@ -119,6 +122,15 @@ def _written(brief: DiscoveryBrief, reading: Reading, locale: str | None) -> Cre
     }
     confidence = logistic(score(brief.weights[f"{brief.choice} confidence"], features))
     return Creation(Layout(record=record, fields=fields), confidence, features)
+
+
+def _by_pattern(field: Field, column: Column, patterns: Sequence[re.Pattern[str]]) -> Field:
+    """The person's own pattern is stricter than delimiters, where it gives the same values."""
+    for pattern in patterns if field.after or field.before else ():
+        other = field.model_copy(update={"after": None, "before": None, "occurrence": 1, "pattern": pattern})
+        if all(find(other, record.element) == find(field, record.element) for record in column.records):
+            return other
+    return field
 
 
 def _named_columns(reading: Reading, taken: Mapping[str, Column]) -> dict[str, Column]:

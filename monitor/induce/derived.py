@@ -9,7 +9,8 @@ from monitor.extract.records import between
 from monitor.extract.shapes import look_of
 from monitor.induce.column import WHOLE, Column, Cut
 
-_DELIMITERS = (" - ", " – ", " — ", " | ", " · ", " • ", ": ", " (", ", ", " / ", " › ", " [")
+_SEPARATORS = (" | ", " · ", " • ")
+_DELIMITERS = (" - ", " – ", " — ", *_SEPARATORS, ": ", " (", ", ", " / ", " › ", " [")
 
 
 def joined_prices(columns: Sequence[Column]) -> Iterator[Column]:
@@ -50,12 +51,17 @@ def pieces_of(column: Column, suggested: Sequence[Cut] = ()) -> Iterator[Column]
     constants = list(cuts)
     for mark in _DELIMITERS:
         if sum(mark in text for text in texts) > 0.7 * len(texts):
-            cuts += [(None, mark), (mark, {" (": ")", " [": "]"}.get(mark, mark if mark.strip() in "|·•" else None))]
-    for after, before in dict.fromkeys(cuts):
-        cells = tuple(
-            (cell and (text := between(cell.text, after, before)) and cell._replace(text=text)) or None
-            for cell in column.cells
-        )
+            cuts += [(None, mark), (mark, {" (": ")", " [": "]"}.get(mark, mark if mark in _SEPARATORS else None))]
+    ways = [(*cut, 1) for cut in dict.fromkeys(cuts)]
+    for mark in _SEPARATORS:  # a line of several values
+        ways += [
+            (mark, mark, nth) for nth in (2, 3) if sum(text.count(mark) >= nth for text in texts) > 0.7 * len(texts)
+        ]
+    for after, before, nth in ways:
+        parts = ((cell, between(cell.text, after, before, nth) if cell else "") for cell in column.cells)
+        cells = tuple(cell._replace(text=text) if cell and text else None for cell, text in parts)
         if any(cells) and cells != column.cells:
-            recipes = [(path, take._replace(after=after, before=before)) for path, take in column.recipes]
+            recipes = [
+                (path, take._replace(after=after, before=before, occurrence=nth)) for path, take in column.recipes
+            ]
             yield Column(column.survey, column.records, cells, recipes, drops_a_constant=(after, before) in constants)

@@ -49,7 +49,7 @@ def _faults(field: Field, column: Column, group: Group) -> float | None:
     loose = any(each and each[0] is not cell.element for each, cell in zip(matches, column.cells) if cell)
     # On a page about one item, a second match would step in unnoticed when the first goes.
     is_item = len(column.survey.pages) == len(column.records)
-    ambiguous = any(len(each) > 1 for each in matches) * (4 if is_item else 1.5)
+    ambiguous = any(len(each) > 1 for each in matches) * (4 if is_item else 2.5)
     return 50 * wrong + 20 * missing + ambiguous + loose
 
 
@@ -68,6 +68,8 @@ def _field_candidates(column: Column, name: str, kind: FieldType) -> Iterator[tu
     for path, take in recipes:
         apt = any(words_of(name) & words_of(step.xpath) for step in path)
         cost = cost_of(path) - 0.8 * apt - 1.3 * any(re.match(r"/+h\d", step.xpath) for step in path)
+        # A made-up class fails loudly. A position slides to the next value in a record that lacks one.
+        cost += 3 * bool(path and re.fullmatch(r"/(?!td)\w+\[\d+\]", path[-1].xpath))
         yield cost, _field(path, take, kind)
         if take.without == ALL_BUT_HIGHLIGHTS:
             yield cost - 0.1, _field(path, take._replace(without="*"), kind)
@@ -81,7 +83,7 @@ def _page_recipes(column: Column) -> Iterator[Recipe]:
     size = node.size if node else 0
     while node and node.size == size:
         yield from ((path, column.take) for path in paths_to(node, survey.root, survey, reach=5))
-        node = node.parent if column.take._replace(after=None, before=None) == WHOLE else None
+        node = node.parent if column.take._replace(after=None, before=None, occurrence=1) == WHOLE else None
 
 
 def _field(path: Path, take: Take, kind: FieldType) -> Field:
@@ -100,5 +102,6 @@ def _field(path: Path, take: Take, kind: FieldType) -> Field:
         run=take.run,
         after=take.after,
         before=take.before,
+        occurrence=take.occurrence,
         type=kind,
     )

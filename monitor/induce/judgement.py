@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from monitor.extract.asides import is_suggestion
-from monitor.extract.notices import no_results_notices, says_not_found, wall
+from monitor.extract.notices import no_results_notices, says_no_results, says_not_found, wall
 from monitor.extract.page import Element, Page
 from monitor.extract.records import Extraction, Record, extract, select
 from monitor.extract.signature import Observation, Signature, signature_for
@@ -136,6 +136,10 @@ class _Trial:
         rows = list(self.seen.extraction.rows.values())
         if len(rows) != 1:
             return not rows
+        if any(says_no_results(cell.text) for cell in rows[0].values()) and not any(
+            cell.attribute for cell in rows[0].values()
+        ):
+            return True
         return worst(self.problems) == Weight.FAULT if self.signature else len(rows[0]) <= len(self.layout.fields) / 2
 
     def _only_suggestions(self) -> Verdict | None:
@@ -151,7 +155,7 @@ class _Trial:
     def _notice(self, above: Element | None = None) -> str | None:
         familiar = {notice for each in self.situation.signatures for notice in each.notices}
         notices = (text for key, text in no_results_notices(self.page.root, above).items() if key not in familiar)
-        return next((f"The page says “{text[:120]}”." for text in notices), None)
+        return next((f"The page says “{text[:120].rstrip('.')}”." for text in notices), None)
 
     def _without_records(self, finding: Finding, why: str) -> Verdict:
         return Verdict(

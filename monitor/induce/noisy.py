@@ -1,6 +1,7 @@
 """Ranking the wrappers that noisy labels give: the labels' likelihood times the list's prior."""
 
 import math
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -48,6 +49,11 @@ def _tags(nodes: Sequence[Node]) -> list[str]:
 def prior(nodes: Sequence[Node], survey: Survey, distribution: dict[str, float]) -> float:
     """As a logarithm. The distribution has that of each bucket among working wrappers."""
     return sum(distribution.get(bucket, -5.0) for bucket in list_traits(nodes, survey))
+
+
+def _delimiter(text: str) -> str | None:
+    """A stray letter or digit belongs to a value."""
+    return text.strip(START + END) if len(text) > 2 else re.sub(rf"[\w{START}{END}]", "", text) or None
 
 
 class Labels:
@@ -102,7 +108,8 @@ class Labels:
         cuts = []
         for found in sorted(rules, key=lambda found: -found.bit_count())[:4]:
             left, right = as_delimiters(rules[found])
-            # The longest delimiters fit the labels best, and the shortest may fit the records that have none.
-            left, right = left.lstrip(START), right.rstrip(END)
-            cuts += [(left[-size:] or None, right[:other] or None) for size, other in product((2, 1, 99), repeat=2)]
+            # The longest delimiters may hold the labelled records' own words. Their inner ends fit the others too.
+            lefts = [left[-2:], left[-1:], *re.findall(r" [a-z]+ $|\b[^\W\d]+: $", left)]
+            rights = [right[:2], right[:1], *re.findall(r"^ [a-z]+ ", right)]
+            cuts += [(_delimiter(after), _delimiter(before)) for after, before in product(lefts, rights)]
         return [cut for cut in dict.fromkeys(cuts) if any(cut)]

@@ -109,9 +109,23 @@ class Wanted:
     def _cues(self) -> frozenset[str]:
         return self.name_words | self.synonyms | {*self.labels, *self.was.profile.path}
 
+    def _stands_elsewhere(self, column: Column) -> bool:
+        """Most records show one of the field's known values, and this column shows none."""
+        if self.is_address or self.single or self.was.profile["digits"] > 0.2:
+            return False
+        names = [text for text in self.known if len(text) > 5]
+        wholes = (plain(column.survey.text(record)) for record in column.records)
+        shown = [
+            (found, text) for whole, text in zip(wholes, column.texts) if (found := [n for n in names if n in whole])
+        ]
+        in_column = any(text and (name in text or text in name) for found, text in shown for name in found)
+        return len(shown) > max(2, len(column.records) / 2) and not in_column
+
     def _rules_out(self, column: Column) -> bool:
         old, new, kind = self.was.profile, column.profile, self.was.selector.type
         if changed_kind(old, new) or (self.is_address and abs(old.path.get("=img", 0) - new.path.get("=img", 0)) > 0.5):
+            return True
+        if self._stands_elsewhere(column):
             return True
         readable = (is_readable(kind, cell.text, "en") for cell in column.cell_set)
         if kind in ("price", "number") and sum(readable) < new.values / 2:
@@ -121,6 +135,7 @@ class Wanted:
             or new["other_item"] > 0.5 > old["other_item"]
             or new["price"] + new["number"] < old["price"] + old["number"] - 0.12
             or new.fill < old.fill - 0.65
+            or new["length"] > old["length"] + 1.2
         )
 
 
