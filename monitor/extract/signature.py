@@ -113,7 +113,7 @@ class Observation:
         for cell, record in zip(self.columns[name], self.sample):
             if cell:
                 place = self.around.place(cell.element, record)
-                label = place.before if len(self.sample) == 1 and not re.search(r"\d", place.before) else ""
+                label = place.before if record.getparent() is None and not re.search(r"\d", place.before) else ""
                 width = len(record.findall("td"))
                 places.append(
                     digest(f"{_markup(list(lineage(cell.element, record))[:3])} {place.header} {label} {width}")

@@ -134,7 +134,7 @@ class Wanted:
             (new["side_price"] + new["struck"] > 0.05 and old["side_price"] + old["struck"] < 0.5)
             or new["other_item"] > 0.5 > old["other_item"]
             or new["price"] + new["number"] < old["price"] + old["number"] - 0.12
-            or new.fill < old.fill - 0.65
+            or new.fill < old.fill - 0.4
             or new["length"] > old["length"] + 1.2
         )
 
