@@ -1,7 +1,5 @@
 """Verification: does this extraction look like what the signature remembers?"""
 
-import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -10,10 +8,9 @@ from monitor.extract.asides import is_suggestion
 from monitor.extract.dom import lineage, shown_texts
 from monitor.extract.notices import digest
 from monitor.extract.page import Element
-from monitor.extract.profile import Profile, cosine
 from monitor.extract.records import Extraction, find, select
-from monitor.extract.shapes import KINDS, look_of, plain, words_of
-from monitor.extract.signature import FieldSignature, Observation, Signature, container_digest
+from monitor.extract.signature import Observation, Signature, container_digest
+from monitor.extract.wrong_values import FieldCheck, distance, has_known_records
 
 
 class Weight(IntEnum):
@@ -134,14 +131,14 @@ def _field_problems(seen: Observation, name: str, signature: Signature) -> Itera
     if not seen.extraction.texts(name):
         by_chance = (1 - old.values / (old.rows + 0.5)) ** min(new.rows, 4)
         expected = (
-            new.rows > 3 or signature.single or _has_known_records(seen, signature)
+            new.rows > 3 or signature.single or has_known_records(seen, signature)
         )  # a few new ones may all lack it
         weight = Weight.LOSS if expected and (old.fill > 0.95 or by_chance < 0.002) else Weight.DOUBT
         yield Problem(weight, f"{name} is empty in every record; {old.fill:.0%} used to have it.", name)
     elif new.values:
         fill = len(seen.extraction.texts(name)) / len(seen.extraction.rows)
         moved = _unseen(seen.field_places(name), was.places)
-        if wrong := _wrong_values(seen, name, signature, moved > 0.5):
+        if wrong := FieldCheck(seen, signature, name, moved > 0.5).fault():
             yield Problem(Weight.FAULT, f"{name} {wrong}.", name)
         elif fill < old.fill - (0 if old["price"] > 0.8 and old.fill > 0.95 else 0.15):
             yield Problem(Weight.DOUBT, f"{name} is in {fill:.0%} of the records, down from {old.fill:.0%}.", name)
@@ -149,140 +146,6 @@ def _field_problems(seen: Observation, name: str, signature: Signature) -> Itera
             yield Problem(Weight.DOUBT, f"{name} stands in new markup.", name)
         elif distance(old, new) > 1:
             yield Problem(Weight.HUNCH, f"{name} looks a little different.", name)
-
-
-def _wrong_values(seen: Observation, name: str, signature: Signature, moved: bool) -> str | None:
-    was = signature.fields[name]
-    old, new, texts = was.profile, seen.profiles[name], seen.extraction.texts(name)
-    example = f", such as “{texts[0][:60]}”"
-    if (moved or new.values > 2) and (changed := changed_kind(old, new)):  # one "TBC" among dates is only a value
-        return changed + example
-    if new["other_item"] > 0.5 > old["other_item"] and (moved or old["price"] > 0.8):
-        return f"now comes from another item's card{example}"
-    if old["price"] > 0.8 and (wrong := _wrong_prices(seen, name, signature)):
-        return wrong
-    if (
-        new.header
-        and old.header
-        and not cosine(old.header, new.header)
-        and _known_share(seen, name, signature) < 0.5
-        and _has_known_records(seen, signature)
-    ):
-        return f"has another column's header, and other values for the same records{example}"
-    if slid := _slid_value(seen, name, signature):
-        return f"holds another field's value in a record that lacks something, such as “{slid[:60]}”"
-    gap = distance(old, new)
-    for other, rival in signature.fields.items():
-        if other != name and rival.profile.values and _looks_like(texts, new, gap, was, rival, moved):
-            return f"now looks like {other}{example}"
-    plausible = (
-        new["keyword"] > 0.5
-        or texts[0] in was.known
-        or gap < (0.8 if moved and _has_known_records(seen, signature) else 1.5)
-    )
-    if min(new.values, old.values) >= 5 and old["distinct"] > 0.8 and new["distinct"] < 0.1 and not plausible:
-        return f"is the same in nearly every record{example}"
-    if (moved or new.values > 2) and gap > (2 if moved else 3) + 3 / min(new.values, old.values):
-        return f"no longer looks as it did{example}"
-    grew = new["length"] > old["length"] + 0.3 or new["address"] > old["address"] + 0.5
-    took_in = moved and grew and old["parts"] < 0.2 and new["parts"] > 0.6
-    if new.values > 2 and (took_in or new["trail"] > old["trail"] + 0.6):
-        return f"now takes in the text of another element{example}"
-    if not new["attribute"] and (label := leaked_label(texts, old, seen.extraction.page.keyword, moved)):
-        return f"now carries the label “{label}”{example}"
-    return None
-
-
-def _slid_value(seen: Observation, name: str, signature: Signature) -> str | None:
-    """A price or date where none has been, in a record whose field for those has none."""
-    for kind in ("price", "date"):
-        owners = [other for other, was in signature.fields.items() if was.profile[kind] > 0.9]
-        if owners and signature.fields[name].profile[kind] == 0 and signature.fields[name].profile["length"] < 3.4:
-            for row in seen.extraction.rows.values():
-                has = {
-                    other for other, cell in row.items() if len(cell.text) < 25 and getattr(look_of(cell.text), kind)
-                }
-                if name in has and has.isdisjoint(owners):
-                    return row[name].text
-    return None
-
-
-def _wrong_prices(seen: Observation, name: str, signature: Signature) -> str | None:
-    was = signature.fields[name]
-    if has_new_side_prices(seen, name, was):
-        return "now includes struck-out, partial, shipping, unit or instalment prices"
-    if not was.several and len(seen.sample) > 1 and seen.has_several(name) and _has_known_records(seen, signature):
-        return "now matches more than one amount in a record"
-    if not any(re.search("[1-9]", text) for text in seen.extraction.texts(name)) and re.search(
-        "[1-9]", "".join(was.known)
-    ):
-        return "is zero in every record"
-    return None
-
-
-def has_new_side_prices(seen: Observation, name: str, was: FieldSignature) -> bool:
-    return was.profile["price"] > 0.8 and not was.side_prices and seen.has_side_prices(name)
-
-
-def _known_share(seen: Observation, name: str, signature: Signature) -> float:
-    texts = set(seen.extraction.texts(name))
-    return len(texts.intersection(signature.fields[name].known)) / (len(texts) or 1)
-
-
-def _has_known_records(seen: Observation, signature: Signature) -> bool:
-    """So that a difference is the site's doing, and not another keyword's."""
-    varied = (name for name, was in signature.fields.items() if was.profile["distinct"] > 0.8)
-    known = [_known_share(seen, name, signature) > 0.5 for name in varied if seen.extraction.texts(name)]
-    return 2 * sum(known) >= len(known) > 0
-
-
-def changed_kind(old: Profile, new: Profile) -> str | None:
-    """Dates, prices and the like stay what they are, through any redesign."""
-    for kind in ("date", "price") if old["attribute"] < 0.5 else ():
-        if old[kind] > 0.9 and new[kind] < 0.4 and not (kind == "price" and new["number"] > 0.6):
-            return f"no longer holds {kind}s"
-        if new[kind] > 0.9 and old[kind] < 0.1 and new.values > 2 and not (kind == "price" and old["number"] > 0.6):
-            return f"now holds {kind}s"
-    return None
-
-
-def _looks_like(
-    texts: list[str], new: Profile, gap: float, own: FieldSignature, rival: FieldSignature, moved: bool
-) -> bool:
-    values = set(map(plain, texts))
-    theirs, ours = (len(values & set(map(plain, each.known))) for each in (rival, own))
-    if len(values) > 2 and theirs > len(values) / 2 and ours < theirs / 4:
-        return True
-    if new.header and cosine(new.header, rival.profile.header) > 0.9 > cosine(new.header, own.profile.header) + 0.4:
-        return True
-    return new.values > 2 and gap > (1 if moved else 1.5) and distance(rival.profile, new) < gap / 3
-
-
-def distance(old: Profile, new: Profile) -> float:
-    """How unlike two columns' values are. Below 1 is usual between keywords; above 2 is rare."""
-    length = abs(old["length"] - new["length"]) / (0.6 + old["spread"])
-    mix = sum(abs(old[trait] - new[trait]) for trait in ("digits", "punctuation"))
-    kind = max(abs(old[kind] - new[kind]) for kind in KINDS)
-    return 0.6 * length + 1.5 * mix + 0.7 * kind + (1 - cosine(old.shapes, new.shapes))
-
-
-def leaked_label(texts: list[str], old: Profile, keyword: str, moved: bool) -> str | None:
-    """Words that now begin or end every value, and did not before."""
-    distinct = sorted(set(texts))
-    if len(distinct) < 3 or old.values < 3:
-        return None
-    prefix = os.path.commonprefix(distinct)
-    suffix = os.path.commonprefix([text[::-1] for text in distinct])[::-1]
-    # Titles may well share their first word, so in unchanged markup only a marked-off label counts.
-    patterns = (r".*\w ?[:›»>|] ?", r" ?[›»|·] .*") if not moved else (r".*[^\W\d]{3}\W+", r"\W+[^\W\d]{3}.*")
-    for found in (re.match(patterns[0], prefix), re.search(patterns[1], suffix)):
-        label = found[0].strip() if found else ""
-        marks = {mark for mark in ":›»>|·" if mark in label}
-        usual = any(share > 0.3 and marks & set(shape) for shape, share in old.shapes.items())
-        words = {word for word in words_of(label) - words_of(keyword) if old.words.get(word, 0) < 0.2}
-        if words and not usual and (marks or (old.words and not old["date"])):
-            return label
-    return None
 
 
 def _too_little_left(seen: Observation, signature: Signature, problems: list[Problem]) -> Iterator[Problem]:

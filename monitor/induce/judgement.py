@@ -11,8 +11,9 @@ from monitor.extract.notices import no_results_notices, says_no_results, says_no
 from monitor.extract.page import Element, Page
 from monitor.extract.records import Extraction, Record, extract, select
 from monitor.extract.signature import Observation, Signature, signature_for
-from monitor.extract.verify import Problem, Weight, has_new_side_prices, is_vacant, verify, without_dividers, worst
+from monitor.extract.verify import Problem, Weight, is_vacant, verify, without_dividers, worst
 from monitor.extract.wrapper import Layout, Wrapper
+from monitor.extract.wrong_values import has_new_side_prices
 from monitor.induce.model import Weights
 from monitor.induce.repair import Candidate, repair
 

@@ -9,7 +9,7 @@ from monitor.extract.profile import Bag
 from monitor.extract.shapes import plain, words_of
 from monitor.extract.signature import FieldSignature, Signature
 from monitor.extract.values import is_readable
-from monitor.extract.verify import changed_kind
+from monitor.extract.wrong_values import changed_kind
 from monitor.induce.column import Column
 from monitor.induce.evidence import Comparison, labels_of, synonyms_of
 from monitor.induce.model import Features
