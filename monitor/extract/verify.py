@@ -64,6 +64,17 @@ def without_dividers(extraction: Extraction, signature: Signature | None) -> Ext
     return replace(extraction, rows=full if len(full) > 2 * len(rows) / 3 else rows)
 
 
+def are_strangers(seen: Observation, signature: Signature) -> bool:
+    """Unknown records that also stand in another place, or lack the keyword that records have had."""
+    first, texts = seen.sample[0], [name for name, was in signature.fields.items() if not was.profile["attribute"]]
+    moved = is_suggestion(first) or container_digest(first.getparent()) not in signature.containers
+    had_keyword = seen.extraction.page.keyword and any(
+        signature.fields[name].profile["keyword"] > 0.6 for name in texts
+    )
+    off_topic = had_keyword and not any(seen.profiles[name]["keyword"] for name in texts)
+    return bool(moved or off_topic) and not has_known_records(seen, signature)
+
+
 def is_vacant(root: Element, signature: Signature) -> bool:
     """Whether the records' container is where it was, with nothing new in it but at most one plain message."""
     containers = [node for node in root.iter(signature.container_tag) if container_digest(node) in signature.containers]

@@ -11,7 +11,7 @@ from monitor.extract.notices import no_results_notices, says_no_results, says_no
 from monitor.extract.page import Element, Page
 from monitor.extract.records import Extraction, Record, extract, select
 from monitor.extract.signature import Observation, Signature, signature_for
-from monitor.extract.verify import Problem, Weight, is_vacant, verify, without_dividers, worst
+from monitor.extract.verify import Problem, Weight, are_strangers, is_vacant, verify, without_dividers, worst
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.extract.wrong_values import has_new_side_prices
 from monitor.induce.model import Weights
@@ -145,12 +145,9 @@ class _Trial:
 
     def _only_suggestions(self) -> Verdict | None:
         """Some sites follow "no results" with other things, marked up as results are."""
-        extraction = self.seen.extraction
-        fields = self.signature.fields if self.signature else {}
-        name = next(iter(fields), None)
-        if name and 2 * len(set(fields[name].known).intersection(extraction.texts(name))) > len(extraction.rows):
-            return None
-        notice = self._notice(above=extraction.elements[0]) if name or is_suggestion(extraction.elements[0]) else None
+        first = self.seen.extraction.elements[0]
+        strange = are_strangers(self.seen, self.signature) if self.signature else is_suggestion(first)
+        notice = self._notice(above=first) if strange else None
         return self._without_records("empty", notice) if notice else None
 
     def _notice(self, above: Element | None = None) -> str | None:
