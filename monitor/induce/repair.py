@@ -14,7 +14,7 @@ from monitor.induce.column import Column
 from monitor.induce.field_selectors import field_selector
 from monitor.induce.lists import without_ads
 from monitor.induce.model import Features, Weights, logistic, logit, score, shipped_weights
-from monitor.induce.ranking import Ranking, Reading, agree
+from monitor.induce.ranking import Option, Ranking, Reading, agree
 from monitor.induce.record_selectors import record_selector
 
 SURE_OF_A_PRICE = 0.75  # a wrong price sets off alerts, so less than this leaves it null
@@ -105,12 +105,17 @@ class _Draft:
     def _selector(self, name: str) -> Field | None:
         column, present = self.reading.columns[name], self.brief.layout.fields[name]
         is_price = any(target.name == name and target.is_price for target in self.brief.targets)
-        if column is None or (is_price and self.chances[name] < SURE_OF_A_PRICE):
+        if column is None or (
+            is_price and self.chances[name] < SURE_OF_A_PRICE and not self._option(name).features["base.kept"]
+        ):
             return None
         kept = next((o.column for o in self.reading.options[name] if o.column and name in o.column.kept_for), None)
         if kept and kept.texts == column.texts:
             return present.model_copy(update={"lost": False})
         return field_selector(column, self.reading.group, name, present.type)
+
+    def _option(self, name: str) -> Option:
+        return next(option for option in self.reading.options[name] if option.column is self.reading.columns[name])
 
     def _confidence(self, found: Collection[str]) -> float:
         return logistic(score(self.weights["repair confidence"], self._features(found)))
@@ -125,8 +130,7 @@ class _Draft:
 
     def _finding(self, name: str) -> FieldFinding:
         chosen = self.reading.columns[name]
-        options = self.reading.options[name]
-        features = next(option.features for option in options if option.column is chosen)
+        options, features = self.reading.options[name], self._option(name).features
         others: list[Column] = []
         for option in options:
             if option.column and len(others) < 3 and not any(agree(option.column, c) for c in (chosen, *others)):
