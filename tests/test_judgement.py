@@ -407,3 +407,8 @@ def test_a_record_that_lacks_a_field_does_not_slide_the_others():
     watch = Watch(wrapper=wrapper)
     watch.check(classic(JAVA).replace(f'<span class="author">{JAVA[0]["author"]}</span>', "", 1), "java")
     assert watch.records == [expected(JAVA)[0] | {"author": None}, *expected(JAVA)[1:]]
+
+
+def test_an_announcement_above_the_records_is_no_notice():
+    closed = "We are closed from Thursday to Monday for our yearly stocktaking, so no items are sent on those days."
+    assert Watch().check(page(f'{closed}<ul id="results">{each(ROW, books("poems"))}</ul>')) == "ok"

@@ -88,14 +88,15 @@ def digest(text: str) -> int:
 def no_results_notices(root: Element, above: Element | None = None) -> dict[int, str]:
     """Texts that say there are no results, by a digest of their words and markup.
 
-    Above a record, only those count that stand in the page's main part before it.
+    Above a record, only short ones in the page's main part count: announcements and basket counts stand there too.
     """
     notices = {}
     marked = {element for element in root.xpath(_MAY_BE_MARKED) if _NO_RESULTS_MARKUP.search(names_of(element).lower())}
     texts = shown_texts(root)
     if above is not None:
         inside = set(above.iter())
-        texts = (pair for pair in takewhile(lambda pair: pair[0] not in inside, texts) if not pair[1].startswith("0"))
+        earlier = takewhile(lambda pair: pair[0] not in inside, texts)
+        texts = ((element, text) for element, text in earlier if len(text) <= 100 and not text.startswith("0"))
     for element, text in texts:
         if _NEGATION.fullmatch(text):  # the keyword or the count has an element of its own
             text = next(
