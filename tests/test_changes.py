@@ -184,7 +184,7 @@ def test_export(check, space, site):
     check(JAVA[:7])
     check(edited(edited(JAVA, 7, title="=SUM(A1) Java & <more>"), 0, price=2))
     rows = list(csv.DictReader(io.StringIO(space.call("export").out)))
-    assert list(rows[0]) == ["site", "keyword", "title", "url", "author", "price", "since"]
+    assert list(rows[0]) == ["site", "keyword", "title", "url", "author", "price", "price_currency", "since"]
     assert (len(rows), rows[-1]["title"]) == (8, "'=SUM(A1) Java & <more>")
     states = [json.loads(line) for line in space.call("export", "history", "--format", "jsonl").out.splitlines()]
     assert [(state["price"], bool(state["until"])) for state in states if state["title"] == JAVA[0]["title"]] == [

@@ -93,11 +93,8 @@ class Search:
             earlier = {tuple(record.raw.values()) for record in outcome.records}
             outcome.records += [record for record in later.records if tuple(record.raw.values()) not in earlier]
         outcome.complete, outcome.cut_off = not gap, fetched.cut_off and not gap
-        outcome.message = " ".join(
-            filter(
-                None, [outcome.message, gap and f"Partly read: {gap}.", _unmatched(outcome, verdict), _unread(outcome)]
-            )
-        )
+        remarks = [outcome.message, gap and f"Partly read: {gap}.", _unmatched(outcome, verdict), _unread(outcome)]
+        outcome.message = " ".join(filter(None, remarks))
 
 
 def summary(verdict: Verdict) -> str:

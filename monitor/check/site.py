@@ -116,9 +116,8 @@ class _SiteRun:
         situation = Situation(self.version.wrapper, signatures, site.threshold, site.locale, expected)
         troubled = keyword in workspace.log.incidents(self.name) and not self.options.by_hand
         undone = workspace.versions.undone(self.name)
-        await Search(site, self.options, situation, undone, troubled, partial(self._fetch, keyword)).decide(
-            outcome, fetched
-        )
+        search = Search(site, self.options, situation, undone, troubled, partial(self._fetch, keyword))
+        await search.decide(outcome, fetched)
         if site.next_page and _lost_its_pager(outcome, last["page_size"], expected):
             outcome.complete = False
             outcome.message = (

@@ -9,6 +9,7 @@ from typing import TextIO
 from lxml import etree
 from lxml.builder import ElementMaker
 
+from monitor.extract.values import currency_of
 from monitor.report.changes import is_web_link
 from monitor.store.database import Row, stamp
 
@@ -27,8 +28,16 @@ def flattened(rows: Iterable[Row], subject: str) -> Iterator[Row]:
         }
         if ours.get("fields"):
             ours["fields"] = json.loads(ours["fields"])
-        theirs = {f"record_{name}" if name in ours else name: value for name, value in json.loads(row["data"]).items()}
+        theirs = {f"record_{name}" if name in ours else name: value for name, value in _with_currencies(row)}
         yield dict(list(ours.items())[:2]) | theirs | ours
+
+
+def _with_currencies(row: Row) -> Iterator[tuple[str, object]]:
+    raw = json.loads(row["raw"] or "{}")
+    for name, value in json.loads(row["data"]).items():
+        yield name, value
+        if isinstance(value, int | float) and (currency := currency_of(raw[name])):
+            yield f"{name}_currency", currency
 
 
 def write_json_lines(rows: Rows, subject: str, out: TextIO) -> None:

@@ -95,7 +95,7 @@ class Records:
         return self._db.each(f"SELECT * FROM ({sql}) ORDER BY id", site, since, until, newest)
 
     def states(self, site: str, since: str = "", until: str = "~") -> Iterator[Row]:
-        sql = """SELECT records.site, records.keyword, data, first.started_at AS since, last.started_at AS until
+        sql = """SELECT records.site, records.keyword, data, raw, first.started_at AS since, last.started_at AS until
                  FROM records JOIN checks AS first ON first.id = check_id
                  LEFT JOIN checks AS last ON last.id = ended_check_id
                  WHERE records.site = ? AND withdrawn_at IS NULL AND since >= ? AND since < ? ORDER BY records.id"""

@@ -135,11 +135,11 @@ CREATE TABLE outbox (
     error TEXT
 );
 CREATE VIEW current_records AS
-    SELECT records.id, records.site, records.keyword, data, started_at AS since, number AS wrapper_version
+    SELECT records.id, records.site, records.keyword, data, raw, started_at AS since, number AS wrapper_version
     FROM records JOIN checks ON checks.id = check_id JOIN versions ON versions.id = records.version_id
     WHERE ended_check_id IS NULL AND withdrawn_at IS NULL AND in_view = 1;
 CREATE VIEW change_log AS
-    SELECT changes.id, changes.site, changes.keyword, started_at AS at, kind, name, data, fields, repeated
+    SELECT changes.id, changes.site, changes.keyword, started_at AS at, kind, name, data, raw, fields, repeated
     FROM changes JOIN checks ON checks.id = changes.check_id JOIN records ON records.id = record_id
     WHERE changes.withdrawn_at IS NULL
 """
