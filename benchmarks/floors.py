@@ -4,7 +4,18 @@ import json
 import sys
 
 # The least share that is right, and the largest that is wrong.
-FLOORS = {}
+FLOORS = {
+    "steady": (0.96, 0.02),
+    "no-records": (0.98, 0.016),
+    "drift": (0.87, 0.035),
+    "same-results": (0.83, 0.025),
+    "redesign-search": (0.61, 0.046),
+    "redesign-listing": (0.87, 0.037),
+    "redesign-detail": (0.81, 0.035),
+    "learn": (0.8, 0.065),
+    "discover": (0.64, 0.1),
+    "cross-site": (0.84, 0.03),
+}
 
 
 def main():
@@ -14,7 +25,7 @@ def main():
         right, wrong = FLOORS[suite]
         print(
             line
-            := f"{suite}: {row['right']:.1%} right (floor {right:.0%}), {row['wrong']:.1%} wrong (at most {wrong:.0%})"
+            := f"{suite}: {row['right']:.1%} right (floor {right:.0%}), {row['wrong']:.1%} wrong (at most {wrong:.1%})"
         )
         if row["right"] < right or row["wrong"] > wrong:
             failures.append(line)
