@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from monitor.errors import RecordmonError
+from monitor.extract.dom import spread
 from monitor.extract.page import Page
 from monitor.extract.records import extract, find
-from monitor.extract.shapes import plain
+from monitor.extract.shapes import look_of, plain
 from monitor.extract.surroundings import names_of
 from monitor.extract.wrapper import Field, Layout, Selector
 from monitor.induce.annotators import Annotator
@@ -105,7 +106,11 @@ def _written(brief: DiscoveryBrief, reading: Reading, locale: str | None) -> Cre
         (name, field_selector(column, reading.group, name, type_of(name, column, locale)))
         for name, column in columns.items()
     )
-    fields = {name: field for name, field in written if field}
+    fields = {
+        name: field
+        for name, field in written
+        if field and (name in brief.needed or _keeps_its_kind(name, field, reading.group))
+    }
     for name, labels in brief.labels.items() if isinstance(brief, LearningBrief) else ():
         if name in fields:
             fields[name] = _by_pattern(fields[name], columns[name], labels.annotator.patterns)
@@ -122,6 +127,12 @@ def _written(brief: DiscoveryBrief, reading: Reading, locale: str | None) -> Cre
     }
     confidence = logistic(score(brief.weights[f"{brief.choice} confidence"], features))
     return Creation(Layout(record=record, fields=fields), confidence, features)
+
+
+def _keeps_its_kind(name: str, field: Field, group: Group) -> bool:
+    """A price or date that nobody asked for is written only if its selector gives nothing else in any record."""
+    cells = (find(field, record.element) for record in spread(group, 200) if name in ("price", "date"))
+    return all(getattr(look_of(cell.text), name) or not look_of(cell.text).digits for cell in cells if cell)
 
 
 def _by_pattern(field: Field, column: Column, patterns: Sequence[re.Pattern[str]]) -> Field:
