@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
-from monitor.changes.links import Link, link_of, passing_parameters
+from monitor.changes.links import Link, distinct_without, link_of, passing_parameters
 from monitor.extract.records import Record
 from monitor.extract.shapes import plain
 from monitor.extract.wrapper import Field
@@ -70,21 +70,17 @@ class Identity:
     def across_searches(self, records: Sequence[Record]) -> Callable[[Record, Record], bool]:
         """A test of whether two records of one name are the same, though their links may carry their keywords."""
         links = [link for record in records if (link := self.link(record))]
-
-        @cache
-        def still_telling(names: frozenset[str]) -> bool:
-            return len({link.without(names) for link in links}) == len(set(links))
+        still_telling = cache(partial(distinct_without, links))
 
         def is_same(a: Record, b: Record) -> bool:
             first, second = self.link(a), self.link(b)
             if self.key or not (first and second) or first == second:
                 return True
-            names = frozenset(name for name, _ in first.parameters ^ second.parameters)
             return (
                 first.place == second.place
                 and self._whole(a) == self._whole(b)
                 and len(links) > 1
-                and still_telling(names)
+                and still_telling(first.differing(second))
             )
 
         return is_same

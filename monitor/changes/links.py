@@ -22,6 +22,10 @@ class Link(NamedTuple):
     def without(self, names: Collection[str]) -> "Link":
         return Link(self.place, frozenset(pair for pair in self.parameters if pair[0] not in names))
 
+    def differing(self, other: "Link") -> frozenset[str]:
+        """The names of the parameters that the two do not agree on."""
+        return frozenset(name for name, _ in self.parameters ^ other.parameters)
+
     def __str__(self) -> str:
         return self.place + "".join(f"&{name}={value}" for name, value in sorted(self.parameters))
 
@@ -42,15 +46,20 @@ def link_of(url: str) -> Link:
     return Link(place, frozenset(pair for pair in named if not _TRACKING.fullmatch(pair[0])))
 
 
+def distinct_without(links: Collection[Link], names: Collection[str]) -> bool:
+    """Whether the links can still be told apart when these parameters are left out."""
+    return len({link.without(names) for link in links}) == len(set(links))
+
+
 def passing_parameters(pairs: list[tuple[Link, Link]], everything: list[Link]) -> set[str]:
     """Parameters that differ between two loads of what is otherwise the same record."""
     differing: defaultdict[frozenset[str], int] = defaultdict(int)
     for a, b in pairs:
         if a.place == b.place and a != b:
-            differing[frozenset(name for name, _ in a.parameters ^ b.parameters)] += 1
+            differing[a.differing(b)] += 1
     passing: set[str] = set()
     for names, count in list(differing.items())[:_MOST_PATTERNS]:
-        telling = len({link.without(names) for link in everything}) == len(set(everything))
+        telling = distinct_without(everything, names)
         if count > max(2, len(pairs) / 2) or (telling and not any(map(_IDENTIFYING.fullmatch, names))):
             passing |= names
     return passing

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,8 +14,8 @@ _MONTH = (
     r"[^\W\d]{0,7}\.?"
 )
 _DATE = re.compile(
-    r"(?<![\d-])(?:(?:19|20)\d\d ?[-/.年] ?[01]?\d ?[-/.月] ?[0-3]?\d|[0-3]?\d([-/.]) ?[0-3]?\d\1 ?(?:19"
-    r"|20)?\d\d)(?![\d-])"
+    r"(?<![\d-])(?:(?:19|20)\d\d ?[-/.年] ?[01]?\d ?[-/.月] ?[0-3]?\d"
+    r"|[0-3]?\d([-/.]) ?[0-3]?\d\1 ?(?:19|20)?\d\d)(?![\d-])"
     rf"|{_MONTH},? ?\d|\d(?:\w\w|\.)?[ -](?:de )?{_MONTH}(?!\w)|\bago\b|\b(?:today|yesterday)\b"
     rf"|\b(?:vor|il y a|hace) \d|\d.{{1,2}}[前전]",
     re.I,
@@ -98,3 +99,8 @@ def words_of(text: str) -> frozenset[str]:
 def plain(text: str) -> str:
     """The form in which values are compared: no case, no white space."""
     return "".join(text.casefold().split())
+
+
+def common_ends(texts: list[str]) -> tuple[str, str]:
+    """What they all begin with, and what they all end with."""
+    return os.path.commonprefix(texts), os.path.commonprefix([text[::-1] for text in texts])[::-1]

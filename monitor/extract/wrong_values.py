@@ -1,11 +1,10 @@
 """The ways in which a field can have values, and the wrong ones."""
 
-import os
 import re
 from dataclasses import dataclass
 
 from monitor.extract.profile import Profile, cosine
-from monitor.extract.shapes import KINDS, look_of, plain, words_of
+from monitor.extract.shapes import KINDS, common_ends, look_of, plain, words_of
 from monitor.extract.signature import FieldSignature, Observation, Signature
 
 
@@ -138,8 +137,7 @@ def leaked_label(texts: list[str], old: Profile, keyword: str, moved: bool) -> s
     distinct = sorted(set(texts))
     if len(distinct) < 3 or old.values < 3:
         return None
-    prefix = os.path.commonprefix(distinct)
-    suffix = os.path.commonprefix([text[::-1] for text in distinct])[::-1]
+    prefix, suffix = common_ends(distinct)
     # Titles may well share their first word, so in unchanged markup only a marked-off label counts.
     patterns = (r".*\w ?[:›»>|] ?", r" ?[›»|·] .*") if not moved else (r".*[^\W\d]{3}\W+", r"\W+[^\W\d]{3}.*")
     for found in (re.match(patterns[0], prefix), re.search(patterns[1], suffix)):

@@ -98,7 +98,6 @@ class RepairBrief:
             "phrase.lost": max(0.0, self._keyword_share - sum([node.keyword > 0 for node in group]) / count),
             "profile.smaller": min(max(0.0, signature.size - size), 3),
             "profile.larger": min(max(0.0, size - signature.size), 3),
-            "known.furniture": sum([node.furniture for node in group]) / sum([node.size for node in group]),
             "markup.record": cosine(signature.markup, record_markup([middle.element])),
             "markup.as_before": min(self._as_before(group) / count, 1),
             "markup.as_before_left_out": 1 - min(self._as_before(group) / len(self._named_as_before), 1)

@@ -47,8 +47,8 @@ def discover(
     sites: Mapping[str, Sequence[Page]], seen: Collection[str] = (), locales: Mapping[str, str | None] | None = None
 ) -> Iterator[tuple[str, Creation | None]]:
     """A wrapper for each site. `seen` has the titles that sites with working wrappers give."""
-    compared = sites if len(sites) > 1 or seen else {}
-    phrases = {name: set(key_phrases(Survey.of(compared[name])).values()) if compared else set() for name in sites}
+    can_compare = len(sites) > 1 or bool(seen)
+    phrases = {name: set(key_phrases(Survey.of(sites[name])).values()) if can_compare else set() for name in sites}
     ranks = ranked_phrases([*phrases.values(), map(plain, seen)])
     titles = set(map(plain, seen))
     for name in sorted(sites, key=lambda name: -sum(ranks[phrase] - 1 for phrase in phrases[name])):

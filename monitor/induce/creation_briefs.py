@@ -50,7 +50,6 @@ class DiscoveryBrief:
             "list.small": max(0.0, 4.5 - size),
             "list.large": max(0.0, size - 6),
             "list.pages_missed": 1 - len({survey.page_of(node) for node in spread(group, 30)}) / len(survey.pages),
-            "known.furniture": sum([node.furniture for node in group]) / sum([node.size for node in group]),
         }
 
     def structure(self, group: Group) -> Features:

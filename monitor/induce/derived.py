@@ -1,12 +1,11 @@
 """Columns that are made from other columns: their pieces between delimiters, and two halves joined."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from monitor.extract.records import between
-from monitor.extract.shapes import look_of
+from monitor.extract.shapes import common_ends, look_of
 from monitor.induce.column import WHOLE, Column, Cut
 
 _SEPARATORS = (" | ", " · ", " • ")
@@ -28,8 +27,9 @@ def _constant_ends(texts: list[str], terms: list[str]) -> Iterator[Cut]:
     """Labels and units. Titles may share a word by chance, so it has to be marked off, or stand by a number."""
     if len(set(texts)) < 3:
         return
-    label = re.match(r"\D*[\s:#]", os.path.commonprefix(texts))
-    unit = re.search(r"\s\D*$", os.path.commonprefix([text[::-1] for text in texts])[::-1])
+    prefix, suffix = common_ends(texts)
+    label = re.match(r"\D*[\s:#]", prefix)
+    unit = re.search(r"\s\D*$", suffix)
     numeric = all(look_of(text).digits > 0.1 for text in texts)
     if (
         label

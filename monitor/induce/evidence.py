@@ -69,18 +69,12 @@ class Comparison:
 
     def _base(self) -> Features:
         wanted, column, old, new, take = self.wanted, self.column, self.old, self.new, self.column.take
-        return {
-            "base.found": 1.0,
+        return base_features(column) | {
             "base.kept": wanted.kept and wanted.name in column.kept_for and new.fill > old.fill - 0.25,
-            "base.fill": new.fill,
             "base.fill_lost": max(0.0, old.fill - new.fill),
             "base.fill_gained": max(0.0, new.fill - old.fill),
-            "base.piece": bool(take.after or take.before) and not column.drops_a_constant,
             "base.unlabelled": bool(take.after) and column.drops_a_constant,
             "base.piece_at_comma": ", " in (take.after, take.before),
-            "base.text_node": bool(take.text_node or take.run),
-            "base.part": bool(take.without),
-            "base.outside": column.is_outside,
             "base.hidden": self._rise("hidden"),
             "base.marginal": wanted.single and column.survey.by_element[column.first.element].marginal,
         }
@@ -171,6 +165,19 @@ class Comparison:
             **{f"markup.{trait}": gap(trait) for trait in ("link", "heading", "top_heading", "attribute", "position")},
             **{f"markup.{name}": self._rise(name) for name in ("parts", "borrowed", "earlier", "alike", "other_item")},
         }
+
+
+def base_features(column: Column) -> Features:
+    """How full it is and how it is taken, which counts whatever field it is meant for."""
+    take = column.take
+    return {
+        "base.found": 1.0,
+        "base.fill": column.profile.fill,
+        "base.piece": bool(take.after or take.before) and not column.drops_a_constant,
+        "base.text_node": bool(take.text_node or take.run),
+        "base.part": bool(take.without),
+        "base.outside": column.is_outside,
+    }
 
 
 def any_in(words: frozenset[str], bag: Bag) -> float:

@@ -2,13 +2,12 @@
 
 import heapq
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 from monitor.extract.shapes import KINDS, words_of
 from monitor.extract.values import FieldType, Unreadable, is_readable, read_url
 from monitor.induce.column import Column
-from monitor.induce.evidence import any_in, linked, overlaps, synonyms_of
+from monitor.induce.evidence import any_in, base_features, linked, overlaps, synonyms_of
 from monitor.induce.model import Features
 from monitor.induce.noisy import Labels, likelihood
 
@@ -37,18 +36,12 @@ _ROLES: dict[str, tuple[float, Callable[[Column], bool]]] = {
 
 
 def appearance(name: str, column: Column, leads: Mapping[str, Column]) -> Features:
-    new, take = column.profile, column.take
+    new = column.profile
     names = words_of(name) | synonyms_of(words_of(name))
     lead = next(iter(leads.values()), None)
     traits = ("digits", "capitals", "punctuation", "sentence", "trail", "distinct", "spread", *KINDS)
     setting = ("link", "heading", "hidden", "parts", "borrowed", "cell", "position", "attribute")
-    return {
-        "base.found": 1.0,
-        "base.fill": new.fill,
-        "base.piece": bool(take.after or take.before) and not column.drops_a_constant,
-        "base.text_node": bool(take.text_node or take.run),
-        "base.part": bool(take.without),
-        "base.outside": column.is_outside,
+    return base_features(column) | {
         **{f"look.{trait}": new[trait] for trait in (*traits, *setting)},
         "look.short": max(0.0, 3 - new["length"]),
         "look.middling": min(max(0.0, new["length"] - 3), 1.3),
@@ -104,10 +97,7 @@ class Labelled:
     labels: Labels
     fill: float
     choice: str = "labelled"
-
-    @cached_property
-    def _hits(self) -> dict[Column, int]:
-        return {}
+    _hits: dict[Column, int] = field(default_factory=dict, init=False)
 
     def hits(self, column: Column) -> int:
         if column not in self._hits:
