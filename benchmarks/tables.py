@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 from corpus_cases import set_aside
 
-from monitor.config import DEFAULT_THRESHOLD
+from monitor.config.site import DEFAULT_THRESHOLD
 from monitor.induce.creation import CONFIDENT
 
 _FITTING = {"empty": {"empty"}, "blocked": {"blocked", "broken"}, "emptied": {"empty", "broken"}}

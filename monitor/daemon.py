@@ -1,78 +1,108 @@
-"""`serve`: the schedule, reloading, delivery and a clean stop."""
+"""`serve`: checks on schedule, reloading, delivery, upkeep and a clean stop."""
 
 import asyncio
 import logging
-import signal
 import sqlite3
+import time
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
-from datetime import UTC, datetime
+from contextlib import AsyncExitStack, suppress
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from apscheduler.schedulers.asyncio import AsyncIOScheduler
-from apscheduler.triggers.base import BaseTrigger
 from filelock import Timeout
 
-from monitor import schedule
+from monitor import sandbox, schedule
 from monitor.check.incidents import note_overdue
 from monitor.check.outcome import Options, Outcome
 from monitor.check.site import run_site
 from monitor.check.wrappers import adopt
-from monitor.config import Site, load_config
-from monitor.errors import RecordmonError, UsageError
-from monitor.fetch.fetcher import Fetcher
+from monitor.config import load_config
+from monitor.config.settings import Settings
+from monitor.errors import RecordmonError, UsageError, needing_extra
+from monitor.fetch.fetcher import Fetcher, Machine, Venue
 from monitor.report.delivery import check_targets, deliver, release_leftovers
+from monitor.report.heartbeat import beat
 from monitor.report.reports import Reports
+from monitor.signals import on_stop
 from monitor.store.database import now
 from monitor.store.workspace import Workspace
+from monitor.timetable import Timetable
 
 log = logging.getLogger(__name__)
-_TICK_SECONDS = 1
+IDLE_SECONDS = 20  # after which the browser and the sandbox's processes are ended
 _UPKEEP_SECONDS = 60
 _DRAIN_SECONDS = 10  # that running checks get to end, once a stop is asked for
-
-
-class SiteTrigger(BaseTrigger):  # type: ignore[misc]
-    """APScheduler's own cron trigger numbers weekdays from Monday and fires twice when summer time ends."""
-
-    def __init__(self, site: Site) -> None:
-        self.site = site
-
-    def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
-        return schedule.due_after(self.site, now) + schedule.jitter(self.site)
+_CLOCK_JUMP = timedelta(seconds=30)
 
 
 class Daemon:
     def __init__(self, workspace: Workspace, done: Callable[[Outcome], None]) -> None:
-        self.workspace, self._done = workspace, done
+        self.workspace, self._show = workspace, done
         self.stopping = asyncio.Event()
-        self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
-        self._sites: dict[str, Site] = {}
+        self._timetable = Timetable(self.check_now)
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._seen: dict[str | None, object] = {}  # the state of each site's wrapper file, and under None the config's
-        self._started = now()
+        self._last_started: dict[str, float] = {}
+        self._since, self._storage_trouble = now(), ""
 
     async def serve(self) -> None:
+        settings = self.workspace.config.settings
         check_targets(self.workspace.config)
-        try:
-            lock = await self.workspace.lock("serve", wait=False).acquire()
-        except Timeout:
-            raise RecordmonError(f"recordmon is already serving {self.workspace.folder}") from None
-        async with lock, Fetcher(self.workspace.config.settings.browser) as self._fetcher:
-            for number in (signal.SIGINT, signal.SIGTERM):
-                with suppress(NotImplementedError):  # Windows has no handlers in its event loop
-                    asyncio.get_running_loop().add_signal_handler(number, self._on_signal)
+        async with AsyncExitStack() as running:
+            try:
+                await running.enter_async_context(await self.workspace.lock("serve", wait=False).acquire())
+            except Timeout:
+                raise RecordmonError(f"recordmon is already serving {self.workspace.folder}") from None
+            self.fetcher = await running.enter_async_context(Fetcher(_venue(settings)))
+            if settings.web.enabled:
+                from monitor.web.server import dashboard
+
+                await running.enter_async_context(dashboard(self))
+            on_stop(self._on_signal)
             self._changed(None)
-            self._reschedule()
-            self._scheduler.add_job(self._tick, "interval", seconds=_TICK_SECONDS)
-            self._scheduler.add_job(self._upkeep, "interval", seconds=_UPKEEP_SECONDS, next_run_time=now())
-            self._scheduler.start()
-            log.info("Watching %d site(s) in %s. Stop with Ctrl-C.", len(self._sites), self.workspace.folder)
-            if "web" in self.workspace.config.settings.model_fields_set:
-                log.warning("[web] has no effect: this version has no dashboard.")
-            await self.stopping.wait()
+            self._plan()
+            self._timetable.start()
+            log.info("Watching %d site(s) in %s. Stop with Ctrl-C.", len(settings.sites), self.workspace.folder)
+            await self._tick_until_stopped()
             await self._drain()
+
+    @property
+    def trouble(self) -> str:
+        """What keeps the daemon as a whole from its work, if anything does."""
+        return "the scheduler is stuck" if self._timetable.is_stuck else self._storage_trouble
+
+    def is_checking(self, name: str) -> bool:
+        return f"site {name}" in self._tasks
+
+    async def check_now(self, name: str) -> None:
+        async def run() -> None:
+            if name in self.workspace.config.settings.sites:
+                started = partial(self._timetable.note_start, name)
+                await run_site(self.workspace, self.fetcher, name, Options(keep_going=True), self._done, started)
+
+        self._start(f"site {name}", run)
+
+    def reload(self) -> None:
+        if not self._changed(None):
+            return
+        try:
+            config = load_config(self.workspace.config.path, "serving")
+            check_targets(config)
+        except UsageError as error:
+            log.error("%s\nThe last good config keeps running.", error)
+            return
+        for table in ("browser", "web", "queue"):
+            if getattr(config.settings, table) != getattr(self.workspace.config.settings, table):
+                log.warning("The change of [%s] takes effect when `serve` is started again.", table)
+        self.workspace.config = config
+        self._plan()
+        log.info("Reloaded %s: %d site(s).", config.path, len(config.settings.sites))
+
+    def _done(self, outcome: Outcome) -> None:
+        self._storage_trouble = "checks cannot be stored" if outcome.lost else ""
+        with suppress(OSError):  # the log may be on the disk that is full
+            self._show(outcome)
 
     def _on_signal(self) -> None:
         if self.stopping.is_set():  # asked twice
@@ -81,7 +111,7 @@ class Daemon:
         self.stopping.set()
 
     async def _drain(self) -> None:
-        self._scheduler.shutdown(wait=False)
+        self._timetable.stop()
         if tasks := list(self._tasks.values()):
             log.info("Stopping once the running checks have ended.")
             _, late = await asyncio.wait(tasks, timeout=_DRAIN_SECONDS)
@@ -89,50 +119,58 @@ class Daemon:
                 task.cancel()
             await asyncio.gather(*late, return_exceptions=True)
 
-    def _start(self, key: str, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        """Unless the same work is still running."""
+    def _start(self, key: str, work: Callable[[], Coroutine[Any, Any, None]], every: float = 0) -> None:
+        """Unless the same work is still running, or last started less than `every` seconds ago."""
 
         async def guarded() -> None:
             try:
                 await work()
             except Exception as error:  # the daemon outlives any one failure
-                log.error(
-                    "%s: %s", key, error, exc_info=not isinstance(error, RecordmonError | OSError | sqlite3.Error)
-                )
+                is_expected = isinstance(error, RecordmonError | OSError | sqlite3.Error)
+                log.error("%s: %s", key, error, exc_info=not is_expected)
             finally:
                 del self._tasks[key]
 
-        if key not in self._tasks and not self.stopping.is_set():
-            self._tasks[key] = asyncio.create_task(guarded())
+        is_due = key not in self._last_started or time.monotonic() - self._last_started[key] >= every
+        if is_due and key not in self._tasks and not self.stopping.is_set():
+            self._tasks[key], self._last_started[key] = asyncio.create_task(guarded()), time.monotonic()
 
-    async def check_now(self, name: str) -> None:
-        async def run() -> None:
-            if name in self.workspace.config.settings.sites:
-                await run_site(self.workspace, self._fetcher, name, Options(keep_going=True), self._done)
+    def _plan(self, anew: bool = False) -> None:
+        self._timetable.plan(self.workspace.config.settings.sites, self.workspace.log.last_checks(), anew)
 
-        self._start(f"site {name}", run)
-
-    def _reschedule(self) -> None:
-        sites, last_checks = self.workspace.config.settings.sites, self.workspace.log.last_checks()
-        for name in self._sites.keys() - sites.keys():
-            self._scheduler.remove_job(name)
-        for name, site in sites.items():
-            if self._sites.get(name) != site:
-                due = schedule.next_due(name, site, last_checks) or now()
-                # The upper bound is for a log that was written while the clock ran ahead.
-                start = min(max(due, now()), schedule.due_after(site, now()))
-                job = {"id": name, "args": [name], "next_run_time": start, "replace_existing": True}
-                self._scheduler.add_job(self.check_now, SiteTrigger(site), **job)
-        self._sites = dict(sites)
+    async def _tick_until_stopped(self) -> None:
+        """By the monotonic clock, which is how a jump of the other one shows."""
+        while not self.stopping.is_set():
+            before, ticked = now(), time.monotonic()
+            self._start("reloading", self._tick)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.stopping.wait(), 1)
+            jump = now() - before - timedelta(seconds=time.monotonic() - ticked)
+            if abs(jump) > _CLOCK_JUMP:
+                self._start("the clock", partial(self._follow_clock, jump))
 
     async def _tick(self) -> None:
-        if self._changed(None):
-            self._reload()
-        for name in self._sites:
+        self.reload()
+        settings = self.workspace.config.settings
+        for name in settings.owners:
             if self._changed(name):
                 self._start(f"wrapper {name}", partial(self._adopt, name))
-        for target in self.workspace.config.settings.alerts:
+        for target in settings.alerts:
             self._start(f"alerts to {target}", partial(deliver, self.workspace, target))
+        if settings.heartbeat and not self.trouble:
+            self._start("heartbeat", partial(beat, settings.heartbeat.url), settings.heartbeat.every)
+        self._start("upkeep", self._tidy, _UPKEEP_SECONDS)
+        self._start("resting", partial(self.fetcher.venue.rest, IDLE_SECONDS))
+        sandbox.rest(IDLE_SECONDS)
+
+    async def _follow_clock(self, jump: timedelta) -> None:
+        way = "forward" if jump > timedelta() else "back"
+        log.warning(
+            "The clock has jumped %s by %.0f s, so the schedule is planned anew.", way, abs(jump.total_seconds())
+        )
+        self._since = now()
+        self._plan(anew=True)
+        self.workspace.outbox.shift(min(jump, timedelta()))
 
     def _changed(self, site: str | None) -> bool:
         path = self.workspace.config.path if site is None else self.workspace.versions.path(site)
@@ -145,17 +183,6 @@ class Daemon:
         self._seen[site] = state
         return changed
 
-    def _reload(self) -> None:
-        try:
-            config = load_config(self.workspace.config.path)
-            check_targets(config)
-        except UsageError as error:
-            log.error("%s\nThe last good config keeps running.", error)
-            return
-        self.workspace.config = config
-        self._reschedule()
-        log.info("Reloaded %s: %d site(s).", config.path, len(self._sites))
-
     async def _adopt(self, name: str) -> None:
         """Report a bad edit now, and not only when the site is next due."""
         async with self.workspace.site_lock(name):
@@ -164,19 +191,22 @@ class Daemon:
             except UsageError as error:
                 log.error("%s\nThe last good wrapper keeps running.", error)
 
-    async def _upkeep(self) -> None:
-        self._start("upkeep", self._tidy)
-
     async def _tidy(self) -> None:
         workspace = self.workspace
         await release_leftovers(workspace)
         Reports(workspace).drop_old_evidence()
         last_checks = workspace.log.last_checks()
-        for name, site in self._sites.items():
+        for name, site in workspace.config.settings.sites.items():
             for keyword in site.searches:
                 check = last_checks.get((name, keyword))
-                due = check and max(
-                    schedule.due_after(site, datetime.fromisoformat(check["started_at"])), self._started
-                )
+                due = check and max(schedule.due_after(site, datetime.fromisoformat(check["started_at"])), self._since)
                 if due and schedule.is_overdue(site, due, now()):
                     note_overdue(workspace, name, keyword, due)
+
+
+def _venue(settings: Settings) -> Venue:
+    if settings.queue is None:
+        return Machine(settings.browser)
+    with needing_extra("queue"):
+        from monitor.queue.workers import Workers
+    return Workers(settings.queue)

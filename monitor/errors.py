@@ -1,6 +1,7 @@
 """The errors that are shown to a person as a message, without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -20,6 +21,14 @@ class PageError(RecordmonError):
     """A page could not be fetched, or is past a limit."""
 
 
+class Unreachable(PageError):
+    """The host did not answer, or not in time."""
+
+
+class Gone(PageError):
+    """The server says that there is no such page."""
+
+
 class Blocked(PageError):
     """The site does not let us in."""
 
@@ -28,3 +37,13 @@ def did_you_mean(word: object, choices: Iterable[str]) -> str:
     """The end of a message, or nothing when no choice is close."""
     close = get_close_matches(str(word).lower(), list(choices), n=1)
     return f"; did you mean {close[0]!r}?" if close else ""
+
+
+@contextmanager
+def needing_extra(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UsageError(
+            f"{error.name} is not installed; in recordmon's folder, run: pip install '.[{name}]'"
+        ) from None

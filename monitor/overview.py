@@ -8,14 +8,18 @@ from monitor.store.workspace import Workspace
 
 
 def searches(workspace: Workspace, sites: Sequence[str]) -> Iterator[Row]:
-    last_checks = workspace.log.last_checks()
+    log, moment = workspace.log, now()
+    last_checks, shortcuts, versions = log.last_checks(), workspace.shortcuts.in_use(), workspace.versions.numbers()
+    incidents = {(row["site"], row["keyword"]): row for row in log.open_incidents()}
+    proposals = {row["site"]: _proposal(workspace, row) for row in reversed(log.waiting_proposals())}
     for name in sites:
         site = workspace.config.settings.sites[name]
-        due = schedule.next_due(name, site, last_checks)
-        version, incidents = workspace.versions.latest(name), workspace.log.incidents(name)
-        proposal = next(iter(workspace.log.proposals(name)), None)
+        due, wrappers = schedule.next_due(name, site, last_checks), site.wrappers(name)
+        of_site: Row = {"due_at": due and stamp(due), "overdue": bool(due and schedule.is_overdue(site, due, moment))}
+        of_site |= {"version": versions.get(name), "proposal": next(filter(None, map(proposals.get, wrappers)), None)}
         for keyword in site.searches:
             check = last_checks.get((name, keyword), {})
+            incident = next(filter(None, (incidents.get((wrapper, keyword)) for wrapper in wrappers)), {})
             yield {
                 "site": name,
                 "keyword": keyword or None,
@@ -23,13 +27,12 @@ def searches(workspace: Workspace, sites: Sequence[str]) -> Iterator[Row]:
                 "message": check.get("message"),
                 "records": None if check.get("status") in ("blocked", "broken", "failed") else check.get("records"),
                 "checked_at": check.get("started_at"),
-                "due_at": due and stamp(due),
-                "overdue": bool(due and schedule.is_overdue(site, due, now())),
-                "trouble_since": incidents.get(keyword, {}).get("opened_at"),
-                "version": version and version.number,
-                "proposal": proposal and _proposal(workspace, proposal),
+                "trouble_since": incident.get("opened_at"),
+                "shortcut": shortcuts.get((name, keyword)) if site.fetcher == "auto" else None,
+                **of_site,
             }
 
 
 def _proposal(workspace: Workspace, row: Row) -> Row:
-    return {"number": row["id"], "confidence": row["confidence"], "report": str(workspace.report_path(row["report"]))}
+    report = str(workspace.report_path(row["report"]))
+    return {"number": row["id"], "wrapper": row["site"], "confidence": row["confidence"], "report": report}

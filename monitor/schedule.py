@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 
-from monitor.config import Site
+from monitor.config.site import Site
 from monitor.store.database import Row
 
 _LONGEST_DEFAULT_JITTER = 60

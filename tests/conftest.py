@@ -1,10 +1,11 @@
+import asyncio
 import json
 import sqlite3
 import subprocess
 import sys
 import threading
 import time
-from contextlib import closing
+from contextlib import aclosing, closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
@@ -14,6 +15,13 @@ import pytest
 from pages import WRAPPER, books, classic
 
 from monitor import cli
+from monitor.config.secrets import Secrets
+from monitor.config.settings import Browser
+from monitor.config.site import Site as SiteSettings
+from monitor.errors import PageError
+from monitor.fetch.fetcher import Machine
+from monitor.fetch.job import Job
+from monitor.fetch.pacing import Unpaced
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis.settings.load_profile("seeded")
@@ -45,6 +53,9 @@ class Site(ThreadingHTTPServer):
     def answer(self, page):
         self.routes["/search"] = page
 
+    def paths(self):
+        return [request.path for request in self.requests]
+
     def handle_error(self, request, client_address):
         if not isinstance(sys.exc_info()[1], ConnectionError):
             super().handle_error(request, client_address)
@@ -55,8 +66,17 @@ class Handler(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         query = {name: values[0] for name, values in parse_qs(url.query).items()}
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if self.headers.get("Content-Type") == "application/x-www-form-urlencoded":
+            query |= {name: values[0] for name, values in parse_qs(body.decode()).items()}
         request = SimpleNamespace(
-            path=url.path, query=query, keyword=query.get("q", ""), headers=self.headers, body=body, at=time.monotonic()
+            method=self.command,
+            target=self.path,
+            path=url.path,
+            query=query,
+            keyword=query.get("q", ""),
+            headers=self.headers,
+            body=body,
+            at=time.monotonic(),
         )
         if url.path != "/robots.txt":
             self.server.requests.append(request)
@@ -67,7 +87,8 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in ({"Content-Type": "text/html; charset=utf-8"} | headers).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(text if isinstance(text, bytes) else text.encode())
+        for chunk in [text] if isinstance(text, str | bytes) else text:
+            self.wfile.write(chunk if isinstance(chunk, bytes) else chunk.encode())
 
     do_POST = do_GET
 
@@ -94,10 +115,10 @@ class Space:
         self.configure()
         monkeypatch.chdir(folder)
 
-    def configure(self, more="", keywords=("java",), fetcher="http"):
+    def configure(self, more="", keywords=("java",), fetcher="http", path="/search?q={keyword}"):
         self.config.write_text(
-            f'[defaults]\nfetcher = "{fetcher}"\ndelay = 0\n\n[sites.shop]\n'
-            f'url = "{self.site.url}/search?q={{keyword}}"\nkeywords = {json.dumps(list(keywords))}\n{more}\n'
+            f'[web]\nport = 0\n\n[defaults]\nfetcher = "{fetcher}"\ndelay = 0\n\n[sites.shop]\n'
+            f'url = "{self.site.url}{path}"\nkeywords = {json.dumps(list(keywords))}\n{more}\n'
         )
 
     def call(self, *args):
@@ -137,18 +158,41 @@ def serve(space):
     """Starts the daemon in a process of its own. Its output is in `.log`."""
     started = []
 
-    def start():
+    def start(*args, command="serve", **settings):
         log = space.folder / f"serve-{len(started)}.log"
         with log.open("w") as file:
             daemon = subprocess.Popen(
-                [sys.executable, "-m", "monitor", "serve"], stdout=file, stderr=file, start_new_session=True
+                [sys.executable, "-m", "monitor", command, *args],
+                stdout=file,
+                stderr=file,
+                start_new_session=True,
+                **settings,
             )
         daemon.log = log
         started.append(daemon)
-        wait_until(lambda: "Watching" in log.read_text() or daemon.poll() is not None)
+        wait_until(lambda: "Ctrl-C" in log.read_text() or daemon.poll() is not None)
         return daemon
 
     yield start
     for daemon in started:
         daemon.kill()
         daemon.wait()
+
+
+def visits(site, addresses, fetcher="browser", timeout=20, together=True):
+    """What fetching each gives: its result, or the error. Something callable is done between two fetches."""
+
+    async def visit():
+        settings = SiteSettings(url=site.url, fetcher=fetcher, delay=0, timeout=timeout)
+        async with aclosing(Machine(Browser())) as machine, machine.session("a", settings, Secrets("")) as run:
+
+            async def one(address):
+                try:
+                    job = Job(records=("//li[@class='result']",), item=f"{site.url}{address}")
+                    return address() if callable(address) else await run(job, Unpaced())
+                except PageError as error:
+                    return error
+
+            return await asyncio.gather(*map(one, addresses)) if together else [await one(each) for each in addresses]
+
+    return asyncio.run(visit())

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 import typer
 
-from monitor import config
 from monitor.changes.conditions import Condition
 from monitor.cli import app
+from monitor.config import settings, site
 from monitor.extract.wrapper import Field, Wrapper
 
 ROOT = Path(__file__).parent.parent
@@ -25,7 +25,22 @@ def test_every_command_and_option():
 
 
 @pytest.mark.parametrize(
-    "model", [config.Site, config.Target, config.Browser, config.Storage, Condition, Field, Wrapper]
+    "model",
+    [
+        site.Site,
+        site.Step,
+        site.Login,
+        site.Follow,
+        settings.Target,
+        settings.Browser,
+        settings.Storage,
+        settings.Web,
+        settings.Queue,
+        settings.Heartbeat,
+        Condition,
+        Field,
+        Wrapper,
+    ],
 )
 def test_every_key(model):
     text = "".join(page.read_text() for page in PAGES)

@@ -1,6 +1,5 @@
 """What sites, browsers and machines do wrong. The check fails by its deadline, and the next one works."""
 
-import asyncio
 import os
 import random
 import signal
@@ -11,36 +10,14 @@ import time
 from contextlib import closing
 
 import pytest
-from conftest import wait_until
+from conftest import visits, wait_until
 from pages import books, cards, classic, table
 from test_serve import descendants, is_running
 
-from monitor.config import Browser, Site
 from monitor.errors import PageError
-from monitor.fetch.fetcher import Fetcher
-from monitor.fetch.visit import Request
 from monitor.store import database
 
 JAVA = books("java")
-
-
-def in_turn(site, fetcher, *steps):
-    """Each step is an address to visit, or something to do between visits."""
-
-    async def visit():
-        results = []
-        async with (
-            Fetcher(Browser()) as fetching,
-            fetching.session("a", Site(url=site.url, fetcher=fetcher, delay=0)) as fetch,
-        ):
-            for step in steps:
-                try:
-                    results.append(step() if callable(step) else (await fetch(Request(step, "", 5))).page)
-                except PageError as error:
-                    results.append(error)
-        return results
-
-    return asyncio.run(visit())
 
 
 @pytest.mark.parametrize("fetcher", ["http", "browser"])
@@ -51,14 +28,14 @@ def test_silence_a_redirect_loop_and_a_download(site, fetcher):
     }
     with socket.create_server(("127.0.0.1", 0)) as silent:
         site.routes["/silent"] = (302, "", {"Location": f"http://127.0.0.1:{silent.getsockname()[1]}/"})
-        *faults, fine = in_turn(site, fetcher, *(site.url + path for path in ("/silent", "/loop", "/file", "/search")))
-    assert [type(fault) for fault in faults] == [PageError] * 3
-    assert fine.root.xpath("//li[@class='result']")
+        *faults, fine = visits(site, ["/silent", "/loop", "/file", "/search"], fetcher, 5, together=False)
+    assert all(isinstance(fault, PageError) for fault in faults)
+    assert fine.pages[0].root.xpath("//li[@class='result']")
 
 
 def test_a_dialog_is_dismissed(site):
     site.routes["/asks"] = "<script>confirm('Stay?'); onbeforeunload = () => true</script>" + classic(JAVA)
-    assert in_turn(site, "browser", site.url + "/asks")[0].root.xpath("//li[@class='result']")
+    assert visits(site, ["/asks"])[0].pages[0].root.xpath("//li[@class='result']")
 
 
 @pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "run-driver"])
@@ -71,9 +48,9 @@ def test_a_killed_renderer_browser_or_driver(site, victim):
         return "{}"
 
     site.routes |= {"/doomed": "<p>Loading</p><script>fetch('/kill')</script>", "/kill": kill}
-    doomed, fine = in_turn(site, "browser", site.url + "/doomed", site.url + "/search")
+    doomed, fine = visits(site, ["/doomed", "/search"], timeout=5, together=False)
     assert isinstance(doomed, PageError)
-    assert fine.root.xpath("//li[@class='result']")
+    assert fine.pages[0].root.xpath("//li[@class='result']")
 
 
 def test_a_locked_database_is_reported_and_loses_nothing(space, site, monkeypatch):

@@ -1,19 +1,16 @@
 """Both fetchers, against real Chromium and a real server."""
 
-import asyncio
 import json
 import time
 
 import pytest
+from conftest import visits
 from lxml import etree
 from pages import ROW, books, cards, classic, each, expected, page
 
-from monitor.config import Browser, Site
 from monitor.errors import PageError
 from monitor.extract.page import Page
 from monitor.fetch import addresses
-from monitor.fetch.fetcher import Fetcher
-from monitor.fetch.visit import Request
 
 JAVA = books("java")
 both = pytest.mark.parametrize("fetcher", ["http", "browser"])
@@ -30,18 +27,6 @@ AWKWARD = [
 ]
 
 
-def visit_all(site, paths, fetcher="browser", timeout=20):
-    async def visit():
-        async with (
-            Fetcher(Browser()) as fetching,
-            fetching.session("a", Site(url=site.url, fetcher=fetcher, delay=0)) as fetch,
-        ):
-            requests = [Request(site.url + path, "", timeout, ("//li[@class='result']",)) for path in paths]
-            return await asyncio.gather(*map(fetch, requests), return_exceptions=True)
-
-    return asyncio.run(visit())
-
-
 def scripted(script):
     rows = json.dumps([each(ROW, [book]) for book in JAVA])
     helpers = f"const rows = {rows}; const add = (some) => (results.innerHTML += some.join(''));"
@@ -50,13 +35,13 @@ def scripted(script):
 
 def test_the_tree_is_the_browsers_dom(site):
     site.routes |= {f"/{n}": "<!doctype html>" + html for n, html in enumerate(AWKWARD)}
-    for path, visit in zip(site.routes.keys() - {"/search"}, visit_all(site, site.routes.keys() - {"/search"})):
-        assert etree.tostring(visit.page.root) == etree.tostring(Page("", site.routes[path]).root)
+    for path, visit in zip(site.routes.keys() - {"/search"}, visits(site, site.routes.keys() - {"/search"})):
+        assert etree.tostring(visit.pages[0].root) == etree.tostring(Page("", site.routes[path]).root)
 
 
 def test_a_dom_that_html_cannot_spell(site):
     site.routes["/a"] = "<table id=t></table><script>t.append(document.createElement('tr'))</script>"
-    assert visit_all(site, ["/a"])[0].page.root.xpath("/html/body/table/tr")
+    assert visits(site, ["/a"])[0].pages[0].root.xpath("/html/body/table/tr")
 
 
 def test_it_waits_until_the_results_are_there_and_have_stopped_changing(site):
@@ -73,9 +58,9 @@ def test_it_waits_until_the_results_are_there_and_have_stopped_changing(site):
         ),
         "/moved": "<script>location = '/late'</script>",
     }
-    for visit in visit_all(site, ["/late", "/fetched", "/batches", "/polling", "/moved"]):
-        assert visit.settled
-        assert len(visit.page.root.xpath("//li[@class='result']")) == 8
+    for visit in visits(site, ["/late", "/fetched", "/batches", "/polling", "/moved"]):
+        assert not visit.gap
+        assert len(visit.pages[0].root.xpath("//li[@class='result']")) == 8
 
 
 def test_a_page_without_the_records_settles_too(site):
@@ -84,22 +69,22 @@ def test_a_page_without_the_records_settles_too(site):
         "/busy": cards(JAVA) + "<script>(function tick() { setTimeout(tick, 50) })()</script>",
     }
     # A deadline that the test would not live to see: only settling ends these visits.
-    assert all(visit.settled for visit in visit_all(site, ["/none", "/busy"], timeout=3600))
+    assert all(not visit.gap for visit in visits(site, ["/none", "/busy"], timeout=3600))
 
 
 def test_a_page_in_an_endless_loop_fails_by_its_deadline_and_alone(site):
     site.routes["/loop"] = "<script>while (true) {}</script>"
-    stuck, fine = visit_all(site, ["/loop", "/search?q=java"], timeout=6)
+    stuck, fine = visits(site, ["/loop", "/search?q=java"], timeout=6)
     assert isinstance(stuck, PageError)
     assert "longer than 6 s" in str(stuck)
-    assert fine.page.root.xpath("//li[@class='result']")
+    assert fine.pages[0].root.xpath("//li[@class='result']")
 
 
 @both
 def test_only_web_addresses_are_opened(site, fetcher, tmp_path):
     (tmp_path / "private.html").write_text(classic(JAVA))
     site.routes["/away"] = (302, "", {"Location": (tmp_path / "private.html").as_uri()})
-    assert isinstance(visit_all(site, ["/away"], fetcher)[0], PageError)
+    assert isinstance(visits(site, ["/away"], fetcher)[0], PageError)
 
 
 @both
@@ -202,7 +187,7 @@ def test_a_public_site_cannot_lead_to_a_private_address(site, fetcher, monkeypat
         "/redirect": (302, "", {"Location": private}),
         "/script": f"<script>location = '{private}'</script>",
     }
-    refused, _, fine = visit_all(site, ["/redirect", "/script", "/search"], fetcher)
+    refused, _, fine = visits(site, ["/redirect", "/script", "/search"], fetcher)
     assert "local or private" in str(refused)
-    assert fine.page.status == 200
+    assert fine.pages[0].status == 200
     assert "/private" not in [request.path for request in site.requests]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from lxml import etree
 from pages import CARD, ROW, WRAPPER, books, cards, classic, each, expected, page, table
 
-from monitor.config import DEFAULT_THRESHOLD
+from monitor.config.site import DEFAULT_THRESHOLD
 from monitor.extract.page import Page
 from monitor.induce.judgement import Situation, judge
 from monitor.store.wrapper_text import parse_wrapper

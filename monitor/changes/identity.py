@@ -67,6 +67,10 @@ class Identity:
             return timeless(record.raw.get(name) or "")
         return str(link_of(str(value))) if self.fields[name].type == "url" else timeless(str(value))
 
+    def content(self, record: Record) -> tuple[str, ...]:
+        """Equal for two readings of a record that has not changed."""
+        return tuple(self.comparable(record, name) for name in self.fields)
+
     def across_searches(self, records: Sequence[Record]) -> Callable[[Record, Record], bool]:
         """A test of whether two records of one name are the same, though their links may carry their keywords."""
         links = [link for record in records if (link := self.link(record))]

@@ -2,20 +2,23 @@
 
 import asyncio
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from monitor.check.pages import fetch_pages
+from monitor import sandbox
+from monitor.check.reader import job_for, known_controls
 from monitor.check.wrappers import announce
-from monitor.config import Site
+from monitor.config import Config
+from monitor.config.site import Site
 from monitor.errors import PageError, RecordmonError
 from monitor.extract.notices import wall
 from monitor.extract.page import Page
-from monitor.extract.records import Record
+from monitor.extract.records import Record, extract
 from monitor.extract.signature import Signature
-from monitor.extract.wrapper import Wrapper
+from monitor.extract.wrapper import Layout, Wrapper
 from monitor.fetch.fetcher import Fetcher
+from monitor.fetch.job import Fetched, Job
 from monitor.induce.creation import CONFIDENT, Creation
 from monitor.induce.judgement import Situation, verdict_on
 from monitor.report.wrappers import version_report
@@ -44,24 +47,33 @@ def require_no_wrapper(workspace: Workspace, site: str, force: bool) -> None:
         raise RecordmonError(f"{path} exists; pass --force to replace it")
 
 
-async def fetch_samples(workspace: Workspace, sites: Mapping[str, Site]) -> dict[str, list[Page] | PageError]:
-    """The first page of each keyword."""
+async def fetch_samples(workspace: Workspace, fetcher: Fetcher, config: Config, name: str) -> list[Page]:
+    """The first page of each keyword or, for the wrapper of a site's items, some of their pages."""
+    owner = config.owner_of(name)
+    site = config.settings.sites[owner]
+    first_page = Job(first_page_only=True, controls=known_controls(workspace, owner, site))
+    async with fetcher.session(owner, config) as fetch:
+        jobs = [replace(first_page, keyword=keyword) for keyword in site.searches[:MOST_PAGES]]
+        if site.follow and name != owner:
+            layouts = workspace.versions.sync(owner).wrapper.layouts
+            listed = await fetch(replace(jobs[0], records=job_for(layouts, "").records))
+            links = await sandbox.run(_links, listed.pages[0], layouts, site.follow.field)
+            jobs = [replace(first_page, item=link) for link in links[:MOST_PAGES]]
+        results = await asyncio.gather(*map(fetch, jobs), return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException) and not isinstance(result, PageError):
+            raise result
+    fetched = [result for result in results if isinstance(result, Fetched)]
+    if pages := [each.pages[0] for each in fetched if each.pages[0].status < 400 and not each.stuck]:
+        return pages
+    if fetched:
+        raise PageError(fetched[0].stuck or f"the page is {wall(fetched[0].pages[0].root)}")
+    raise PageError(str(next(iter(results), "the list has no links to follow")))
 
-    async def of_site(name: str, site: Site) -> list[Page] | PageError:
-        async with fetcher.session(name, site) as fetch:
-            fetches = (fetch_pages(fetch, site, keyword, ()) for keyword in site.searches[:MOST_PAGES])
-            results = await asyncio.gather(*fetches, return_exceptions=True)
-        for result in results:
-            if isinstance(result, BaseException) and not isinstance(result, PageError):
-                raise result
-        pages = [
-            result.scrubbed(workspace.config).pages[0] for result in results if not isinstance(result, BaseException)
-        ]
-        good = [page for page in pages if page.status < 400]
-        return good or PageError(f"the page is {wall(pages[0].root)}" if pages else str(results[0]))
 
-    async with Fetcher(workspace.config.settings.browser) as fetcher:
-        return dict(zip(sites, await asyncio.gather(*(of_site(*pair) for pair in sites.items()))))
+def _links(page: Page, layouts: Sequence[Layout], name: str) -> list[str]:
+    records = next(filter(None, (extract(layout, page).records(None) for layout in layouts)), [])
+    return [link for record in records if isinstance(link := record.values.get(name), str)]
 
 
 def seen_elsewhere(workspace: Workspace, sites: Sequence[str], name: str) -> list[str]:

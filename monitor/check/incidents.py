@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from monitor.check.outcome import TROUBLE, Outcome
 from monitor.report.alerts import Alert, enqueue
@@ -16,10 +17,18 @@ _SEVERITY = ("incomplete", "degraded", "overdue", "failed", "blocked", "broken")
 _PASSING = ("incomplete", "failed")  # these often mend themselves, so they alert only after several checks in a row
 
 
-def note_check(workspace: Workspace, outcome: Outcome, report: WrapperReport | None, patience: int) -> None:
-    """The report is that of a breakage or proposal that this check has just found."""
+def note_check(
+    workspace: Workspace, outcome: Outcome, report: WrapperReport | None, patience: int, evidence: Path | None
+) -> None:
+    """The report is that of a breakage or proposal that this check has just found. The evidence is its file."""
     incident = workspace.log.incidents(outcome.site).get(outcome.keyword)
-    status = outcome.status if outcome.status in TROUBLE else "" if outcome.complete else "incomplete"
+    status = (
+        outcome.status
+        if outcome.status in TROUBLE and not outcome.lacks_items
+        else ""
+        if outcome.complete
+        else "incomplete"
+    )
     if not status:
         if incident:
             _close(workspace, incident, quietly=outcome.status == "repaired")  # a repair has its own alert
@@ -33,12 +42,12 @@ def note_check(workspace: Workspace, outcome: Outcome, report: WrapperReport | N
         message=outcome.message,
         in_a_row=in_a_row,
         ran_dry=outcome.ran_dry or (incident["ran_dry"] and not outcome.publishes),
-        report=outcome.report.name if outcome.report and outcome.attempt else incident["report"],
+        report=evidence.name if evidence else incident["report"],
     )
+    is_proposal = report is not None and report.kind == "proposal"
     if outcome.attempt and outcome.attempt.outcome == "applied" and status == "degraded":
         _mark_told(workspace, incident, status)  # by the repair's own alert
-    elif status not in _PASSING or in_a_row >= patience or outcome.misconfigured:
-        is_proposal = report is not None and report.kind == "proposal"
+    elif status not in _PASSING or in_a_row >= patience or outcome.misconfigured or is_proposal:
         first_proposal = is_proposal and len(workspace.log.proposals(outcome.site)) == 1
         if first_proposal or _is_news(incident, status) or _is_due(incident):
             since = f"Trouble since {_opened(incident)}. " if incident["told"] else ""

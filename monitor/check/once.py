@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from monitor.check.outcome import Options, Outcome
 from monitor.check.site import run_site
-from monitor.fetch.fetcher import Fetcher
+from monitor.fetch.fetcher import Fetcher, Machine
 from monitor.report.delivery import check_targets, deliver_all
 from monitor.report.reports import Reports
 from monitor.store.workspace import Workspace
@@ -15,7 +15,7 @@ async def run_once(
     workspace: Workspace, sites: Sequence[str], options: Options, done: Callable[[Outcome], None]
 ) -> None:
     check_targets(workspace.config)
-    async with Fetcher(workspace.config.settings.browser) as fetcher:
+    async with Fetcher(Machine(workspace.config.settings.browser)) as fetcher:
         runs = (run_site(workspace, fetcher, name, options, done) for name in sites)
         results = await asyncio.gather(*runs, return_exceptions=True)
     if not options.dry_run:

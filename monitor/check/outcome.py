@@ -1,18 +1,25 @@
 """What a check was asked to do, and what came of it."""
 
+import logging
+import sqlite3
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
 from monitor.changes.diff import Change
+from monitor.errors import Blocked, PageError
 from monitor.extract.page import Page
 from monitor.extract.records import Record
+from monitor.fetch.job import Fetched, Sighting
 from monitor.induce.judgement import Proposal, Verdict
 from monitor.store.database import now
 
+log = logging.getLogger(__name__)
 Status = Literal["ok", "repaired", "degraded", "empty", "blocked", "broken", "failed"]
 TROUBLE = ("degraded", "blocked", "broken", "failed")
+IN_REVIEW = 'the site has repair = "review"'
 
 
 @dataclass(frozen=True)
@@ -57,10 +64,25 @@ class Outcome:
     changes: list[Change] = field(default_factory=list)
     report: Path | None = None
     misconfigured: bool = False
+    lost: bool = False  # it could not be stored
+    fetched: Fetched | None = None  # what the outcome was decided from
+    sightings: list[Sighting] = field(default_factory=list)  # of controls, as far as they are to be believed
+    shortcut: str | None = None  # that stood in for the browser
+    item_fields: Collection[str] = ()  # those that come from the items' own pages
+    lacks_items: bool = False  # that alone makes it degraded, and has an incident of its own
 
     @property
     def publishes(self) -> bool:
         return self.status in ("ok", "repaired", "degraded", "empty")
+
+    @property
+    def confidence(self) -> float | None:
+        """Of its repair, or of the least certain of them."""
+        proposed = [self.attempt.proposal.candidate.confidence] if self.attempt and self.attempt.proposal else []
+        return min([*proposed, *(each.mend.confidence for each in self.sightings if each.mend)], default=None)
+
+    def remark(self, text: str) -> None:
+        self.message = f"{self.message} {text}".strip()
 
     def as_json(self) -> dict[str, object]:
         kinds = ("new", "changed", "removed")
@@ -77,11 +99,20 @@ class Outcome:
             for name, note in record.notes.items()
             if record.raw[name]
         ]
-        proposal = self.attempt and self.attempt.proposal
         extras = {
             "message": self.message,
             "notes": notes,
-            "confidence": proposal and round(proposal.candidate.confidence, 3),
+            "confidence": self.confidence and round(self.confidence, 3),
+            "shortcut": self.shortcut,
             "report": self.report and str(self.report),
         }
         return line | {name: value for name, value in extras.items() if value}
+
+
+def failure(outcome: Outcome, error: Exception) -> Outcome:
+    is_expected = isinstance(error, PageError | sqlite3.Error | OSError)
+    if not is_expected:
+        log.error("The check of %s failed unexpectedly.", outcome.site, exc_info=error)
+    message = str(error) if is_expected else f"internal error: {error!r}"
+    status: Status = "blocked" if isinstance(error, Blocked) else "failed"
+    return Outcome(outcome.site, outcome.keyword, status, message, outcome.started)

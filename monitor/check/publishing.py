@@ -7,7 +7,7 @@ from monitor.changes.conditions import newly_within_limits, worth_telling
 from monitor.changes.diff import Change, Diff, Rules, compare
 from monitor.changes.identity import Identity
 from monitor.check.outcome import Outcome
-from monitor.config import Site
+from monitor.config.site import Site
 from monitor.extract.wrapper import Layout
 from monitor.report.alerts import Alert, enqueue
 from monitor.report.changes import ChangeEntry
@@ -54,7 +54,7 @@ class Publisher:
     def _scope(self) -> str:
         """Whatever decides which records are in view, how they are read or what makes them the same."""
         site = self.site
-        settings = [site.url, bool(site.next_page) and site.max_pages, site.key, site.locale]
+        settings = [site.url, site.has_pages and site.max_pages, site.key, site.locale, *site.query]
         return f"{zlib.crc32(as_json(settings).encode()):08x}"
 
     def _repeats(self, outcome: Outcome, diff: Diff, changes: list[Change], identity: Identity) -> list[Change]:
@@ -85,7 +85,7 @@ class Publisher:
             baseline=baseline,
             complete=outcome.complete,
             cut_off=outcome.cut_off,
-            repaired=altered if was["version_id"] != version.id else (),
+            repaired=[name for name in altered if was["version_id"] != version.id or name in outcome.item_fields],
             other_layout=switched,
         )
 
@@ -121,4 +121,5 @@ def _check_row(outcome: Outcome, version: Version | None) -> Row:
         "records": len(outcome.records),
         "complete": outcome.publishes and outcome.complete,
         "version_id": version.id if version else None,
+        "shortcut": outcome.shortcut,
     }

@@ -3,11 +3,12 @@
 from dataclasses import asdict, dataclass
 
 from monitor.changes.diff import Change
+from monitor.check.controls import record_controls
 from monitor.check.incidents import note_check
 from monitor.check.outcome import Attempt, Options, Outcome
 from monitor.check.publishing import Publisher
 from monitor.check.wrappers import announce
-from monitor.config import Site
+from monitor.config.site import Site
 from monitor.extract.records import Record
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.induce.judgement import Proposal
@@ -44,17 +45,34 @@ class Recorder:
             return None
         live = self.options.saved_page is None
         with self.workspace.db.transaction():
+            mended, unsent = record_controls(self.workspace, self.site, outcome, version) if version else (None, None)
+            version = mended or version
             repair = self._repair(outcome, outcome.attempt, version) if outcome.attempt and version else None
-            newer = repair.version if repair else None
+            newer, evidence = (repair and repair.version) or mended, outcome.report
             respelled = (
                 Publisher(self.workspace, self.name, self.site).publish(outcome, newer or version) if live else []
             )
-            unsent = self._report(outcome, repair, respelled) if repair else None
+            if repair:
+                unsent, evidence = self._report(outcome, repair, respelled), outcome.report
+            outcome.report = evidence or outcome.report
             if live:
-                note_check(self.workspace, outcome, unsent, self.site.failures_before_alert)
+                note_check(self.workspace, outcome, unsent, self.site.failures_before_alert, evidence)
         if newer:
             self.workspace.versions.finish_writing(self.name)
         return newer
+
+    def record_item(self, outcome: Outcome, version: Version) -> tuple[Version, WrapperReport | None]:
+        """What an item's page did to its wrapper. Returns the version that stands, and any report to alert with."""
+        if self.options.dry_run:
+            return version, None
+        with self.workspace.db.transaction():
+            repair = self._repair(outcome, outcome.attempt, version) if outcome.attempt else None
+            version = (repair and repair.version) or version
+            if outcome.publishes and outcome.verdict and outcome.verdict.signature:
+                self.workspace.versions.refresh(version, outcome.verdict.signature)
+            unsent = self._report(outcome, repair, []) if repair else None
+        self.workspace.versions.finish_writing(self.name)
+        return version, unsent
 
     def _repair(self, outcome: Outcome, attempt: Attempt, version: Version) -> _Repair:
         versions, proposal = self.workspace.versions, attempt.proposal
@@ -87,11 +105,12 @@ class Recorder:
             "from_version_id": version.id,
             "to_version_id": newer.id if newer else None,
         }
-        row, is_new = self.workspace.log.add_repair(row, attempt.page.url, attempt.page.html)
+        row, is_new = self.workspace.log.add_repair(row, attempt.page)
         known = (
             self.workspace.records.in_view(self.name, keyword) for keyword in (outcome.keyword, *self.site.searches)
         )
-        return _Repair(attempt, row, is_new, version, newer, [each.record for each in next(filter(None, known), [])])
+        published = [each.record for each in next(filter(None, known), [])] or self.workspace.items.newest(self.name)
+        return _Repair(attempt, row, is_new, version, newer, published)
 
     def _report(self, outcome: Outcome, repair: _Repair, respelled: list[Change]) -> WrapperReport | None:
         """Returns the report of a new breakage or proposal, which its incident's alert is to carry."""

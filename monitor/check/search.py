@@ -1,20 +1,44 @@
 """One search's check, from its fetched pages to an outcome. Nothing is stored here."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
-from monitor.check.outcome import Attempt, Options, Outcome
-from monitor.check.pages import Pages
-from monitor.config import Site
+from monitor import sandbox
+from monitor.changes.identity import Identity
+from monitor.check.outcome import IN_REVIEW, Attempt, Options, Outcome
+from monitor.config.site import Site
+from monitor.errors import PageError
 from monitor.extract.page import Page
 from monitor.extract.records import extract
 from monitor.extract.verify import Weight
 from monitor.extract.wrapper import Layout, Wrapper
+from monitor.fetch.job import Fetched
+from monitor.fetch.looks import declares_next
+from monitor.induce.controls import UNDONE, UNSURE
 from monitor.induce.judgement import Proposal, Situation, Verdict, judge, verdict_on
 
-Refetch = Callable[[Sequence[Layout], str], Awaitable[Pages]]  # the layouts to wait for, and the XPath to outline
+Refetch = Callable[[Sequence[Layout], str], Awaitable[Fetched]]  # the layouts to wait for, and the XPath to outline
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """Of a search's first page."""
+
+    verdict: Verdict
+    proposal: Proposal | None = None
+    was_undone: bool = False  # the proposal reads what a repair did that was rolled back
+    declares_next: bool = False
+
+
+def assess(page: Page, situation: Situation, undone: Sequence[Wrapper] | None) -> Assessment:
+    """Without `undone`, no repair is looked for."""
+    verdict, proposal = (verdict_on(page, situation), None) if undone is None else judge(page, situation)
+    if verdict.finding == "ok" or proposal is None:
+        return Assessment(verdict, declares_next=declares_next(page))
+    proposed = _texts(proposal.candidate.layout, page)
+    was_undone = any(_texts(wrapper.layouts[0], page) == proposed for wrapper in undone or ())
+    return Assessment(verdict, proposal, was_undone, declares_next(page))
 
 
 @dataclass
@@ -26,75 +50,78 @@ class Search:
     troubled: bool  # it has an open incident
     refetch: Refetch
 
-    async def decide(self, outcome: Outcome, fetched: Pages) -> None:
-        verdict, proposal = await self._judge(fetched.pages[0])
-        applies = proposal is not None and not self._objection(proposal, fetched.pages[0])
-        if applies or (verdict.finding not in ("ok", "empty") and not self.troubled):
-            first = proposal
-            layouts = [*([first.candidate.layout] if first else []), *self.situation.wrapper.layouts]
-            outline = layouts[0].record.expression if first or verdict.records else ""
+    async def decide(self, outcome: Outcome, fetched: Fetched) -> None:
+        found, confirmed = await self._assess(fetched.pages[0]), True
+        applies = found.proposal is not None and not self._objection(found)
+        if applies or (found.verdict.finding not in ("ok", "empty") and not self.troubled):
+            layouts = [*([found.proposal.candidate.layout] if found.proposal else []), *self.situation.wrapper.layouts]
+            outline = layouts[0].record.expression if found.proposal or found.verdict.records else ""
             again = await self.refetch(layouts, outline)
+            if again.stuck:
+                raise PageError(again.stuck)
             if again.pages[0] != fetched.pages[0]:
-                verdict, proposal = await self._judge(again.pages[0])
-            confirmed = await asyncio.to_thread(self._confirms, proposal, fetched.pages[0])
+                found = await self._assess(again.pages[0])
+                confirmed = await self._confirms(found.proposal, fetched.pages[0])
             fetched = again
-        else:
-            confirmed = True
-        page = fetched.pages[0]
-        if verdict.finding not in ("ok", "empty"):
-            objection = proposal and self._objection(proposal, page)
-            objection = objection or ("" if confirmed else "it does not fit both of two fetches")
-            outcome.attempt = Attempt(page, verdict, proposal, objection, fetched.screenshot)
-        await asyncio.to_thread(self._conclude, outcome, verdict, fetched)
+        if found.verdict.finding not in ("ok", "empty"):
+            objection = self._objection(found) or ("" if confirmed else "it does not fit both of two fetches")
+            outcome.attempt = Attempt(fetched.pages[0], found.verdict, found.proposal, objection, fetched.screenshot)
+        await conclude(outcome, found, fetched, self.situation, self.site)
 
-    async def _judge(self, page: Page) -> tuple[Verdict, Proposal | None]:
-        verdict, proposal = await asyncio.to_thread(judge, page, self.situation)
-        unwanted = verdict.finding == "ok" or (self.site.repair == "off" and not self.options.by_hand)
-        return verdict, None if unwanted else proposal
+    async def _assess(self, page: Page) -> Assessment:
+        found = await sandbox.run(assess, page, self.situation, self.undone)
+        return replace(found, proposal=None) if self.site.repair == "off" and not self.options.by_hand else found
 
-    def _objection(self, proposal: Proposal, page: Page) -> str:
+    def _objection(self, found: Assessment) -> str:
         """Why the proposal is not to be applied, if there is a reason."""
-        if self.options.accept:
+        if found.proposal is None or self.options.accept:
             return ""
-        if proposal.candidate.confidence < self.site.threshold or not proposal.candidate.confidence:
-            return "its confidence is below the threshold"
+        confidence = found.proposal.candidate.confidence
+        if confidence < self.site.threshold or not confidence:
+            return UNSURE
         if self.site.repair == "review":
-            return 'the site has repair = "review"'
-        proposed = _texts(proposal.candidate.layout, page)
-        if any(_texts(wrapper.layouts[0], page) == proposed for wrapper in self.undone):
-            return "the same repair was rolled back before"
-        return ""
+            return IN_REVIEW
+        return UNDONE if found.was_undone else ""
 
-    def _confirms(self, proposal: Proposal | None, other: Page) -> bool:
-        return proposal is None or self.options.accept or verdict_on(other, self._after(proposal)).sound
+    async def _confirms(self, proposal: Proposal | None, other: Page) -> bool:
+        if proposal is None or self.options.accept:
+            return True
+        return (await sandbox.run(verdict_on, other, _after(self.situation, proposal))).sound
 
-    def _after(self, proposal: Proposal) -> Situation:
-        wrapper = self.situation.wrapper.with_layouts([proposal.candidate.layout])
-        return replace(self.situation, wrapper=wrapper, signatures=list(filter(None, [proposal.verdict.signature])))
 
-    def _conclude(self, outcome: Outcome, verdict: Verdict, fetched: Pages) -> None:
-        attempt, situation = outcome.attempt, self.situation
-        outcome.status, outcome.message = verdict.finding, summary(verdict)
-        if attempt and attempt.proposal and attempt.outcome == "applied":
-            verdict, situation = attempt.proposal.verdict, self._after(attempt.proposal)
-            outcome.status = "repaired" if verdict.finding == "ok" else "degraded"
-            outcome.message = summary(verdict) or outcome.message
-        outcome.verdict = verdict
-        if not outcome.publishes:
-            return
-        outcome.records, gap = list(verdict.records if verdict.sound else []), fetched.gap
-        outcome.page_size = len(outcome.records) if len(fetched.pages) > 1 or fetched.cut_off else None
-        for number, page in enumerate(fetched.pages[1:], 2):
-            later = verdict_on(page, situation)
-            if later.finding not in (verdict.finding, "ok", "empty"):
-                gap = f"page {number} was left out: {summary(later)}"
-                break
-            # A record that slides from one page to the next between two fetches is still one record.
-            earlier = {tuple(record.raw.values()) for record in outcome.records}
-            outcome.records += [record for record in later.records if tuple(record.raw.values()) not in earlier]
-        outcome.complete, outcome.cut_off = not gap, fetched.cut_off and not gap
-        remarks = [outcome.message, gap and f"Partly read: {gap}.", _unmatched(outcome, verdict), _unread(outcome)]
-        outcome.message = " ".join(filter(None, remarks))
+async def conclude(outcome: Outcome, found: Assessment, fetched: Fetched, situation: Situation, site: Site) -> None:
+    """Fill in the outcome, with the records of all the pages."""
+    attempt, verdict = outcome.attempt, found.verdict
+    outcome.status, outcome.message = verdict.finding, summary(verdict)
+    if attempt and attempt.proposal and attempt.outcome == "applied":
+        verdict, situation = attempt.proposal.verdict, _after(situation, attempt.proposal)
+        outcome.status = "repaired" if verdict.finding == "ok" else "degraded"
+        outcome.message = summary(verdict) or outcome.message
+    outcome.verdict, outcome.fetched = verdict, fetched
+    if not outcome.publishes:
+        return
+    outcome.records, gap = list(verdict.records if verdict.sound else []), fetched.gap
+    cut_off = fetched.cut_off or (found.declares_next and bool(outcome.records) and not site.has_pages)
+    if fetched.page_size or cut_off:
+        outcome.page_size = min(len(outcome.records), fetched.page_size or len(outcome.records))
+    content = Identity(verdict.layout.fields).content
+    # A record that slides from one page to the next between two fetches is still one record.
+    earlier = set(map(content, outcome.records)) if len(fetched.pages) > 1 else set()
+    for number, page in enumerate(fetched.pages[1:], 2):
+        later = await sandbox.run(verdict_on, page, situation)
+        if later.finding not in (verdict.finding, "ok", "empty"):
+            gap = f"page {number} was left out: {summary(later)}"
+            break
+        outcome.records += [record for record in later.records if content(record) not in earlier]
+        earlier.update(map(content, later.records))
+    outcome.complete, outcome.cut_off = not gap, cut_off and not gap
+    remarks = [outcome.message, gap and f"Partly read: {gap}.", _unmatched(outcome, verdict), _unread(outcome)]
+    outcome.message = " ".join(filter(None, remarks))
+
+
+def _after(situation: Situation, proposal: Proposal) -> Situation:
+    wrapper = situation.wrapper.with_layouts([proposal.candidate.layout])
+    return replace(situation, wrapper=wrapper, signatures=list(filter(None, [proposal.verdict.signature])))
 
 
 def summary(verdict: Verdict) -> str:

@@ -33,6 +33,8 @@ for command in (
     wrappers.rollback,
     creating.discover,
     creating.learn,
+    running.doctor,
+    running.worker,
 ):
     app.command()(command)
 app.add_typer(alerts, name="alerts")

@@ -1,12 +1,12 @@
 """The options that commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 if TYPE_CHECKING:
-    from monitor.config import Config
+    from monitor.config import Config, Needs
     from monitor.store.workspace import Workspace
 
 ConfigOption = Annotated[
@@ -15,6 +15,7 @@ ConfigOption = Annotated[
 SiteOption = Annotated[str, typer.Option("--site", help="The site's name in the config.")]
 AnySiteOption = Annotated[list[str] | None, typer.Option("--site", help="Only this site. Repeatable.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON lines, and nothing else on standard output.")]
+LogFormat = Annotated[Literal["text", "json"], typer.Option("--log-format", help="Readable lines, or JSON lines.")]
 PageOption = Annotated[
     Path | None, typer.Option("--page", exists=True, dir_okay=False, help="A saved page, in place of a fetch.")
 ]
@@ -27,11 +28,11 @@ def config_path(option: Path | None) -> Path:
     return path / "config.toml" if path.is_dir() else path
 
 
-def open_workspace(option: "Path | Config | None", need_secrets: bool = True) -> "Workspace":
-    from monitor.cli.output import start_logging
+def open_workspace(option: "Path | Config | None", needs: "Needs" = "all", log_format: str = "text") -> "Workspace":
+    from monitor.cli.logs import start_logging
     from monitor.config import Config, load_config
     from monitor.store.workspace import Workspace
 
-    workspace = Workspace(option if isinstance(option, Config) else load_config(config_path(option), need_secrets))
-    start_logging(lambda text: workspace.config.without_secrets(text))
+    workspace = Workspace(option if isinstance(option, Config) else load_config(config_path(option), needs))
+    start_logging(lambda text: workspace.config.secrets.hide(text), log_format)
     return workspace

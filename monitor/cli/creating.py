@@ -13,7 +13,7 @@ from monitor.errors import PageError, RecordmonError, UsageError
 
 if TYPE_CHECKING:
     from monitor.check.creating import Draft
-    from monitor.config import Site
+    from monitor.config.site import Site
     from monitor.extract.page import Page
     from monitor.induce.annotators import Annotator
     from monitor.store.versions import Cause
@@ -48,9 +48,9 @@ def learn(
 
     annotators = _annotators(dictionary or [], pattern or [], example or [])
     with open_workspace(config) as workspace:
-        workspace.config.site_names([site])
+        is_item = workspace.config.owner_of(site) != site
         require_no_wrapper(workspace, site, force)
-        draft = _learned(workspace, site, annotators, page, single)
+        draft = _learned(workspace, site, annotators, page, single or is_item)
         raise typer.Exit(0 if _conclude(workspace, draft, "learned", force) else 1)
 
 
@@ -174,6 +174,17 @@ def _pages(
     from monitor.check.creating import fetch_samples
     from monitor.cli import output
     from monitor.extract.page import Page
+    from monitor.fetch.fetcher import Fetcher, Machine
+
+    async def of_site(fetcher: Fetcher, name: str) -> list[Page] | PageError:
+        try:
+            return await fetch_samples(workspace, fetcher, workspace.config, name)
+        except PageError as error:
+            return error
+
+    async def of_all() -> dict[str, list[Page] | PageError]:
+        async with Fetcher(Machine(workspace.config.settings.browser)) as fetcher:
+            return dict(zip(sites, await asyncio.gather(*(of_site(fetcher, name) for name in sites))))
 
     if saved:
         ((name, site),) = sites.items()
@@ -184,7 +195,7 @@ def _pages(
             ]
         }
     with output.progress("Fetching"):
-        return asyncio.run(fetch_samples(workspace, sites))
+        return asyncio.run(of_all())
 
 
 def _learned(
@@ -200,7 +211,7 @@ def _learned(
             annotators.setdefault(field, Annotator()).add_entries(values)
     if not annotators:
         raise UsageError("give --dictionary, --pattern or --example: no other site has titles to learn from yet")
-    site = workspace.config.settings.sites[name]
+    site = workspace.config.settings.sites[workspace.config.owner_of(name)]
     pages = _pages(workspace, {name: site}, saved)[name]
     if isinstance(pages, PageError):
         return Draft(name, str(pages))
@@ -236,7 +247,7 @@ def _conclude(workspace: "Workspace", draft: "Draft", cause: "Cause", force: boo
 
     if draft.refusal:
         output.say(
-            output.safe(draft.site, "bold"), workspace.config.without_secrets(f"has no new wrapper: {draft.refusal}.")
+            output.safe(draft.site, "bold"), workspace.config.secrets.hide(f"has no new wrapper: {draft.refusal}.")
         )
         if draft.records:
             output.say(

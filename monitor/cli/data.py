@@ -22,7 +22,7 @@ def status(site: AnySiteOption = None, as_json: JsonOption = False, config: Conf
     from monitor.cli import output, overviews
     from monitor.overview import searches
 
-    with open_workspace(config, need_secrets=False) as workspace:
+    with open_workspace(config, needs="none") as workspace:
         rows = list(searches(workspace, workspace.config.site_names(site)))
         for row in rows if as_json else ():
             output.say_json(row)
@@ -38,7 +38,7 @@ def history(
     """Show wrapper versions, repair attempts, checks and record changes, newest first."""
     from monitor.cli import overviews
 
-    with open_workspace(config, need_secrets=False) as workspace:
+    with open_workspace(config, needs="none") as workspace:
         for name in _logged_sites(workspace, site):
             overviews.show_history(workspace, name, limit)
 
@@ -91,7 +91,7 @@ def export(
     if form is Format.atom and subject != "changes":
         raise UsageError("an Atom feed holds changes; use `recordmon export changes --format atom`")
     period = _moment("--since", since) or "", _moment("--until", until) or "~"
-    with open_workspace(config, need_secrets=False) as workspace:
+    with open_workspace(config, needs="none") as workspace:
         sites, records = _logged_sites(workspace, site), workspace.records
         read = {"records": records.current, "history": records.states, "changes": records.changes}[subject]
 

@@ -1,9 +1,7 @@
 """Printing. Text from sites is never read as markup, and cannot move the cursor."""
 
 import json
-import logging
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -20,12 +18,16 @@ if TYPE_CHECKING:
 out = Console(highlight=False, markup=False, emoji=False)
 err = Console(highlight=False, markup=False, emoji=False, stderr=True)
 _COLOURS = {"ok": "green", "repaired": "cyan", "empty": "dim", "degraded": "yellow", "blocked": "yellow"}
-_COLOURS |= {"broken": "red", "failed": "red", "overdue": "red"}
+_COLOURS |= {"broken": "red", "failed": "red", "overdue": "red", "warning": "yellow"}
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def safe(text: object, style: str = "") -> Text:
     return Text(_CONTROLS.sub("", "" if text is None else str(text)), style or _COLOURS.get(str(text), ""))
+
+
+def status(name: str) -> Text:
+    return safe(f"{name:8}", _COLOURS[name])
 
 
 def say(*parts: object) -> None:
@@ -72,11 +74,12 @@ def show_outcome(outcome: "Outcome", timed: bool = False) -> None:
     facts = [
         f"{count} record{'s' * (count != 1)}" * outcome.publishes,
         tally(change.kind for change in outcome.changes),
+        outcome.shortcut and f"by its {outcome.shortcut} shortcut",
     ]
     clock = safe(f"{datetime.now():%H:%M:%S}", "dim") if timed else ""
     say(
         clock,
-        safe(f"{outcome.status:8}", _COLOURS[outcome.status]),
+        status(outcome.status),
         safe(search, "bold"),
         ", ".join(filter(None, facts)),
     )
@@ -101,21 +104,6 @@ def progress(what: str, total: int | None = None) -> Iterator[Callable[[], None]
     with Progress(*columns, console=out, transient=True) as bar:
         task = bar.add_task(what, total=total)
         yield lambda: bar.advance(task)
-
-
-def start_logging(scrub: Callable[[str], str]) -> None:
-    class Handler(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            style = (
-                "red" if record.levelno >= logging.ERROR else "yellow" if record.levelno >= logging.WARNING else "dim"
-            )
-            err.print(safe(scrub(self.format(record)), style), soft_wrap=True)
-
-    logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[Handler()], force=True)
-    logging.getLogger("monitor").setLevel(logging.INFO)
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(encoding="utf-8", errors="replace")
 
 
 def local_time(stamp: str | datetime | None) -> str:

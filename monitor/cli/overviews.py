@@ -8,11 +8,13 @@ from monitor.store.workspace import Workspace
 
 
 def show_status(workspace: Workspace, searches: list[Row]) -> None:
-    table(["site", "keyword", "status", "records", "last check", "next", "wrapper"], map(_search, searches))
+    header = ["site", "keyword", "status", "records", "last check", "next", "wrapper"]
+    header += ["shortcut"] * any(row["shortcut"] for row in searches)
+    table(header, (_search(row)[: len(header)] for row in searches))
     troubles = ((row["site"], row["message"]) for row in searches if row["message"] and row["status"] != "empty")
     for site, message in dict.fromkeys(troubles):
         say(f"{site}: {message}")
-    for site, proposal in {row["site"]: row["proposal"] for row in searches if row["proposal"]}.items():
+    for site, proposal in {row["proposal"]["wrapper"]: row["proposal"] for row in searches if row["proposal"]}.items():
         say(f"{site}: a repair is waiting. See {proposal['report']}, then: recordmon repair --site {site} --accept")
     for waiting in workspace.outbox.waiting():
         why = waiting["error"] or f"due {local_time(waiting['due_at']) or 'soon'}"
@@ -40,7 +42,16 @@ def show_history(workspace: Workspace, site: str, limit: int) -> None:
 def _search(row: Row) -> list[object]:
     due = "overdue" if row["overdue"] else local_time(row["due_at"]) or "now"
     version = row["version"] and f"v{row['version']}"
-    return [row["site"], row["keyword"], row["status"], row["records"], local_time(row["checked_at"]), due, version]
+    return [
+        row["site"],
+        row["keyword"],
+        row["status"],
+        row["records"],
+        local_time(row["checked_at"]),
+        due,
+        version,
+        row["shortcut"],
+    ]
 
 
 def _version(row: Row) -> Row:

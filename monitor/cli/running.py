@@ -1,12 +1,12 @@
-"""run, serve and alerts test."""
+"""run, serve, worker, doctor and alerts test."""
 
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.common import AnySiteOption, ConfigOption, JsonOption, open_workspace
-from monitor.errors import UsageError, did_you_mean
+from monitor.cli.common import AnySiteOption, ConfigOption, JsonOption, LogFormat, config_path, open_workspace
+from monitor.errors import UsageError, did_you_mean, needing_extra
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -61,15 +61,63 @@ def check_sites(workspace: "Workspace", sites: list[str], options: "Options", sh
     return max(statuses)
 
 
-def serve(config: ConfigOption = None) -> None:
-    """Check every site on its schedule, until stopped."""
+def serve(log_format: LogFormat = "text", config: ConfigOption = None) -> None:
+    """Check every site on its schedule and serve the dashboard, until stopped."""
+    import asyncio
+
+    from monitor.cli import logs, output
+    from monitor.daemon import Daemon
+
+    with open_workspace(config, "serving", log_format) as workspace:
+        show = logs.log_outcome if log_format == "json" else partial(output.show_outcome, timed=True)
+        asyncio.run(Daemon(workspace, show).serve())
+
+
+def worker(
+    queue: Annotated[
+        str, typer.Option(envvar="RECORDMON_QUEUE", metavar="URL", help="The Redis of `serve`'s [queue].")
+    ],
+    tabs: Annotated[int, typer.Option(min=1, max=64, help="Fetches at a time.")] = 4,
+    log_format: LogFormat = "text",
+) -> None:
+    """Fetch pages for a `serve` on another machine, until stopped."""
+    import asyncio
+
+    from monitor import toml_files
+    from monitor.cli.logs import start_logging
+    from monitor.config.settings import Browser, Queue
+    from monitor.signals import on_stop
+
+    with needing_extra("queue"):
+        from monitor.queue.worker import Worker
+
+    async def work(url: str) -> None:
+        stopping = asyncio.Event()
+        on_stop(stopping.set)
+        await Worker(url, Browser(tabs=tabs)).work(stopping)
+
+    start_logging(str, log_format)
+    asyncio.run(work(toml_files.validated(Queue, {"url": queue}, "--queue").url))
+
+
+def doctor(as_json: JsonOption = False, config: ConfigOption = None) -> None:
+    """Check the browser, config, wrappers, database and alert targets."""
     import asyncio
 
     from monitor.cli import output
-    from monitor.daemon import Daemon
+    from monitor.doctor import examine
 
-    with open_workspace(config) as workspace:
-        asyncio.run(Daemon(workspace, partial(output.show_outcome, timed=True)).serve())
+    async def show_each() -> bool:
+        has_failed = False
+        async for finding in examine(config_path(config)):
+            has_failed |= finding.status == "failed"
+            if as_json:
+                output.say_json(vars(finding))
+            else:
+                output.say(output.status(finding.status), output.safe(f"{finding.subject}:", "bold"), finding.message)
+        return has_failed
+
+    raise typer.Exit(int(asyncio.run(show_each())))
 
 
 def test_alerts(

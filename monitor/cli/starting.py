@@ -29,7 +29,7 @@ def demo(
     import asyncio
     from functools import partial
 
-    from monitor.cli import output
+    from monitor.cli import logs, output
     from monitor.demo.shop import EXAMPLE_PORT, Shop
     from monitor.demo.story import play
 
@@ -40,7 +40,7 @@ def demo(
                 flush=True,
             )
             server.serve_forever()
-    output.start_logging(str)
+    logs.start_logging(str)
     asyncio.run(
         play(
             lambda text: output.say(output.safe(text, "bold")),

@@ -40,7 +40,9 @@ def repair(
     if proposal is not None and (page or not accept):
         raise UsageError("--proposal goes with --accept, and without --page")
     with open_workspace(config) as workspace:
-        workspace.config.site_names([site])
+        owner = workspace.config.owner_of(site)
+        if page and owner != site:
+            raise UsageError("--page takes a page of results, and not an item's")
         if (
             accept
             and not page
@@ -50,11 +52,12 @@ def repair(
             show_report(workspace, version)
             return
         options = Options(by_hand=True, dry_run=dry_run, accept=accept, saved_page=read_page(page) if page else None)
-        status = check_sites(workspace, [site], options, _show_attempt)
+        status = check_sites(workspace, [owner], options, _show_attempt)
         if dry_run:
             output.say("This was a dry run: no repair was applied or logged.")
-        elif workspace.log.proposals(site):
-            output.say(f"To apply it anyway: recordmon repair --site {site} --accept")
+        for wrapper in () if dry_run else workspace.config.settings.sites[owner].wrappers(owner):
+            if workspace.log.proposals(wrapper):
+                output.say(f"To apply it anyway: recordmon repair --site {wrapper} --accept")
     raise typer.Exit(status)
 
 
@@ -82,8 +85,8 @@ def rollback(
     from monitor.check.wrappers import roll_back
     from monitor.cli import output
 
-    with open_workspace(config, need_secrets=False) as workspace:
-        workspace.config.site_names([site])
+    with open_workspace(config, needs="none") as workspace:
+        workspace.config.owner_of(site)
         version, withdrawn = locked(workspace, site, lambda: roll_back(workspace, site, to))
         output.say(f"{site} has version {version.restores} of its wrapper back; {withdrawn} records were withdrawn.")
         show_report(workspace, version)

@@ -61,5 +61,6 @@ def _scratch_workspace(shop: Shop) -> Workspace:
     path = Path(tempfile.mkdtemp(prefix="recordmon-demo-")) / "config.toml"
     copy_example(path)
     text = path.read_text(encoding="utf-8").replace(str(EXAMPLE_PORT), str(shop.server_port))
-    path.write_text(text.replace('"1h"', '"3s"').replace("delay = 2", "delay = 0"), encoding="utf-8")
+    text = text.replace('"1h"', '"3s"').replace("delay = 2", "delay = 0")
+    path.write_text(f"{text}\n[web]\nenabled = false\n", encoding="utf-8")
     return Workspace(load_config(path))

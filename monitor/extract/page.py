@@ -1,10 +1,9 @@
 """A fetched page, and its tree as a browser builds it."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from urllib.parse import urljoin
 
@@ -36,15 +35,21 @@ _BLOCK_TAG = re.compile(r"<(/?)(?:div|section|article|aside|nav|main|header|foot
 @dataclass(frozen=True)
 class Page:
     url: str
-    source: str | list[DomNode] | Element  # HTML; the nodes of a live DOM, which HTML cannot always spell; or a tree
+    source: str | Element
     keyword: str = ""
     status: int = 200
+    live: bool = False  # the source is a browser's DOM as XML, since HTML cannot spell every tree
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Its tree stays behind. The process that is sent the same page again builds one only once."""
+        is_small = len(self.source) < 1_000_000
+        return _recent if is_small else Page, (self.url, self.source, self.keyword, self.status, self.live)
 
     @cached_property
     def root(self) -> Element:
-        if not isinstance(self.source, str | list):
+        if not isinstance(self.source, str):
             return self.source
-        return _build(_parse(self.source) if isinstance(self.source, str) else self.source)
+        return _from_xml(self.source) if self.live else _build(_parse(self.source))
 
     @cached_property
     def base(self) -> str:
@@ -56,17 +61,27 @@ class Page:
 
     def edited(self, edit: Callable[[str], str]) -> "Page":
         """With this done to its address and to all its texts and attributes."""
-        if isinstance(self.source, list):
-            return replace(
-                self, url=edit(self.url), source=json.loads(edit(json.dumps(self.source, ensure_ascii=False)))
-            )
-        return replace(self, url=edit(self.url), source=edit(self.html))
+        return replace(
+            self, url=edit(self.url), source=edit(self.source) if isinstance(self.source, str) else self.source
+        )
 
-    @property
-    def html(self) -> str:
-        if isinstance(self.source, str):
-            return self.source
-        return etree.tostring(self.root, method="html", encoding="unicode", doctype="<!DOCTYPE html>")
+
+@lru_cache(maxsize=16)
+def _recent(url: str, source: str, keyword: str, status: int, live: bool) -> Page:
+    return Page(url, source, keyword, status, live)
+
+
+def refuse_beyond_limits(size: int = 0, nodes: int = 0, depth: int = 0) -> None:
+    if size > MAX_BYTES:
+        raise PageError(f"the page is larger than {MAX_BYTES // 1_000_000} MB")
+    if nodes > MAX_NODES:
+        raise PageError(f"the page has more than {MAX_NODES:,} nodes")
+    if depth > MAX_DEPTH:
+        raise PageError(f"the page nests deeper than {MAX_DEPTH} elements")
+
+
+def _from_xml(xml: str) -> Element:
+    return etree.fromstring(xml, etree.XMLParser(huge_tree=True, resolve_entities=False, collect_ids=False))
 
 
 def decode(body: bytes, content_type: str | None = None) -> str:
@@ -101,23 +116,19 @@ def _parse(html: str) -> Iterator[DomNode]:
 
 
 def _refuse_huge(html: str) -> None:
-    if len(html) > MAX_BYTES:
-        raise PageError(f"the page is larger than {MAX_BYTES // 1_000_000} MB")
+    refuse_beyond_limits(size=len(html))
     # The parser takes time in the square of the depth, so gross nesting is refused before it starts.
     if html.count("<") > 20 * MAX_DEPTH:
         depths = accumulate(-1 if closes else 1 for closes in _BLOCK_TAG.findall(html))
-        if max(depths, default=0) > 20 * MAX_DEPTH:
-            raise PageError(f"the page nests deeper than {MAX_DEPTH} elements")
+        refuse_beyond_limits(depth=max(depths, default=0) // 20)
 
 
 def _build(nodes: Iterable[DomNode]) -> Element:
     builder = etree.TreeBuilder()
     opened: list[str] = []
     for count, (depth, tag, content) in enumerate(nodes):
-        if count > MAX_NODES:
-            raise PageError(f"the page has more than {MAX_NODES:,} nodes")
-        if depth > MAX_DEPTH:
-            raise PageError(f"the page nests deeper than {MAX_DEPTH} elements")
+        if count > MAX_NODES or depth > MAX_DEPTH:
+            refuse_beyond_limits(nodes=count, depth=depth)
         while len(opened) > depth:
             builder.end(opened.pop())
         if tag == COMMENT:

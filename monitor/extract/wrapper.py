@@ -81,6 +81,9 @@ class Selector(Strict):
     def expression(self) -> str:
         return self.xpath or _css_to_xpath(self.css or "")
 
+    def __str__(self) -> str:
+        return self.xpath or self.css or ""
+
     def plain(self) -> str | dict[str, Any]:
         """The shortest way to write it in a wrapper file."""
         settings = self.model_dump(mode="json", exclude_defaults=True)
@@ -121,6 +124,7 @@ class Layout(Strict):
 class Wrapper(Layout):
     fallback: tuple[Layout, ...] = ()
     empty: Selector | None = None  # matches only on the site's "no results" page
+    controls: dict[Text, Selector] = {}  # for a selector of the config's steps or next_page, the one that replaces it
 
     @property
     def layouts(self) -> list[Layout]:
@@ -136,4 +140,6 @@ class Wrapper(Layout):
 
     def with_layouts(self, layouts: list[Layout]) -> "Wrapper":
         first, *others = layouts
-        return Wrapper(record=first.record, fields=first.fields, fallback=tuple(others), empty=self.empty)
+        return Wrapper(
+            record=first.record, fields=first.fields, fallback=tuple(others), empty=self.empty, controls=self.controls
+        )

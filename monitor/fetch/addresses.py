@@ -34,13 +34,10 @@ class Boundary:
         self._home = urlsplit(home).hostname or ""
         self._private: dict[str, bool] = {}
 
-    async def is_public(self) -> bool:
-        return not await self._is_private(self._home)
-
     async def require_inside(self, url: str) -> None:
         require_web_address(url)
         host = urlsplit(url).hostname or ""
-        if host != self._home and await self.is_public() and await self._is_private(host):
+        if host != self._home and not await self._is_private(self._home) and await self._is_private(host):
             raise PageError(f"the site leads to {host}, which is a local or private address")
 
     async def _is_private(self, host: str) -> bool:

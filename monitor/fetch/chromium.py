@@ -14,7 +14,14 @@ from monitor.errors import PageError
 
 log = logging.getLogger(__name__)
 _COMMANDS = ("chromium-headless-shell", "chrome-headless-shell", "chromium", "chromium-browser", "google-chrome")
-_FLAGS = ["--disable-gpu", "--disable-remote-fonts", "--disable-quic"]
+_FLAGS = [
+    "--disable-gpu",
+    "--disable-remote-fonts",
+    "--disable-quic",
+    "--blink-settings=imagesEnabled=false",
+    "--block-new-web-contents",  # a pop-up would be outside its tab's guard
+    "--js-flags=--max-old-space-size=1024",
+]
 _START_SECONDS = 60
 _STOP_SECONDS = 10
 

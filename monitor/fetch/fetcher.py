@@ -1,86 +1,121 @@
-"""The one way to fetch: either fetcher, with good manners, under a deadline."""
+"""The one way to fetch: here or on a worker, by either fetcher, with good manners."""
 
 import asyncio
-from collections import defaultdict
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, asynccontextmanager
-from http.cookiejar import CookieJar
-from typing import TYPE_CHECKING, Self
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, Self
 
-from monitor.config import Browser, Site
-from monitor.errors import PageError
-from monitor.fetch.addresses import Boundary
-from monitor.fetch.http import HttpSession
-from monitor.fetch.pacing import Pacer
+from monitor.config import Config
+from monitor.config.secrets import Secrets
+from monitor.config.settings import Browser
+from monitor.config.site import Site
+from monitor.fetch.job import Fetch, Fetched, Job
+from monitor.fetch.pacing import Pace, Pacer
 from monitor.fetch.robots import Robots
-from monitor.fetch.visit import Request, Session, Visit
+from monitor.fetch.session import Memory, Session, is_plain
 
 if TYPE_CHECKING:
-    from playwright.async_api import StorageState
-
     from monitor.fetch.chromium import Chromium
 
-Fetch = Callable[[Request], Awaitable[Visit]]
+Run = Callable[[Job, Pace], Awaitable[Fetched]]
 _CONNECTIONS = 16
 _SITES_PER_SLOT = 4  # each open site holds a browser context or a connection, and its lock file
 
 
-class Fetcher:
-    """Holds the browser, each site's cookies and each host's rules and pace, for as long as the process runs."""
+class Venue(Protocol):
+    """Where jobs are done."""
+
+    tabs: int
+    connections: int
+
+    def open(self, name: str, config: Config) -> AbstractAsyncContextManager[Run]: ...
+    async def rest(self, after: float) -> None: ...
+    async def aclose(self) -> None: ...
+
+
+class Machine:
+    """This one. It holds the browser, each site's cookies and each host's rules for as long as the process runs."""
 
     def __init__(self, settings: Browser) -> None:
-        self._settings = settings
-        self._pacer, self._robots = Pacer(), Robots()
+        self.tabs, self.connections, self._path = settings.tabs, _CONNECTIONS, settings.path
+        self._robots = Robots()
+        self._memories: dict[str, Memory] = {}
         self._chromium: Chromium | None = None
-        sizes = {"browser": settings.tabs, "http": _CONNECTIONS}
-        self._slots = {kind: asyncio.Semaphore(size) for kind, size in sizes.items()}
-        self._sites = {kind: asyncio.Semaphore(_SITES_PER_SLOT * size) for kind, size in sizes.items()}
-        self._jars: defaultdict[str, CookieJar] = defaultdict(CookieJar)
-        self._states: defaultdict[str, StorageState] = defaultdict(lambda: {})
+        self._browser_users, self._browser_used = 0, 0.0
+
+    @asynccontextmanager
+    async def open(self, name: str, config: Config) -> AsyncIterator[Run]:
+        site = config.settings.sites[name]
+        kept = config.folder / ".recordmon" / "sessions" / f"{name}.json"
+        async with self.session(
+            name, site, config.secrets, kept if site.login or site.fetcher == "auto" else None
+        ) as run:
+            yield run
+
+    @asynccontextmanager
+    async def session(self, name: str, site: Site, secrets: Secrets, kept: Path | None = None) -> AsyncIterator[Run]:
+        if name not in self._memories:
+            self._memories[name] = Memory()
+            if kept:
+                self._memories[name].cookies.load(kept)
+        memory, uses_browser = self._memories[name], False
+
+        def chromium() -> "Chromium":
+            from monitor.fetch.chromium import Chromium
+
+            nonlocal uses_browser
+            self._chromium, uses_browser = self._chromium or Chromium(self._path), True
+            self._browser_users += 1
+            return self._chromium
+
+        try:
+            async with aclosing(Session(site, secrets, memory, self._robots, chromium)) as session:
+                yield session.fetch
+        finally:
+            if uses_browser:
+                self._browser_users, self._browser_used = self._browser_users - 1, time.monotonic()
+            if kept:
+                memory.cookies.save(kept)
+
+    async def rest(self, after: float) -> None:
+        """Stop the browser if it has had nothing to do for this many seconds."""
+        if self._chromium and not self._browser_users and time.monotonic() - self._browser_used >= after:
+            chromium, self._chromium = self._chromium, None
+            await chromium.stop()
+
+    async def aclose(self) -> None:
+        if self._chromium:
+            await self._chromium.stop()
+
+
+class Fetcher:
+    """Keeps each host's pace, and gives the venue no more than it has room for."""
+
+    def __init__(self, venue: Venue) -> None:
+        self.venue, self._pacer = venue, Pacer()
+        self._tabs, self._connections = asyncio.Semaphore(venue.tabs), asyncio.Semaphore(venue.connections)
+        self._browser_sites = asyncio.Semaphore(_SITES_PER_SLOT * venue.tabs)
+        self._other_sites = asyncio.Semaphore(_SITES_PER_SLOT * venue.connections)
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        if self._chromium:
-            await self._chromium.stop()
+        await self.venue.aclose()
 
     @asynccontextmanager
-    async def session(self, name: str, site: Site) -> AsyncIterator[Fetch]:
-        kind, boundary = "http" if site.fetcher == "http" else "browser", Boundary(site.url)
+    async def session(self, name: str, config: Config) -> AsyncIterator[Fetch]:
+        site = config.settings.sites[name]
+        # A site may keep the last search in its session, and answer "page 2" from that.
+        one_at_a_time = asyncio.Lock() if site.steps or site.form else nullcontext()
 
-        async def fetch(request: Request) -> Visit:
-            async with _deadline(request.timeout):
-                await boundary.require_inside(request.url)
-                if site.robots:
-                    await self._robots.require_allowed(request.url, http.read)
-            async with self._pacer.turn(request.url, site.delay, self._slots[kind]):
-                await session.prepare()  # a browser's start does not count against the page's deadline
-                async with _deadline(request.timeout):
-                    visit = await session.visit(request)
-            if visit.retry_after and visit.page.status in (429, 503):
-                self._pacer.hold_off(request.url, visit.retry_after)
-            return visit
+        async def fetch(job: Job) -> Fetched:
+            capacity = self._connections if is_plain(site, job) else self._tabs
+            async with one_at_a_time, self._pacer.search(job.item or site.url, site.delay, capacity) as pace:
+                return await run(job, pace)
 
-        async with (
-            self._sites[kind],
-            aclosing(HttpSession(self._jars[name], boundary, site.locale)) as http,
-            aclosing(http if kind == "http" else self._browser_session(name, site, boundary)) as session,
-        ):
+        sites = self._browser_sites if site.fetcher == "browser" else self._other_sites
+        async with sites, self.venue.open(name, config) as run:
             yield fetch
-
-    def _browser_session(self, name: str, site: Site, boundary: Boundary) -> Session:
-        from monitor.fetch.browser import BrowserSession  # Playwright takes a tenth of a second to import
-        from monitor.fetch.chromium import Chromium
-
-        self._chromium = self._chromium or Chromium(self._settings.path)
-        return BrowserSession(self._chromium, self._states[name], boundary, site.locale)
-
-
-@asynccontextmanager
-async def _deadline(seconds: float) -> AsyncIterator[None]:
-    try:
-        async with asyncio.timeout(seconds):
-            yield
-    except TimeoutError:
-        raise PageError(f"the page took longer than {seconds:g} s") from None

@@ -1,69 +1,139 @@
 """Plain HTTP requests."""
 
 import ssl
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cache
 from http.cookiejar import CookieJar
 from importlib.metadata import version
 
 import httpx
 
-from monitor.errors import PageError
-from monitor.extract.page import MAX_BYTES, Page, decode
-from monitor.fetch.addresses import Boundary, without_login
+from monitor.config.site import Site
+from monitor.errors import PageError, Unreachable
+from monitor.extract.controls import origin_of
+from monitor.extract.page import Page, decode, refuse_beyond_limits
+from monitor.fetch.addresses import without_login
+from monitor.fetch.gate import Gate, Permit
+from monitor.fetch.job import Resource, Visit, resource_digest
 from monitor.fetch.robots import PRODUCT
-from monitor.fetch.visit import Request, Visit
+
+FORM_TYPE = {"content-type": "application/x-www-form-urlencoded"}
+_MOST_REDIRECTS = 20
+_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
 @cache
-def _tls() -> ssl.SSLContext:
+def tls() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
 @cache
-def _headers() -> dict[str, str]:
-    return {"User-Agent": f"{PRODUCT}/{version(PRODUCT)}", "Accept": "text/html,application/xhtml+xml,*/*;q=0.5"}
+def user_agent() -> str:
+    return f"{PRODUCT}/{version(PRODUCT)}"
 
 
-class HttpSession:
-    def __init__(self, cookies: CookieJar, boundary: Boundary, locale: str | None) -> None:
-        async def before_each(request: httpx.Request) -> None:
-            await boundary.require_inside(str(request.url))
+@dataclass(frozen=True)
+class Answer:
+    url: str
+    status: int
+    headers: httpx.Headers
+    body: bytes
 
-        self._client = httpx.AsyncClient(
-            cookies=cookies,
-            headers=_headers() | ({"Accept-Language": locale.replace("_", "-")} if locale else {}),
-            verify=_tls(),
-            follow_redirects=True,
-            timeout=None,
-            event_hooks={"request": [before_each]},
-        )
 
-    async def prepare(self) -> None:
-        pass
+class HttpClient:
+    """One site's connections."""
 
-    async def visit(self, request: Request) -> Visit:
-        response, body = await self._get(request.url)
-        kind = response.headers.get("content-type", "text/html")
-        if response.is_success and "html" not in kind and "xml" not in kind:
-            raise PageError(f"the address gives {kind.partition(';')[0][:60]}, not a web page")
-        page = Page(without_login(str(response.url)), decode(body, kind), request.keyword, response.status_code)
-        return Visit(page, retry_after=response.headers.get("retry-after"))
+    def __init__(self, site: Site, cookies: CookieJar) -> None:
+        self._site = site
+        headers = {
+            "User-Agent": site.user_agent or user_agent(),
+            "Accept": "text/html,application/xhtml+xml,*/*;q=0.5",
+            "Accept-Encoding": "gzip, deflate",
+            **({"Accept-Language": site.language} if site.language else {}),
+        }
+        self._client = httpx.AsyncClient(cookies=cookies, headers=headers, verify=tls(), timeout=None, proxy=site.proxy)
 
-    async def read(self, url: str) -> tuple[int, bytes]:
-        response, body = await self._get(url)
-        return response.status_code, body
-
-    async def _get(self, url: str) -> tuple[httpx.Response, bytes]:
+    async def get(
+        self, url: str, permit: Permit, form: str | None = None, headers: Mapping[str, str] | None = None
+    ) -> Answer:
+        """Redirects are followed here, since httpx would read their bodies without a limit."""
         try:
-            async with self._client.stream("GET", url) as response:
-                body = bytearray()
-                async for chunk in response.aiter_bytes():
-                    body += chunk
-                    if len(body) > MAX_BYTES:
-                        raise PageError(f"the page is larger than {MAX_BYTES // 1_000_000} MB")
+            method, headers = ("POST", FORM_TYPE) if form else ("GET", headers)
+            request = self._client.build_request(method, url, content=form, headers=headers)
+            for _ in range(_MOST_REDIRECTS):
+                response = await self._client.send(self._with_site_headers(request), stream=True)
+                try:
+                    if response.next_request is None:
+                        return Answer(str(response.url), response.status_code, response.headers, await _body(response))
+                finally:
+                    await response.aclose()
+                request = response.next_request
+                await permit(str(request.url))
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            raise PageError(f"{type(error).__name__}: {error}".rstrip(": ")) from None
-        return response, bytes(body)
+            kind = Unreachable if isinstance(error, httpx.NetworkError) else PageError
+            raise kind(f"{type(error).__name__}: {error}".rstrip(": ")) from None
+        raise PageError(f"the address redirects more than {_MOST_REDIRECTS} times")
+
+    def _with_site_headers(self, request: httpx.Request) -> httpx.Request:
+        """They may hold a key, so no other origin gets them."""
+        for name, value in self._site.headers.items():
+            if origin_of(str(request.url)) == origin_of(self._site.url):
+                request.headers[name] = value
+            elif request.headers.get(name) == value:
+                del request.headers[name]
+        return request
 
     async def aclose(self) -> None:
         await self._client.aclose()
+
+
+async def _body(response: httpx.Response) -> bytes:
+    # One layer of these makes a chunk at most a thousand times larger. Others, or two layers, have no such bound.
+    coding = response.headers.get("content-encoding", "").lower()
+    if "," in coding or coding in ("br", "zstd"):
+        raise PageError(f"the page is compressed as {coding[:40]!r}, which was not asked for")
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        refuse_beyond_limits(size=len(body))
+    return bytes(body)
+
+
+class HttpReader:
+    """Reads the pages of one search, and asks for each of them once."""
+
+    def __init__(self, client: HttpClient, gate: Gate, permit: Permit, keyword: str) -> None:
+        self._client, self._gate, self._permit, self._keyword = client, gate, permit, keyword
+        self._answers: dict[str, Answer] = {}
+        self.resources: list[Resource] = []  # of the pages that were opened
+
+    async def open(self, url: str, form: str | None = None) -> Visit:
+        answer = self._answers.pop(url, None) or await self._ask(url, form)
+        kind = answer.headers.get("content-type", "text/html")
+        if answer.status < 300 and "html" not in kind and "xml" not in kind:
+            raise PageError(f"the address gives {kind.partition(';')[0][:60]}, not a web page")
+        self.resources.append(_noted(Resource(url, "page", ""), answer))
+        return Visit(Page(without_login(answer.url), decode(answer.body, kind), self._keyword, answer.status))
+
+    async def repeat(self, resource: Resource) -> Resource:
+        answer = await self._ask(resource.url, None, resource.asked_with | resource.validators)
+        if answer.status == 304 and resource.validators:
+            return resource
+        self._answers[resource.url] = answer
+        return _noted(resource, answer)
+
+    async def _ask(self, url: str, form: str | None, headers: Mapping[str, str] | None = None) -> Answer:
+        async with self._gate.request(url):
+            answer = await self._client.get(url, self._permit, form, headers)
+        self._gate.answered(answer.status, answer.headers.get("retry-after"))
+        return answer
+
+
+def validators_of(headers: Mapping[str, str]) -> dict[str, str]:
+    return {asked: value for given, asked in _VALIDATORS.items() if (value := headers.get(given)) and value.isascii()}
+
+
+def _noted(resource: Resource, answer: Answer) -> Resource:
+    digest = resource_digest(answer.status, answer.body)
+    return replace(resource, digest=digest, validators=validators_of(answer.headers))

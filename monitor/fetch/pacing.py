@@ -4,16 +4,28 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
+from typing import Protocol
 from urllib.parse import urlsplit
 
 from monitor.errors import PageError
 
-WORTH_WAITING = 60  # seconds; for a longer Retry-After the check fails without a request
+WORTH_WAITING = 60  # seconds; for a longer hold the check fails without a request
 LONGEST_HOLD = 86400
-AT_ONCE = 2  # pages in flight to one host
+LONGEST_BACKOFF = 900
+AT_ONCE = 2  # searches in flight to one host
+
+
+class Pace(Protocol):
+    """A search's way to its host."""
+
+    def turn(self) -> AbstractAsyncContextManager[None]:
+        """Entered once the next request may be made."""
+
+    def note(self, strained: bool, retry_after: str | None = None) -> None:
+        """How a request went."""
 
 
 @dataclass
@@ -22,38 +34,59 @@ class _Host:
     queue: asyncio.Lock = field(default_factory=asyncio.Lock)
     last_start: float = float("-inf")
     closed_until: float = float("-inf")
+    strains: int = 0  # requests in a row that it was too busy for
+
+
+class Unpaced:
+    def turn(self) -> AbstractAsyncContextManager[None]:
+        return nullcontext()
+
+    def note(self, strained: bool, retry_after: str | None = None) -> None:
+        pass
+
+
+class _Paced:
+    """It holds a tab or connection only once the host is ready, so that a slow host holds up no other."""
+
+    def __init__(self, host: _Host, delay: float, capacity: asyncio.Semaphore) -> None:
+        self._host, self._delay, self._capacity = host, delay, capacity
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        host = self._host
+        async with host.queue:
+            pause = min(self._delay * 2 ** min(host.strains, 20), max(LONGEST_BACKOFF, self._delay))
+            if (held := host.closed_until - time.monotonic()) > WORTH_WAITING:
+                raise PageError(f"the host has asked for no requests in the next {held / 60:.0f} min")
+            if (left := host.last_start + pause - time.monotonic()) > max(WORTH_WAITING, self._delay):
+                raise PageError(f"the host has failed {host.strains} times in a row, and rests for {left / 60:.0f} min")
+            await asyncio.sleep(max(0.0, held, left))
+            await self._capacity.acquire()
+            host.last_start = time.monotonic()
+        try:
+            yield
+        finally:
+            self._capacity.release()
+
+    def note(self, strained: bool, retry_after: str | None = None) -> None:
+        self._host.strains = self._host.strains + 1 if strained else 0
+        with suppress(ValueError, TypeError):
+            if strained and retry_after:  # seconds, or a date
+                is_seconds = retry_after.isdecimal()
+                wait = int(retry_after) if is_seconds else parsedate_to_datetime(retry_after).timestamp() - time.time()
+                self._host.closed_until = time.monotonic() + min(wait, LONGEST_HOLD)
 
 
 class Pacer:
     def __init__(self) -> None:
         self._hosts: defaultdict[str | None, _Host] = defaultdict(_Host)
 
-    def hold_off(self, url: str, retry_after: str) -> None:
-        """Retry-After gives seconds or a date."""
-        with suppress(ValueError, TypeError):
-            wait = (
-                int(retry_after)
-                if retry_after.isdecimal()
-                else parsedate_to_datetime(retry_after).timestamp() - time.time()
-            )
-            self._hosts[urlsplit(url).hostname].closed_until = time.monotonic() + min(wait, LONGEST_HOLD)
-
     @asynccontextmanager
-    async def turn(self, url: str, delay: float, capacity: asyncio.Semaphore) -> AsyncIterator[None]:
-        """Wait for the host, and only then for a tab or connection, so that a slow host holds up no other."""
+    async def search(self, url: str, delay: float, capacity: asyncio.Semaphore) -> AsyncIterator[Pace]:
         if not delay:
             async with capacity:
-                yield
+                yield Unpaced()
             return
         host = self._hosts[urlsplit(url).hostname]
         async with host.slots:
-            async with host.queue:
-                if (wait := host.closed_until - time.monotonic()) > WORTH_WAITING:
-                    raise PageError(f"the host has asked for no requests in the next {wait / 60:.0f} min")
-                await asyncio.sleep(max(0.0, wait, host.last_start + delay - time.monotonic()))
-                await capacity.acquire()
-                host.last_start = time.monotonic()
-            try:
-                yield
-            finally:
-                capacity.release()
+            yield _Paced(host, delay, capacity)

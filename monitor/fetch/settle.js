@@ -1,17 +1,25 @@
-// Waits until the results are there and have stopped changing, then returns the DOM's nodes.
-async ({ records, limit, maxNodes }) => {
+// Waits until what is wanted is there and has stopped changing. `settled` is false if time ran out first.
+async ({ wanted, limit, control, news }) => {
   const work = window[Symbol.for("recordmon")];
+  if (document.readyState === "loading") {
+    await new Promise((resolve) => document.addEventListener("readystatechange", resolve, { once: true }));
+  }
   const matches = (xpath) => {
     const found = document.evaluate(xpath, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
     return Array.from({ length: found.snapshotLength }, (_, i) => found.snapshotItem(i));
   };
+  const shadows = () => [...work.shadows].filter((root) => root.host.isConnected);
+  work.textOf = (xpaths) => xpaths.flatMap(matches).map((node) => (node.textContent ?? "").trim());
 
   // Digits are left out of the comparison, so that a ticking clock is no change.
   const look = () => {
-    const texts = records.flatMap(matches).map((node) => (node.textContent ?? "").trim());
-    const present = texts.some(Boolean);
-    const state = present ? texts.join("\n").replace(/\d+/g, "0") : document.getElementsByTagName("*").length;
-    return { present, state };
+    const texts = work.textOf(wanted);
+    const text = texts.join("\n");
+    const present = control
+      ? wanted.flatMap(matches).some((node) => node.checkVisibility?.())
+      : texts.some(Boolean) && !(news && text === work.before);
+    const shown = [present ? text : "", ...shadows().map((root) => root.textContent)].join("\n");
+    return { present, state: (present ? "" : document.getElementsByTagName("*").length) + shown.replace(/\d+/g, "0") };
   };
 
   // How many milliseconds without a change it takes to believe that none is coming.
@@ -20,19 +28,20 @@ async ({ records, limit, maxNodes }) => {
     if (work.requests.size || document.querySelector("[aria-busy=true]")) return present ? 5000 : limit;
     if (document.readyState !== "complete") return present ? 2000 : 6000;
     const soon = [...work.timers.values()].some((due) => !present || due < now + 2000);
-    if (soon || work.repeats.size) return present ? 2100 : 5100;
+    if (soon || work.repeats.size) return present ? (control ? 300 : 2100) : 5100;
     if (work.workers) return present ? 500 : 3000;
     return present || !document.scripts.length ? 0 : 600;
   };
 
   let changed = true;
-  new MutationObserver(() => (changed = true)).observe(document, { subtree: true, childList: true, characterData: true });
+  const observer = new MutationObserver(() => (changed = true));
+  observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: control });
   const start = performance.now();
   let [last, since, calm, ticker] = [{}, start, 0];
   const settled = await new Promise((resolve) => {
     ticker = setInterval(() => {
       const now = performance.now();
-      const seen = changed ? look() : last;
+      const seen = changed || work.shadows.size ? look() : last;
       if (seen.state !== last.state) [since, calm] = [now, 0];
       [last, changed] = [seen, false];
       // Three calm looks in a row, so that the gap between a response and its rendering is not taken for the end.
@@ -42,19 +51,6 @@ async ({ records, limit, maxNodes }) => {
     }, 20);
   });
   clearInterval(ticker);
-
-  const nodes = [];
-  for (const stack = [[document.documentElement, 0]]; stack.length && nodes.length <= maxNodes + 1; ) {
-    const [node, depth] = stack.pop();
-    if (node.nodeType === Node.TEXT_NODE) nodes.push([depth, "#text", node.data]);
-    else if (node.nodeType !== Node.ELEMENT_NODE) nodes.push([depth, "#comment", ""]);
-    else {
-      // A form's controls hide its own properties when they are named "attributes" or "localName".
-      const read = (name) => Reflect.get(Element.prototype, name, node);
-      nodes.push([depth, read("localName"), Object.fromEntries([...read("attributes")].map((a) => [a.name, a.value]))]);
-      if (read("localName") === "noscript") continue;
-      for (let inner = read("lastChild"); inner; inner = inner.previousSibling) stack.push([inner, depth + 1]);
-    }
-  }
-  return { settled, nodes: JSON.stringify(nodes) };
+  observer.disconnect();
+  return { settled, present: wanted.some((xpath) => matches(xpath).length) };
 }

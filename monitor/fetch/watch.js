@@ -1,21 +1,42 @@
 // Runs before the page's own scripts, and keeps count of work that may yet bring results.
 (() => {
-  const work = { requests: new Set(), repeats: new Set(), timers: new Map(), workers: 0 };
+  const work = {
+    requests: new Set(),
+    repeats: new Set(),
+    timers: new Map(),
+    shadows: new Set(),
+    workers: 0,
+    failures: 0,
+    live: false, // it has a source of data that cannot be asked again by plain HTTP
+  };
   Object.defineProperty(window, Symbol.for("recordmon"), { value: work });
 
   // An address that is asked for again and again is polling, which never ends.
-  const asked = new Map();
+  work.asked = new Map();
   const begin = (address) => {
     const key = String(address).replace(/\d{6,}/g, "");
-    asked.set(key, (asked.get(key) ?? 0) + 1);
-    const [set, token] = [asked.get(key) > 2 ? work.repeats : work.requests, {}];
+    work.asked.set(key, (work.asked.get(key) ?? 0) + 1);
+    const [set, token] = [work.asked.get(key) > 2 ? work.repeats : work.requests, {}];
     set.add(token);
     return () => set.delete(token);
   };
   const wrap = (owner, name, apply) => (owner[name] = new Proxy(owner[name], { apply }));
   const until = (promise, end) => (promise.then(end, end), promise);
+  // Trackers fail all the time, so an error counts only on the page's own domain.
+  const domain = (host) => host.split(".").slice(-2).join(".");
+  const answered = (address, status) => {
+    const host = URL.parse(address, location.href)?.hostname ?? "";
+    if ((status === 0 || status >= 400) && domain(host) === domain(location.hostname)) work.failures++;
+  };
 
-  wrap(window, "fetch", (call, self, args) => until(call.apply(self, args), begin(args[0]?.url ?? args[0])));
+  wrap(window, "fetch", (call, self, args) => {
+    const [address, response] = [args[0]?.url ?? args[0], call.apply(self, args)];
+    response.then(
+      (it) => answered(address, it.type.startsWith("opaque") ? 200 : it.status),
+      (error) => error.name === "AbortError" || answered(address, 0),
+    );
+    return until(response, begin(address));
+  });
   for (const name of ["json", "text", "arrayBuffer"]) {
     wrap(Response.prototype, name, (call, self, args) => until(call.apply(self, args), begin(`${name} ${self.url}`)));
   }
@@ -23,6 +44,7 @@
   wrap(XMLHttpRequest.prototype, "open", (call, self, args) => (addresses.set(self, args[1]), call.apply(self, args)));
   wrap(XMLHttpRequest.prototype, "send", (call, self, args) => {
     self.addEventListener("loadend", begin(addresses.get(self)), { once: true });
+    for (const end of ["load", "error"]) self.addEventListener(end, () => answered(addresses.get(self), self.status));
     return call.apply(self, args);
   });
   wrap(window, "setTimeout", (call, self, args) => {
@@ -31,9 +53,19 @@
     return id;
   });
   wrap(window, "clearTimeout", (call, self, args) => (work.timers.delete(args[0]), call.apply(self, args)));
-  for (const name of ["Worker", "WebSocket", "EventSource"]) {
+  wrap(Element.prototype, "attachShadow", (call, self, args) => {
+    const root = call.apply(self, args);
+    if (root.mode === "open") work.shadows.add(root);
+    return root;
+  });
+  for (const name of ["Worker", "SharedWorker", "WebSocket", "EventSource"]) {
     window[name] = new Proxy(window[name], {
-      construct: (kind, args, target) => (work.workers++, Reflect.construct(kind, args, target)),
+      construct: (kind, args, target) => (work.workers++, (work.live = true), Reflect.construct(kind, args, target)),
     });
   }
+  if (navigator.serviceWorker) {
+    wrap(ServiceWorkerContainer.prototype, "register", (call, self, args) => ((work.live = true), call.apply(self, args)));
+  }
+  // The next page has been asked for.
+  addEventListener("beforeunload", () => work.requests.add({}));
 })();

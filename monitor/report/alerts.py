@@ -54,13 +54,14 @@ def codec() -> TypeAdapter[Alert]:
 def enqueue(workspace: Workspace, alert: Alert, version_id: int | None = None) -> None:
     """Put it in the outbox of each target that wants it."""
     topic = "changes" if alert.kind == "changes" else "maintenance"
+    site = workspace.config.settings.owners.get(alert.site, alert.site)
     for name, target in workspace.config.settings.alerts.items():
-        if topic in target.topics and alert.site in (target.sites or [alert.site]):
+        if topic in target.topics and site in (target.sites or [site]):
             digest_at = (
                 next(CronSim(target.digest, now().astimezone(ZoneInfo(target.timezone)))) if target.digest else None
             )
-            text = workspace.config.without_secrets(codec().dump_json(alert).decode())
-            workspace.outbox.add(name, alert.site, text, version_id, digest_at)
+            text = workspace.config.secrets.hide(codec().dump_json(alert).decode())
+            workspace.outbox.add(name, site, text, version_id, digest_at)
 
 
 def merged(alerts: Sequence[Alert]) -> list[Alert]:

@@ -48,7 +48,7 @@ class Reports:
         except (TemplateError, UnicodeError, TypeError) as error:
             log.error("The workspace's templates failed on %s, so the built-in ones were used: %s", template, error)
             html = _environment(shipped("templates")).get_template(template).render(context)
-        return self._workspace.config.without_secrets(html)
+        return self._workspace.config.secrets.hide(html)
 
     def fragment(self, report: WrapperReport) -> str:
         """For an alert. It leaves the machine, so it has no screenshot, which might show a logged-in page."""
@@ -61,8 +61,9 @@ class Reports:
         return self._write(site, "changes", self.render("changes.html", site=site, keyword=keyword, entries=entries))
 
     def drop_old_evidence(self) -> None:
-        """Saved pages, and the screenshots in their reports."""
+        """Saved pages, the screenshots in their reports, and what items' pages said, which is then read again."""
         before = now() - timedelta(seconds=self._workspace.config.settings.storage.keep_evidence)
+        self._workspace.items.drop(before)
         for name in self._workspace.log.drop_pages(before):
             path = self._workspace.reports / name
             if path.exists():

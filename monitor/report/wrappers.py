@@ -10,7 +10,7 @@ from monitor.changes.identity import Identity
 from monitor.extract.page import Page
 from monitor.extract.records import Record
 from monitor.extract.verify import Weight
-from monitor.extract.wrapper import Layout
+from monitor.extract.wrapper import Layout, Wrapper
 from monitor.induce.judgement import Proposal, Verdict
 from monitor.induce.repair import Candidate
 from monitor.store.database import Row
@@ -30,7 +30,7 @@ class SelectorRow:
 @dataclass
 class WrapperReport:
     site: str
-    kind: str  # repaired, proposal, broken, degraded, blocked, accepted, or a version's cause
+    kind: str  # repaired, proposal, broken, degraded, blocked, failed, accepted, or a version's cause
     selectors: list[SelectorRow]
     keyword: str = ""
     url: str = ""
@@ -76,13 +76,13 @@ def attempt_report(
     if proposal:
         report.candidate, report.confidence = proposal.candidate, proposal.candidate.confidence
         report.after = proposal.verdict.records
-        accept = command(workspace, "repair", site, "--accept", "--proposal", str(repair["id"]))
-        report.command = _undo(workspace, version) if applied else accept
+        report.command = command_for(workspace, repair, version)
     return report
 
 
 def version_report(workspace: Workspace, before: Version | None, version: Version, kind: str = "") -> WrapperReport:
     rows = selector_rows(before.wrapper.layouts[0] if before else None, version.wrapper.layouts[0])
+    rows += control_rows(before.wrapper if before else None, version.wrapper)
     return WrapperReport(version.site, kind or version.cause, rows, command=_undo(workspace, before) if before else "")
 
 
@@ -100,6 +100,22 @@ def selector_rows(before: Layout | None, after: Layout | None) -> list[SelectorR
         )
         for name in old | new
     ]
+
+
+def control_rows(before: Wrapper | None, after: Wrapper) -> list[SelectorRow]:
+    old, new = ({key: selector_text(each) for key, each in w.controls.items()} if w else {} for w in (before, after))
+    return [
+        SelectorRow("control", old.get(key, key), new.get(key, key))
+        for key in old | new
+        if old.get(key) != new.get(key)
+    ]
+
+
+def command_for(workspace: Workspace, repair: Row, before: Version) -> str:
+    """The one that undoes a repair, or accepts a proposal."""
+    if repair["outcome"] == "applied":
+        return _undo(workspace, before)
+    return command(workspace, "repair", before.site, "--accept", "--proposal", str(repair["id"]))
 
 
 def command(workspace: Workspace, verb: str, site: str, *more: str) -> str:

@@ -1,7 +1,9 @@
 """The connection, its transactions, and the way times and JSON are written."""
 
+import asyncio
 import json
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -62,6 +64,21 @@ class Database:
             self._db.rollback()
             raise
 
+    async def wait_until_free(self) -> None:
+        """SQLite's own wait for another process's write would stop the event loop, and every check's clock runs on."""
+        ends = time.monotonic() + WAIT_SECONDS
+        while True:
+            self._db.execute("PRAGMA busy_timeout = 0")
+            try:
+                with self.transaction():
+                    return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > ends:
+                    raise
+            finally:
+                self._db.execute(f"PRAGMA busy_timeout = {1000 * WAIT_SECONDS:.0f}")
+            await asyncio.sleep(0.05)
+
     def execute(self, sql: str, *parameters: object) -> int:
         """How many rows it changed."""
         return self._db.execute(sql, parameters).rowcount
@@ -80,6 +97,13 @@ class Database:
     def insert(self, table: str, **values: object) -> int:
         sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
         return self._db.execute(sql, list(values.values())).lastrowid or 0
+
+    def upsert(self, table: str, **values: object) -> None:
+        self.execute(
+            f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))}) "
+            f"ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in values)}",
+            *values.values(),
+        )
 
     def update(self, table: str, id: int, **values: object) -> None:
         self.execute(

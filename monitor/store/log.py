@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from monitor.extract.page import Page
 from monitor.store.database import Database, Row, stamp
 
 
@@ -16,12 +17,7 @@ class Log:
 
     def add_check(self, check: Row, published: Row) -> Row:
         id = self._db.insert("checks", **check)
-        search = {"site": check["site"], "keyword": check["keyword"], "check_id": id, **published}
-        self._db.execute(
-            f"INSERT INTO searches ({', '.join(search)}) VALUES ({', '.join('?' * len(search))}) "
-            f"ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in search)}",
-            *search.values(),
-        )
+        self._db.upsert("searches", site=check["site"], keyword=check["keyword"], check_id=id, **published)
         return check | {"id": id}
 
     def last_checks(self) -> dict[tuple[str, str], Row]:
@@ -31,7 +27,7 @@ class Log:
     def checks(self, site: str, newest: int) -> list[Row]:
         return self._db.rows("SELECT * FROM checks WHERE site = ? ORDER BY id DESC LIMIT ?", site, newest)
 
-    def add_repair(self, repair: Row, url: str, html: str) -> tuple[Row, bool]:
+    def add_repair(self, repair: Row, page: Page) -> tuple[Row, bool]:
         """The attempt's row, and whether it is new. One that ends as an earlier one did is counted with that."""
         sql = """SELECT * FROM repairs WHERE from_version_id = ? AND outcome = ? AND wrapper IS ?
                  AND (outcome = 'proposed'
@@ -40,7 +36,7 @@ class Log:
         if earlier:
             self._db.update("repairs", earlier["id"], attempts=earlier["attempts"] + 1)
             return earlier, False
-        page_id = self._db.insert("pages", saved_at=stamp(), url=url, html=html)
+        page_id = self._db.insert("pages", saved_at=stamp(), url=page.url, html=page.source, live=page.live)
         repair = repair | {"created_at": stamp(), "page_id": page_id, "report": None}
         return repair | {"id": self._db.insert("repairs", **repair)}, True
 
@@ -50,6 +46,12 @@ class Log:
                  AND from_version_id = (SELECT max(id) FROM versions WHERE site = ?)
                  ORDER BY confidence DESC, id DESC"""
         return self._db.rows(sql, site)
+
+    def waiting_proposals(self) -> list[Row]:
+        """Those of all sites, most confident first, without their texts."""
+        sql = """SELECT id, site, keyword, created_at, confidence, report FROM repairs WHERE outcome = 'proposed'
+                 AND from_version_id IN (SELECT max(id) FROM versions GROUP BY site) ORDER BY confidence DESC, id DESC"""
+        return self._db.rows(sql)
 
     def drop_proposals(self, site: str) -> None:
         """Once nothing is broken, nothing is waiting."""
@@ -63,6 +65,9 @@ class Log:
         """The open ones, by keyword."""
         rows = self._db.each("SELECT * FROM incidents WHERE site = ? AND closed_at IS NULL", site)
         return {row["keyword"]: row for row in rows}
+
+    def open_incidents(self) -> list[Row]:
+        return self._db.rows("SELECT * FROM incidents INDEXED BY open_incidents WHERE closed_at IS NULL")
 
     def drop_pages(self, before: datetime) -> list[str]:
         """Returns the names of the reports that showed them."""

@@ -27,6 +27,11 @@ class Outbox:
         if self._db.row("SELECT 1 FROM outbox WHERE site = ? AND due_at IS NULL", site):
             self._db.execute("UPDATE outbox SET due_at = ? WHERE site = ? AND due_at IS NULL", stamp(), site)
 
+    def shift(self, jump: timedelta) -> None:
+        """After the clock has been set back, alerts are due as soon as they were."""
+        moved = "strftime('%Y-%m-%dT%H:%M:%fZ', due_at, ?)"
+        self._db.execute(f"UPDATE outbox SET due_at = {moved}", f"{jump.total_seconds():.0f} seconds")
+
     def due(self, target: str, retry_now: bool = False) -> list[Row]:
         """A site's failed alerts go with its next one, so that none overtakes another."""
         sql = """SELECT * FROM outbox WHERE target = ?1 AND (due_at <= ?2 OR attempts > 0 AND (

@@ -28,6 +28,10 @@ class Records:
         sql = f"SELECT * FROM records WHERE site = ? AND keyword = ? AND in_view = 1 AND {_OPEN} ORDER BY id"
         return _known(self._db.each(sql, site, keyword))
 
+    def has_misses(self, site: str, keyword: str) -> bool:
+        sql = f"SELECT 1 FROM records WHERE site = ? AND keyword = ? AND in_view = 1 AND {_OPEN} AND misses"
+        return self._db.row(sql, site, keyword) is not None
+
     def out_of_view(self, site: str, keyword: str, names: Collection[str]) -> list[Known]:
         """Those of these names that were pushed past the last page."""
         sql = f"""SELECT * FROM records INDEXED BY records_by_name WHERE site = ? AND {_OPEN}

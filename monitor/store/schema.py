@@ -149,3 +149,45 @@ CREATE VIEW change_log AS
 def first_tables(db: Database) -> None:
     for statement in _FIRST_TABLES.split(";"):
         db.execute(statement)
+
+
+_FETCHING_TABLES = """
+ALTER TABLE pages ADD COLUMN live INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE checks ADD COLUMN shortcut TEXT;
+CREATE TABLE controls (
+    site TEXT NOT NULL,
+    selector TEXT NOT NULL,
+    signature TEXT NOT NULL,
+    PRIMARY KEY (site, selector)
+);
+CREATE TABLE items (
+    site TEXT NOT NULL,
+    link TEXT NOT NULL,
+    tried_at TEXT NOT NULL,
+    version_id INTEGER REFERENCES versions (id),
+    record TEXT,
+    PRIMARY KEY (site, link)
+);
+CREATE TABLE shortcuts (
+    id INTEGER PRIMARY KEY,
+    site TEXT NOT NULL,
+    keyword TEXT NOT NULL,
+    kind TEXT,
+    check_id INTEGER REFERENCES checks (id),
+    checks_left INTEGER NOT NULL DEFAULT 0,
+    misses INTEGER NOT NULL DEFAULT 0,
+    audited_at TEXT,
+    http_failed_at TEXT,
+    barred_until TEXT,
+    proof TEXT,
+    UNIQUE (site, keyword)
+);
+CREATE INDEX records_replacing ON records (replaces) WHERE replaces IS NOT NULL;
+CREATE INDEX repairs_of_site ON repairs (site)
+"""
+
+
+@migrations()
+def fetching_tables(db: Database) -> None:
+    for statement in _FETCHING_TABLES.split(";"):
+        db.execute(statement)

@@ -6,7 +6,7 @@ A new version is committed first and written to its file second. `sync` finishes
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -56,6 +56,11 @@ def dump_signatures(signatures: Sequence[Signature]) -> str:
 
 
 def load_signatures(text: str) -> list[Signature]:
+    return list(_loaded(text))
+
+
+@lru_cache(maxsize=16)
+def _loaded(text: str) -> list[Signature]:
     return _codec().validate_json(text)
 
 
@@ -75,6 +80,12 @@ class Versions:
         row = self._db.row("SELECT * FROM versions WHERE site = ? ORDER BY number DESC", site)
         return Version.of(row) if row else None
 
+    def numbers(self) -> dict[str, int]:
+        """Of each site's present version."""
+        return {
+            row["site"]: row["n"] for row in self._db.each("SELECT site, max(number) AS n FROM versions GROUP BY site")
+        }
+
     def numbered(self, site: str, number: int) -> Version | None:
         row = self._db.row("SELECT * FROM versions WHERE site = ? AND number = ?", site, number)
         return Version.of(row) if row else None
@@ -92,7 +103,7 @@ class Versions:
         self.finish_writing(site)
         text = self._read(site)
         if text is None:
-            advice = f"write it, or run `recordmon discover --site {site}`"
+            advice = f"write it, or run `recordmon discover --site {site}` (`learn` for the pages of items)"
             raise UsageError(f"{self.path(site)} does not exist; {advice}")
         latest = self.latest(site)
         if latest and (latest.text == text or self._is_unwritten(site)):

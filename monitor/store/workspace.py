@@ -6,10 +6,13 @@ from typing import Self
 from filelock import AsyncFileLock
 
 from monitor.config import Config
+from monitor.store.controls import ControlSignatures
 from monitor.store.database import Database
+from monitor.store.items import Items
 from monitor.store.log import Log
 from monitor.store.outbox import Outbox
 from monitor.store.records import Records
+from monitor.store.shortcuts import Shortcuts
 from monitor.store.versions import Versions
 
 
@@ -23,6 +26,9 @@ class Workspace:
         self.log = Log(self.db)
         self.records = Records(self.db)
         self.outbox = Outbox(self.db)
+        self.controls = ControlSignatures(self.db, self.folder / "wrappers")
+        self.items = Items(self.db)
+        self.shortcuts = Shortcuts(self.db)
 
     def __enter__(self) -> Self:
         return self
@@ -44,4 +50,5 @@ class Workspace:
         )
 
     def site_lock(self, site: str, wait: bool = True) -> AsyncFileLock:
-        return self.lock(f"site-{site}", wait)
+        """It also covers the wrapper of the site's items, and can be asked for by that name."""
+        return self.lock(f"site-{self.config.settings.owners.get(site, site)}", wait)

@@ -25,6 +25,9 @@ def rewritten(text: str, wrapper: Wrapper) -> str:
     document = tomlkit.parse(text)
     _write_layout(document, old, wrapper)
     tables = document.pop("fallback", None) or []
+    for key, selector in wrapper.controls.items():
+        if old is None or old.controls.get(key) != selector:
+            _write_selector(document.setdefault("controls", {}), key, selector)
     kept = dict(zip((layout.model_dump_json() for layout in (old.fallback if old else ())), tables))
     sections = [tomlkit.dumps(document).rstrip("\n") + "\n"]
     for layout in wrapper.fallback:

@@ -1,0 +1,140 @@
+"""What a check learns of its site's controls: their signatures, their repairs and the steps that failed."""
+
+from dataclasses import replace
+
+from monitor import sandbox
+from monitor.check.outcome import IN_REVIEW, Outcome
+from monitor.check.wrappers import announce
+from monitor.config.site import Site
+from monitor.extract.wrapper import Wrapper
+from monitor.fetch.job import MISSING, NEXT_PAGE, Fetched, Sighting
+from monitor.fetch.looks import wall_of
+from monitor.induce.controls import UNSURE, Mend
+from monitor.report.reports import Reports
+from monitor.report.wrappers import SelectorRow, WrapperReport, command_for
+from monitor.store.controls import signature_key
+from monitor.store.database import as_json
+from monitor.store.versions import EditedMeanwhile, Version
+from monitor.store.workspace import Workspace
+from monitor.store.wrapper_text import rewritten, selector_text
+
+
+async def give_up(outcome: Outcome, fetched: Fetched, has_worked: bool) -> None:
+    """The outcome of a search whose step failed."""
+    outcome.fetched, outcome.message = fetched, f"{fetched.stuck[:1].upper()}{fetched.stuck[1:]}."
+    if any(each.mend and each.mend.objection for each in fetched.sightings):
+        outcome.status, outcome.sightings = "broken", [each for each in fetched.sightings if each.mend]
+    elif wall := await sandbox.run(wall_of, fetched.pages[0]):
+        outcome.status = "blocked"
+        outcome.remark(f"The page is {wall}.")
+    else:
+        outcome.status = "broken" if has_worked and fetched.stuck.endswith(MISSING) else "failed"
+
+
+def believe_controls(outcome: Outcome, wrapper: Wrapper) -> None:
+    """A control is known to be the right one only once the records that it led to have verified."""
+    assert outcome.fetched
+
+    def is_believed(sighting: Sighting) -> bool:
+        mend = sighting.mend
+        if mend is None or wrapper.controls.get(sighting.key) == mend.selector:  # another search may have been first
+            return mend is None
+        if sighting.name != NEXT_PAGE:
+            return True
+        # Nothing is wrong with a last page, and a new link has proved itself only by leading to another.
+        return not outcome.complete if mend.objection else outcome.complete and outcome.page_size is not None
+
+    if not outcome.publishes:
+        return
+    # Any other form could also say "no results".
+    if outcome.status == "empty" and any(
+        each.mend and wrapper.controls.get(each.key) != each.mend.selector for each in outcome.fetched.sightings
+    ):
+        outcome.status, outcome.message = "broken", "A step's control has changed, and its successor led to no records."
+        mends = ((each, each.mend) for each in outcome.fetched.sightings if each.mend)
+        outcome.sightings = [
+            replace(each, mend=replace(mend, objection="no records confirm it")) for each, mend in mends
+        ]
+        return
+    outcome.sightings = list({each.key: each for each in filter(is_believed, outcome.fetched.sightings)}.values())
+
+
+def record_controls(
+    workspace: Workspace, site: Site, outcome: Outcome, version: Version
+) -> tuple[Version | None, WrapperReport | None]:
+    """Returns the wrapper's new version, and the report that an incident's alert is to carry."""
+    mends = [(each, each.mend) for each in outcome.sightings if each.mend]
+    if outcome.publishes and any(not mend.objection for _, mend in mends):
+        mends = [(each, mend) for each, mend in mends if not mend.objection]
+    newer, unsent = None, None
+    if mends or (outcome.fetched and outcome.fetched.stuck):
+        newer, unsent = _log_repair(workspace, site, outcome, version, mends)
+    replaced = (newer or version).wrapper.controls
+    for each in outcome.sightings:
+        if each.signature and (each.mend is None or replaced.get(each.key) == each.mend.selector):
+            workspace.controls.store(version.site, signature_key(each.key, replaced.get(each.key)), each.signature)
+    return newer, unsent
+
+
+def _log_repair(
+    workspace: Workspace, site: Site, outcome: Outcome, version: Version, mends: list[tuple[Sighting, Mend]]
+) -> tuple[Version | None, WrapperReport | None]:
+    assert outcome.fetched
+    controls = version.wrapper.controls | {each.key: mend.selector for each, mend in mends}
+    text = rewritten(version.text, version.wrapper.model_copy(update={"controls": controls})) if mends else None
+    reason, newer = next((_reason(mend, site) for _, mend in mends if mend.objection), ""), None
+    if text and not reason:
+        try:
+            newer = workspace.versions.add(version.site, text, "repaired", workspace.versions.signatures(version))
+        except EditedMeanwhile:
+            reason = "the wrapper file was edited meanwhile"
+    problems = [
+        f"The selector of {each.name} {mend.problem}; “{mend.label}” stands in its place." for each, mend in mends
+    ]
+    report = WrapperReport(
+        version.site,
+        "repaired" if newer else "proposal" if mends else outcome.status,
+        [SelectorRow(each.name, _in_use(version, each.key), selector_text(mend.selector)) for each, mend in mends],
+        keyword=outcome.keyword,
+        url=outcome.fetched.pages[0].url,
+        problems=problems or [outcome.message],
+        reason=reason,
+        threshold=site.threshold,
+        confidence=min((mend.confidence for _, mend in mends), default=None),
+        after=outcome.records,
+        screenshot=outcome.fetched.screenshot,
+    )
+    row = {
+        "site": version.site,
+        "keyword": outcome.keyword,
+        "outcome": "applied" if newer else "proposed" if mends else "no candidate",
+        "problems": as_json(report.problems),
+        "confidence": report.confidence,
+        "threshold": site.threshold,
+        "wrapper": text,
+        "signatures": "[]",
+        "from_version_id": version.id,
+        "to_version_id": newer and newer.id,
+    }
+    logged, is_new = workspace.log.add_repair(row, outcome.fetched.pages[0])
+    if is_new:
+        report.command = command_for(workspace, logged, version) if mends else ""
+        logged["report"] = (
+            announce(workspace, newer, report) if newer else Reports(workspace).write_wrapper_report(report)
+        )
+        workspace.db.update("repairs", logged["id"], report=logged["report"])
+    outcome.report = workspace.report_path(logged["report"])
+    if newer:
+        outcome.status = "repaired" if outcome.status == "ok" else outcome.status
+        outcome.remark(" ".join(problems))
+    elif mends:
+        outcome.remark(f"“{mends[-1][1].label}” may be its successor, but {reason}.")
+    return newer, report if is_new and not newer else None
+
+
+def _reason(mend: Mend, site: Site) -> str:
+    return IN_REVIEW if mend.objection == UNSURE and mend.confidence >= site.threshold else mend.objection
+
+
+def _in_use(version: Version, key: str) -> str:
+    return selector_text(version.wrapper.controls[key]) if key in version.wrapper.controls else f'"{key}"'

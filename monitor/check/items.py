@@ -1,0 +1,125 @@
+"""`follow`: the fields that stand only on each item's own page."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from monitor.changes.identity import Identity
+from monitor.changes.links import link_of
+from monitor.check.incidents import note_check
+from monitor.check.outcome import TROUBLE, Outcome, failure
+from monitor.check.reader import Reader
+from monitor.config.site import Follow
+from monitor.errors import Gone, PageError, UsageError, did_you_mean
+from monitor.extract.records import LOST, Record
+from monitor.extract.wrapper import Field, Layout
+from monitor.report.wrappers import WrapperReport
+from monitor.store.database import stamp
+
+_FAILURES = 3  # in a row, after which the other items wait for the next check
+
+
+@dataclass
+class Items:
+    reader: Reader
+    follow: Follow
+    started: str = field(default_factory=stamp)
+
+    def fields_beside(self, listed: Mapping[str, Field]) -> dict[str, Field]:
+        """The list's fields and the items'."""
+        own, place = self.reader.version.wrapper.fields, self.reader.workspace.versions.path(self.reader.name)
+        if self.follow.field not in listed or listed[self.follow.field].type != "url":
+            hint = did_you_mean(self.follow.field, listed)
+            raise UsageError(f'follow.field: the wrapper has no field {self.follow.field!r} of type = "url"{hint}')
+        for name in own.keys() & listed.keys():
+            raise UsageError(f"{place}: the list has a field {name!r} too; give one of them another name")
+        return {**listed, **own}
+
+    async def complete(self, outcome: Outcome) -> None:
+        """Add the items' fields to the records. They are null where a page is yet to be read."""
+        assert outcome.verdict
+        links, is_new = self._links(outcome)
+        stored = self.reader.workspace.items.of(self.reader.name, set(links.values()))
+        found = {
+            link: record
+            for place, link in links.items()
+            if link in stored and (record := stored[link][1]) and not (is_new[place] and stored[link][0] < self.started)
+        }
+        stale = {link for link in found if stored[link][0] < self.started and self._is_to_be_read_again(found[link])}
+        urls = {link: str(outcome.records[place].values[self.follow.field]) for place, link in links.items()}
+        # Those that have waited longest come first, so that a few bad ones cannot hold up the rest.
+        due = sorted(
+            (link for link in urls if link in stale or link not in found), key=lambda link: stored.get(link, ("",))[0]
+        )
+        await self._read(outcome, {link: urls[link] for link in due[: self.follow.max_items]}, found)
+        if waiting := len(urls.keys() - found.keys()):
+            outcome.remark(f"{waiting} of the items' pages are yet to be read.")
+        fields = self.reader.version.wrapper.fields
+        outcome.records = [
+            _joined(record, found.get(links.get(at, "")), fields) for at, record in enumerate(outcome.records)
+        ]
+        listed = outcome.verdict.layout
+        layout = Layout.model_construct(record=listed.record, fields=listed.fields | fields)
+        outcome.verdict, outcome.item_fields = replace(outcome.verdict, layout=layout), list(fields)
+
+    def _is_to_be_read_again(self, record: Record) -> bool:
+        return self.follow.when == "always" or self.reader.options.by_hand or LOST in record.notes.values()
+
+    def _links(self, outcome: Outcome) -> tuple[dict[int, str], dict[int, bool]]:
+        """By each record's place. A known record keeps its stored link, since some sites' differ on each load."""
+        assert outcome.verdict
+        known = [each.record for each in self.reader.workspace.records.in_view(outcome.site, outcome.keyword)]
+        fields, name = outcome.verdict.layout.fields, self.follow.field
+        pairs = Identity(fields, [key for key in self.reader.site.key if key in fields]).match(known, outcome.records)
+        links = {}
+        for place, record in enumerate(outcome.records):
+            url, was = record.values.get(name), known[pairs[place]].values.get(name) if place in pairs else None
+            if isinstance(url, str) and url.startswith(("http://", "https://")):
+                is_identity = isinstance(was, str) and name == Identity(fields).link_field and not self.reader.site.key
+                links[place] = str(link_of(str(was) if is_identity else url))
+        return links, {place: place not in pairs for place in links}
+
+    async def _read(self, outcome: Outcome, urls: dict[str, str], found: dict[str, Record]) -> None:
+        workspace, reader = self.reader.workspace, self.reader
+        worst, unsent, failures = Outcome(reader.name, outcome.keyword, "ok"), None, 0
+        for link, url in urls.items():
+            item, report = await self._read_one(outcome.keyword, url)
+            record = next(iter(item.records), None)
+            if not reader.options.dry_run:
+                workspace.items.store(reader.name, link, reader.version.id, record)
+            found.update({link: record}) if record else found.pop(link, None)
+            if (item.status in TROUBLE and not unsent) or (item.status == "repaired" and worst.status == "ok"):
+                worst, unsent = item, report
+            if (failures := 0 if item.publishes else failures + 1) == _FAILURES:
+                break
+        if worst.status in TROUBLE:
+            outcome.lacks_items, outcome.status = outcome.status != "degraded", "degraded"
+        elif worst.status == "repaired" and outcome.status == "ok":
+            outcome.status = "repaired"
+        if worst.status != "ok":
+            outcome.remark(f"An item's page ended {worst.status}: {worst.message.rstrip('.')}.")
+            outcome.report = worst.report
+        if not reader.options.dry_run:
+            with workspace.db.transaction():
+                note_check(workspace, worst, unsent, reader.site.failures_before_alert, worst.report)
+
+    async def _read_one(self, keyword: str, url: str) -> tuple[Outcome, WrapperReport | None]:
+        reader, item = self.reader, Outcome(self.reader.name, keyword)
+        try:
+            fetched = await reader.fetch("", item=url)
+            if fetched.stuck:
+                raise PageError(fetched.stuck)
+            await reader.decide(item, fetched, None, item=url)
+        except Gone:  # a dead link is the site's affair, and no trouble of ours
+            return replace(item, status="empty"), None
+        except PageError as error:
+            return failure(item, error), None
+        await reader.workspace.db.wait_until_free()
+        reader.version, report = reader.recorder.record_item(item, reader.version)
+        return item, report
+
+
+def _joined(listed: Record, item: Record | None, fields: Mapping[str, Field]) -> Record:
+    """A value that is missing counts as lost, so that neither its absence nor its arrival is a change."""
+    blank = dict.fromkeys(fields)
+    item = item or Record({}, {}, dict.fromkeys(fields, LOST))
+    return Record(listed.values | blank | item.values, listed.raw | blank | item.raw, listed.notes | item.notes)

@@ -1,0 +1,71 @@
+"""What the config reads from the environment, and keeping that out of all that is stored or shown."""
+
+import html
+import os
+import re
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import parse_qsl, quote, quote_plus, urlsplit
+
+from monitor.errors import UsageError
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-][\w+=/-]{15,}")
+_SECRET_PARAMETER = re.compile("key|token|secret|pass|auth|sig", re.I)
+_SENT_TO_A_SITE = re.compile(r"(?:sites|defaults)\..*(?:\b(?:url|goto|proxy|text)|\b(?:headers|form)\..+)")
+_SHORTEST = 6
+
+
+class Secrets:
+    def __init__(self, place: object, required: Callable[[str], bool] = lambda key: True) -> None:
+        self._place, self._required = place, required
+        self._names: dict[str, str] = {}  # of the variable that each secret came from
+
+    def __bool__(self) -> bool:
+        return bool(self._names)
+
+    def expanded(self, value: Any, key: str = "") -> Any:
+        """With each ${NAME} read from the environment."""
+        if isinstance(value, dict):
+            if key.endswith(".steps") and _VARIABLE.search(str(value.get("text"))):
+                value = value | {"secret": True}
+            return {name: self.expanded(inner, f"{key}.{name}".lstrip(".")) for name, inner in value.items()}
+        if isinstance(value, list):
+            return [self.expanded(inner, key) for inner in value]
+        return _VARIABLE.sub(lambda match: self._read(match, key), value) if isinstance(value, str) else value
+
+    def hide(self, text: str) -> str:
+        for secret, name in self._names.items():
+            spellings = {secret, quote(secret, safe=""), quote_plus(secret), html.escape(secret)}
+            if any(each in text for each in spellings):
+                spelled = f"(?:{'|'.join(map(re.escape, sorted(spellings, reverse=True)))})"
+                # Anything but a token may also be an ordinary word, or a part of every link.
+                placed = rf"(?<==){spelled}(?![\w-])|(?<=:){spelled}(?=@)|(?<=value=\"){spelled}(?=\")"
+                text = re.sub(spelled if _TOKEN.fullmatch(secret) else placed, f"${{{name}}}", text)
+        return text
+
+    def reveal(self, url: str, home: str) -> str:
+        """A link as its site wrote it. Only the site's own host gets anything back, and only what its address has."""
+        if "${" in url and urlsplit(url).hostname == urlsplit(home).hostname:
+            for secret, name in self._names.items():
+                if secret in home:
+                    url = url.replace(f"${{{name}}}", secret)
+        return url
+
+    def _read(self, match: re.Match[str], key: str) -> str:
+        if value := os.environ.get(match[1]):
+            if _SENT_TO_A_SITE.fullmatch(key) and len(value) >= _SHORTEST:
+                self._names.update(dict.fromkeys(_secret_parts(value), match[1]))
+            return value
+        if self._required(key):
+            raise UsageError(f"{self._place}: {key}: the environment variable {match[1]} is not set")
+        return f"https://{match[0]}" if key.endswith((".url", ".goto")) and not match.start() else match[0]
+
+
+def _secret_parts(value: str) -> list[str]:
+    if "://" not in value:
+        return [value]
+    parts = urlsplit(value)
+    named = [each for name, each in parse_qsl(parts.query) if _SECRET_PARAMETER.search(name) or _TOKEN.fullmatch(each)]
+    in_path = [each for each in parts.path.split("/") if _TOKEN.fullmatch(each) and each.isalnum()]
+    return [each for each in (parts.password, *named, *in_path) if each and each not in ("{keyword}", "{page}")]

@@ -1,0 +1,9 @@
+// Before the page is acted on: from here on, only other records are news, and a request is no repeat.
+(records) => {
+  const work = window[Symbol.for("recordmon")];
+  work.before = work.textOf?.(records).join("\n");
+  work.failures = 0;
+  work.asked.clear();
+  // No other window can be opened.
+  for (const element of document.querySelectorAll("[target=_blank]")) element.removeAttribute("target");
+}

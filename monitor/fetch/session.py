@@ -1,0 +1,198 @@
+"""Fetching for one site: its connections, its browser context and its login."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from monitor import sandbox
+from monitor.config.secrets import Secrets
+from monitor.config.site import Login, Site
+from monitor.errors import Blocked, Gone, PageError
+from monitor.fetch import looks
+from monitor.fetch.addresses import Boundary
+from monitor.fetch.cookies import Cookies
+from monitor.fetch.gate import Gate
+from monitor.fetch.http import HttpClient, HttpReader
+from monitor.fetch.job import Fetched, Job, Stuck, Visit, are_as_before
+from monitor.fetch.pacing import Pace
+from monitor.fetch.paging import GONE, UNSETTLED, Paging
+from monitor.fetch.robots import Robots
+
+if TYPE_CHECKING:
+    from monitor.fetch.browser import SiteBrowser
+    from monitor.fetch.browsing import BrowserReader
+    from monitor.fetch.chromium import Chromium
+
+LOGIN_PAUSE = 900  # seconds after a refused login, lest the account be locked. It doubles each time, up to a day
+_WALL_STATUSES = (401, 403, 429, 503)
+
+
+class _LoggedOut(Exception):
+    pass
+
+
+@dataclass
+class Memory:
+    """What outlives a site's session."""
+
+    cookies: Cookies = field(default_factory=Cookies)
+    refused: Login | None = None
+    refusals: int = 0
+    no_login_until: float = 0.0
+
+
+class Session:
+    def __init__(
+        self, site: Site, secrets: Secrets, memory: Memory, robots: Robots, chromium: Callable[[], "Chromium"]
+    ) -> None:
+        self._site, self._secrets, self._memory = site, secrets, memory
+        self._robots, self._chromium = robots, chromium
+        self._boundary = Boundary(site.url)
+        self._browser: SiteBrowser | None = None
+        self._logging_in, self._logins = asyncio.Lock(), 0
+
+    @cached_property
+    def _http(self) -> HttpClient:
+        return HttpClient(self._site, self._memory.cookies.jar)
+
+    async def fetch(self, job: Job, pace: Pace) -> Fetched:
+        """Sites repeat a key from the address in their links. Taken out here, it reaches nothing that is stored."""
+        gate, fetched, hide = Gate(self._permit, pace, self._site.timeout), Fetched(), self._secrets.hide
+        try:
+            await (self._by_http if is_plain(self._site, job) else self._in_browser)(job, gate, fetched)
+        except PageError as error:
+            raise type(error)(hide(str(error))) from None
+        if self._secrets:
+            fetched.pages = [page.edited(hide) for page in fetched.pages]
+            fetched.gap, fetched.stuck = hide(fetched.gap), hide(fetched.stuck)
+            fetched.resources = fetched.resources and tuple(replace(r, url=hide(r.url)) for r in fetched.resources)
+        return fetched
+
+    async def aclose(self) -> None:
+        if self._browser:
+            if self._site.fetcher != "auto":  # there they are shared after each search, and plain requests add more
+                await self._browser.share_cookies()
+            await self._browser.aclose()
+        if "_http" in vars(self):
+            await self._http.aclose()
+
+    async def _permit(self, url: str) -> None:
+        await self._boundary.require_inside(url)
+        if self._site.robots:
+            await self._robots.require_allowed(url, self._read_rules)
+
+    async def _read_rules(self, url: str) -> tuple[int, bytes]:
+        answer = await self._http.get(url, self._boundary.require_inside)
+        return answer.status, answer.body
+
+    def _start(self, job: Job) -> tuple[str, str | None]:
+        site = self._site
+        if job.item:
+            return self._secrets.reveal(job.item, site.url), None
+        return site.url_for(job.keyword), site.form_for(job.keyword)
+
+    async def _by_http(self, job: Job, gate: Gate, fetched: Fetched) -> None:
+        reader = HttpReader(self._http, gate, self._permit, job.keyword)
+        asked = [replace(each, url=self._secrets.reveal(each.url, self._site.url)) for each in job.repeat]
+        fetched.resources = now = tuple([await reader.repeat(each) for each in asked])
+        if any(each.kind == "page" for each in now) and (not job.plain or are_as_before(asked, now)):
+            return
+        try:
+            await self._read_from(await reader.open(*self._start(job)), reader, job, fetched)
+        except _LoggedOut:
+            raise Blocked("the session has expired") from None
+        fetched.resources = (*reader.resources, *(each for each in now if each.kind != "page"))
+
+    async def _in_browser(self, job: Job, gate: Gate, fetched: Fetched) -> None:
+        from monitor.fetch.browser import SiteBrowser  # Playwright takes a tenth of a second to import
+
+        self._browser = self._browser or SiteBrowser(
+            self._chromium(), self._site, self._memory.cookies, self._permit, self._boundary.require_inside
+        )
+        logins = self._logins
+        try:
+            with suppress(Stuck):
+                try:
+                    await self._search(job, gate, fetched)
+                except _LoggedOut:
+                    await self._log_in(job, gate, fetched, logins)
+                    await self._search(job, gate, fetched)
+        except _LoggedOut:
+            raise Blocked("the login worked, but this page does not show login.logged_in") from None
+        if self._site.fetcher == "auto":
+            await self._browser.share_cookies()
+
+    def _reader(self, job: Job, gate: Gate) -> "aclosing[BrowserReader]":
+        from monitor.fetch.browsing import BrowserReader
+
+        assert self._browser
+        return aclosing(BrowserReader(self._browser, gate, job, visibility=bool(self._site.next_page)))
+
+    async def _search(self, job: Job, gate: Gate, fetched: Fetched) -> None:
+        from monitor.fetch.steps import Steps
+
+        url, form = self._start(job)
+        async with self._reader(job, gate) as reader:
+            if self._site.steps and not job.item:
+                await Steps(reader, self._site, job, fetched).run(url, self._site.steps, "step", form, self._accept)
+                first = await reader.read()
+            else:
+                first = await reader.open(url, form)
+            if job.outline is not None:
+                fetched.screenshot = await reader.screenshot(job.outline)
+            await self._read_from(first, reader, job, fetched)
+            fetched.resources = reader.resources
+
+    async def _read_from(self, first: Visit, reader: "HttpReader | BrowserReader", job: Job, fetched: Fetched) -> None:
+        await self._accept(first)
+        fetched.pages, fetched.gap = [first.page], "" if first.settled else UNSETTLED
+        if self._site.has_pages and first.page.status < 400 and not (job.item or job.first_page_only):
+            await Paging(reader, self._site, job, fetched, self._require_login).read_on(first)
+
+    async def _accept(self, first: Visit) -> bool:
+        """False for a wall, which is there to be judged. Any other error ends the search."""
+        status = first.page.status
+        if status < 400 or status in (401, 403):
+            await self._require_login(first)
+        wall = await sandbox.run(looks.wall_of, first.page) if status in _WALL_STATUSES else None
+        if status >= 400 and not wall:
+            raise (Gone if status in GONE else PageError)(f"the server answered HTTP {status}")
+        return status < 400
+
+    async def _is_logged_in(self, visit: Visit) -> bool:
+        login = self._site.login  # its mark may well be in a closed menu
+        return not login or await sandbox.run(looks.shows, Visit(visit.page), login.logged_in)
+
+    async def _require_login(self, visit: Visit) -> None:
+        if not await self._is_logged_in(visit):
+            raise _LoggedOut
+
+    async def _log_in(self, job: Job, gate: Gate, fetched: Fetched, logins_before: int) -> None:
+        from monitor.fetch.reading import Looking
+        from monitor.fetch.steps import Steps
+
+        login, memory = self._site.login, self._memory
+        assert login and self._browser
+        async with self._logging_in:
+            if self._logins > logins_before:  # another search has logged in meanwhile
+                return
+            if login == memory.refused and (left := memory.no_login_until - time.monotonic()) > 0:
+                raise Blocked(f"the login was refused, and is tried again in {left / 60:.0f} min")
+            async with self._reader(replace(job, trace=False), gate) as reader:
+                steps = Steps(reader, self._site, job, fetched)
+                await steps.run(login.url, login.steps, "login step")
+                visit = await reader.read(Looking((login.logged_in.expression,), control=True))
+                if not await self._is_logged_in(visit):
+                    memory.no_login_until = time.monotonic() + min(LOGIN_PAUSE * 2**memory.refusals, 86400)
+                    memory.refused, memory.refusals = login, min(memory.refusals + 1, 10)
+                    await steps.give_up("the login failed: after its steps, the page does not show logged_in", visit)
+                await self._browser.share_cookies()
+            self._logins, memory.refused, memory.refusals = self._logins + 1, None, 0
+
+
+def is_plain(site: Site, job: Job) -> bool:
+    return site.fetcher == "http" or job.plain or bool(job.repeat)

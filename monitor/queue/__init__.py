@@ -1,0 +1,1 @@
+"""Fetching on other machines, through Dramatiq and Redis."""

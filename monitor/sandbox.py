@@ -1,0 +1,138 @@
+"""Work on pages runs in child processes. An XPath cannot be interrupted, but a process can be killed."""
+
+import asyncio
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from monitor.errors import PageError, RecordmonError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+SECONDS = 30  # for one call
+MEGABYTES = 2000
+_PROCESSES = 4
+_QUICK = 0.25  # seconds. Quick calls share one process and its caches; a slow one is overtaken in another
+_IS_LINUX = sys.platform == "linux"
+
+
+async def run(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    pool = _pool(asyncio.get_running_loop())
+    async with pool.places:
+        async with pool.lane:
+            child = pool.take()
+            call = asyncio.get_running_loop().run_in_executor(pool.threads, child.call, (function, args, kwargs))
+            call.add_done_callback(lambda _: pool.idle.append(child))
+            await asyncio.wait([call], timeout=_QUICK)
+        result, error = await asyncio.shield(call)
+    if error:
+        raise error
+    return result  # type: ignore[no-any-return]
+
+
+def rest(after: float) -> None:
+    """End the processes that have had nothing to do for this many seconds."""
+    idle = _pool(asyncio.get_running_loop()).idle
+    for child in [child for child in idle if time.monotonic() - child.used > after]:
+        idle.remove(child)
+        child.end()
+
+
+class _Child:
+    def __init__(self) -> None:
+        context: Any = multiprocessing.get_context("fork" if _IS_LINUX else "spawn")  # a fork need import nothing
+        self._pipe, theirs = context.Pipe()
+        self.process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        self.process.start()
+        theirs.close()
+        self.used = time.monotonic()
+
+    def call(self, message: object) -> tuple[Any, Exception | None]:
+        try:
+            self._pipe.send(message)
+            if self._pipe.poll(SECONDS):
+                return self._pipe.recv()  # type: ignore[no-any-return]
+            why = f"the selectors or the repair took longer than {SECONDS:g} s on this page"
+        except (EOFError, OSError):
+            why = "the process that read the page was killed, perhaps for lack of memory"
+        finally:
+            self.used = time.monotonic()
+        self.end()
+        return None, PageError(why)
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self._pipe.close()
+
+
+class _Pool:
+    def __init__(self) -> None:
+        self.places, self.lane = asyncio.Semaphore(_PROCESSES), asyncio.Lock()
+        self.threads = ThreadPoolExecutor(2 * _PROCESSES)
+        self.idle: list[_Child] = []
+
+    def take(self) -> _Child:
+        while self.idle:
+            if (child := self.idle.pop()).process.is_alive():
+                return child
+        return _Child()
+
+
+@lru_cache(maxsize=1)
+def _pool(loop: asyncio.AbstractEventLoop) -> _Pool:
+    return _Pool()
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C lets running checks end
+    if _IS_LINUX:
+        _leave_parent(pipe.fileno())
+    while True:
+        try:
+            function, args, kwargs = pipe.recv()
+            pipe.send(_outcome(function, args, kwargs))
+        except (EOFError, OSError):
+            os._exit(0)
+
+
+def _outcome(function: Callable[..., object], args: Any, kwargs: Any) -> tuple[object, Exception | None]:
+    try:
+        if _IS_LINUX:
+            signal.alarm(int(SECONDS) + 5)  # in case the parent is no longer there to kill it
+        return function(*args, **kwargs), None
+    except RecordmonError as error:
+        return None, error
+    except MemoryError:
+        return None, PageError(f"reading the page took more than {MEGABYTES} MB of memory")
+    except Exception:
+        return None, RuntimeError(traceback.format_exc())
+    finally:
+        if _IS_LINUX:
+            signal.alarm(0)
+
+
+def _leave_parent(pipe: int) -> None:
+    """A fork holds its parent's locks, sockets and browser open, and shares its signal handlers."""
+    import resource
+
+    gc.freeze()
+    signal.set_wakeup_fd(-1)
+    for number in (signal.SIGTERM, signal.SIGALRM):
+        signal.signal(number, signal.SIG_DFL)
+    os.closerange(3, pipe)
+    os.closerange(pipe + 1, 2**31 - 1)
+    mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    _, ceiling = resource.getrlimit(resource.RLIMIT_AS)
+    if ceiling == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_AS, (mapped + MEGABYTES * 1_000_000, ceiling))

@@ -1,0 +1,3 @@
+from contextlib import nullcontext
+
+dashboard = nullcontext

@@ -1,0 +1,220 @@
+"""Search forms and logins in Chromium, and the repair of their controls."""
+
+import shutil
+import stat
+
+import pytest
+from pages import books, classic, expected, page
+
+JAVA = books("java")
+STEPS = """steps = [
+  { click = "//button[@id='accept']", optional = true },
+  { fill = "//input[@id='term']", text = "{keyword}" },
+  { click = { css = "button.go" } },
+]"""
+NEWSLETTER = (
+    '<form action="/subscribe" method="post"><input name="email" placeholder="Your email"><button>Go</button></form>'
+)
+FORM = '<form action="/search" method="post"><input id="term" name="q" placeholder="Title"><button class="go">Search</button></form>'
+REDESIGNED = """<div role="search"><form action="/search" method="post"><span><input class="x1" name="q" type="search"
+placeholder="Find a book"></span><input type="submit" class="x2" value="Find"></form></div>"""
+BANNER = """<div style="position: fixed; inset: 0; background: white">We use cookies.
+<button id="accept" onclick="this.parentNode.remove()">Accept</button></div>"""
+
+
+@pytest.fixture
+def form(space, site):
+    site.routes |= {"/": page(NEWSLETTER + FORM), "/subscribe": "Thanks"}
+    space.configure(STEPS, fetcher="browser", path="/")
+    return space
+
+
+def test_a_post_form_behind_a_banner_with_awkward_keywords(form, site):
+    keywords = ["c++ & c#/é", "東京 книга"]
+    site.routes["/"] = page(BANNER + FORM)
+    form.configure(STEPS, keywords, "browser", "/")
+    lines = form.run_all()
+    assert [line["records"] for line in lines] == [expected(books(keyword), site.url) for keyword in keywords]
+    assert {request.method for request in site.requests if request.path == "/search"} == {"POST"}
+
+
+def test_every_kind_of_step_on_a_page_that_starts_with_other_records(form, site):
+    script = """<select id="kind"><option>All</option><option value="b">Books</option></select><input id="term">
+    <div style="height: 3000px"></div><script>
+    onscroll = () => setTimeout(() => (term.hidden = false), 100); term.hidden = true;
+    term.onkeydown = async (event) => {
+      if (event.key !== "Enter") return;
+      await new Promise((resolve) => setTimeout(resolve, 400));
+      content.innerHTML = await (await fetch(`/search?q=${term.value}&kind=${kind.value}`)).text();
+    }</script>"""
+    site.routes["/app"] = classic(books("featured")) + script
+    steps = f"""steps = [{{ goto = "{site.url}/app" }}, {{ select = "//select", text = "Books" }}, {{ scroll = 1 }},
+    {{ wait_for = "//input" }}, {{ fill = "//input", text = "{{keyword}}" }}, {{ press = "Enter" }}]"""
+    form.configure(steps, fetcher="browser", path="/")
+    assert form.run()["records"] == expected(JAVA, site.url)
+    assert site.requests[-1].query == {"q": "java", "kind": "b"}
+
+
+@pytest.mark.parametrize("fetcher", ["http", "browser"])
+def test_a_form_posted_directly_with_numbered_pages(space, site, fetcher):
+    site.answer(lambda request: classic(JAVA[int(request.query["from"]) :][:4] if request.method == "POST" else []))
+    space.configure(
+        'form = { q = "{keyword}", from = "{page}" }\nfirst_page = 0\npage_step = 4', ["a&b"], fetcher, "/search"
+    )
+    assert space.run()["records"] == expected(JAVA, site.url)
+    assert site.requests[0].keyword == "a&b"
+
+
+def test_a_failed_step_names_itself_and_leaves_a_screenshot(form, site):
+    site.routes["/"] = page(FORM.replace("go", "other"))
+    line = form.run()
+    assert (line["status"], line["records"]) == ("failed", [])
+    assert "Step 3 (click button.go) failed" in line["message"]
+    assert "data:image/jpeg" in form.reports("failed")[0].read_text()
+
+
+def test_redesigned_controls_are_repaired_logged_and_can_be_rolled_back(form, site):
+    form.configure(STEPS, ["java", "rust"], "browser", "/")
+    form.run_all()
+    site.routes["/"] = page(NEWSLETTER + REDESIGNED)
+    assert sorted(line["status"] for line in form.run_all()) == ["ok", "repaired"]
+    assert """"//input[@id='term']" = "//input[@name='q']\"""" in form.wrapper.read_text()
+    assert form.sql("SELECT outcome, confidence >= threshold AS sure FROM repairs") == [
+        {"outcome": "applied", "sure": 1}
+    ]
+    assert "step 3" in form.reports("repaired")[0].read_text()
+    assert form.call("rollback", "--site", "shop").code == 0
+    line = form.run_all()[0]
+    assert (line["status"], "rolled back before" in line["message"]) == ("broken", True)
+    assert "/subscribe" not in site.paths()
+
+
+def test_a_fresh_clone_repairs_controls_too(form, site):
+    form.run()
+    for path in form.folder.glob("recordmon.db*"):
+        path.unlink()
+    shutil.rmtree(form.folder / ".recordmon")
+    site.routes["/"] = page(REDESIGNED)
+    assert form.run()["status"] == "repaired"
+
+
+def test_a_button_that_says_something_else_is_only_proposed(form, site):
+    form.run()
+    site.requests.clear()
+    site.routes["/"] = page(NEWSLETTER + FORM.replace('class="go">Search', ">Save search"))
+    line = form.run()
+    assert (line["status"], site.paths()) == ("broken", ["/"])
+    assert "not clearly the same control" in line["message"]
+    assert form.call("repair", "--site", "shop", "--accept").code == 0
+    assert form.run()["status"] == "ok"
+
+
+def test_a_selector_that_comes_to_match_another_control_is_not_followed(form, site):
+    form.run()
+    site.routes["/"] = page(NEWSLETTER.replace("<button", '<button class="go"') + FORM.replace("go", "new"))
+    assert form.run()["status"] == "repaired"
+    assert "/subscribe" not in site.paths()
+
+
+def test_review_only_proposes_a_control(form, site):
+    form.configure(STEPS + '\nrepair = "review"', fetcher="browser", path="/")
+    form.run()
+    site.routes["/"] = page(REDESIGNED)
+    line = form.run()
+    assert (line["status"], 'repair = "review"' in line["message"]) == ("broken", True)
+    assert form.column("SELECT outcome FROM repairs") == ["proposed"]
+
+
+def test_robots_txt_covers_where_a_form_leads(form, site):
+    site.routes["/robots.txt"] = "User-agent: *\nDisallow: /search"
+    assert (form.run()["status"], "/search" in site.paths()) == ("blocked", False)
+
+
+LOGIN_FORM = """<form action="/session" method="post"><input id="user" name="user"><input id="pass" name="pass"
+type="password"><button>Log in</button></form>"""
+PASSWORD = "correct horse&1"
+
+
+@pytest.fixture
+def members(space, site, monkeypatch):
+    """Strangers see other prices, and no wall."""
+    monkeypatch.setenv("SHOP_PASSWORD", PASSWORD)
+    site.sessions = []
+
+    def start_session(request):
+        if request.query.get("pass") != PASSWORD:
+            return page(LOGIN_FORM.replace('name="user"', f'name="user" value="{request.query.get("pass")}"'))
+        site.sessions.append(f"session={len(site.requests)}")
+        return 303, "", {"Set-Cookie": f"{site.sessions[-1]}; HttpOnly", "Location": "/search?q=welcome"}
+
+    def search(request):
+        if request.headers["Cookie"] in site.sessions:
+            return site.layout(books(request.keyword)) + '<a id="out" href="/out">Log out</a>'
+        return classic([book | {"price": 99} for book in books(request.keyword)])
+
+    site.layout = classic
+    site.routes |= {"/login": page(LOGIN_FORM), "/session": start_session, "/search": search}
+    login = f"""[sites.shop.login]
+url = "{site.url}/login"
+logged_in = "//a[@id='out']"
+steps = [{{ fill = "//input[@id='user']", text = "me" }}, {{ fill = "//input[@id='pass']", text = "${{SHOP_PASSWORD}}" }},
+         {{ click = "//button" }}]
+[alerts.hook]
+url = "json://127.0.0.1:{site.server_port}/hook"
+"""
+    site.routes["/hook"] = "{}"
+    space.configure(login, ["java", "rust"], "browser")
+    return space
+
+
+def stored_anywhere(space, text):
+    return [path.name for path in space.folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
+
+
+def test_it_logs_in_once_keeps_the_session_and_logs_in_again_when_it_expires(members, site):
+    for logins in (1, 1, 2):
+        assert members.run_all()[0]["records"] == expected(JAVA, site.url)
+        assert site.paths().count("/session") == logins
+        if len(members.column("SELECT id FROM checks")) == 4:
+            site.sessions.clear()
+    assert stat.S_IMODE((members.folder / ".recordmon/sessions/shop.json").stat().st_mode) == 0o600
+    assert stored_anywhere(members, "correct horse") == []
+
+
+def test_a_wrong_password_is_tried_once_and_stored_nowhere(members, site, monkeypatch):
+    monkeypatch.setenv("SHOP_PASSWORD", "wrong-horse")
+    assert [(line["status"], line["records"]) for line in members.run_all()] == [("blocked", [])] * 2
+    assert site.paths().count("/session") == 1
+    assert stored_anywhere(members, "wrong-horse") == []
+
+
+@pytest.mark.parametrize(
+    "changed",
+    [
+        lambda site: LOGIN_FORM.replace('type="password"', 'type="text"'),
+        lambda site: LOGIN_FORM.replace('id="pass" name="pass"', 'name="new_password" placeholder="Choose a password"'),
+        lambda site: LOGIN_FORM.replace('"/session"', f'"http://localhost:{site.server_port}/session"'),
+    ],
+    ids=["kind", "field", "origin"],
+)
+def test_a_secret_is_never_typed_into_another_field_or_origin(members, site, changed):
+    members.run_all()
+    site.sessions.clear()
+    site.requests.clear()
+    spy = "<script>oninput = (event) => fetch('/typed?text=' + event.target.value)</script>"
+    site.routes["/login"] = page(changed(site) + spy)
+    assert {line["status"] for line in members.run_all()} <= {"broken", "blocked"}
+    assert not [request for request in site.requests if "horse" in request.target or request.path == "/session"]
+
+
+def test_a_renamed_password_box_is_repaired_and_screenshots_stay_out_of_alerts(members, site):
+    from pages import cards
+
+    members.run_all()
+    site.sessions.clear()
+    site.routes["/login"], site.layout = page(LOGIN_FORM.replace('id="pass"', 'class="secret"')), cards
+    assert "repaired" in [line["status"] for line in members.run_all()]
+    assert any("data:image/jpeg" in path.read_text() for path in members.reports("repaired"))
+    alerts = [request.body for request in site.requests if request.path == "/hook"]
+    assert alerts
+    assert not any(b"base64" in alert for alert in alerts)
