@@ -1,7 +1,9 @@
 """Both fetchers, against real Chromium and a real server."""
 
+import base64
 import json
 import time
+from urllib.parse import unquote
 
 import pytest
 from conftest import visits
@@ -10,7 +12,7 @@ from pages import ROW, books, cards, classic, each, expected, page
 
 from monitor.errors import PageError
 from monitor.extract.page import Page
-from monitor.fetch import addresses
+from monitor.fetch import addresses, pacing
 
 JAVA = books("java")
 both = pytest.mark.parametrize("fetcher", ["http", "browser"])
@@ -25,6 +27,11 @@ AWKWARD = [
     "<template><p>inert</p></template><svg viewBox='0 0 1 1'><foreignObject><p>x</svg>",
     "<form><input name=attributes><input name=lastChild></form>a<!-- c -->b<o:p @x=1>c",
 ]
+
+
+async def stubbed_resolver(host):
+    """Both names are this machine. Only what the product believes of them differs."""
+    return ["127.0.0.1" if host == "localhost" else "93.184.215.14"]
 
 
 def scripted(script):
@@ -177,10 +184,7 @@ def test_retry_after_holds_back_the_other_searches(space, site, fetcher):
 
 @both
 def test_a_public_site_cannot_lead_to_a_private_address(site, fetcher, monkeypatch):
-    async def stub(host):  # both names are this machine; only what the product believes of them differs
-        return ["127.0.0.1" if host == "localhost" else "93.184.215.14"]
-
-    monkeypatch.setattr(addresses, "resolve", stub)
+    monkeypatch.setattr(addresses, "resolve", stubbed_resolver)
     private = f"http://localhost:{site.server_port}/private"
     site.routes |= {
         "/private": "secret",
@@ -191,3 +195,69 @@ def test_a_public_site_cannot_lead_to_a_private_address(site, fetcher, monkeypat
     assert "local or private" in str(refused)
     assert fine.pages[0].status == 200
     assert "/private" not in [request.path for request in site.requests]
+
+
+@both
+def test_headers_go_to_the_sites_own_origin_only(space, site, fetcher, monkeypatch):
+    monkeypatch.setenv("SHOP_KEY", "k3y-0123456789abcdef")
+    elsewhere = f"http://localhost:{site.server_port}"
+    site.answer((302, "", {"Location": "/moved"}))
+    site.routes |= {
+        "/moved": (302, "", {"Location": f"{elsewhere}/landed"}),
+        "/landed": classic(
+            JAVA, f'<script src="{elsewhere}/tracker.js"></script><script src="{site.url}/own.js"></script>'
+        ),
+    }
+    space.configure('headers = { X-Key = "${SHOP_KEY}" }\nuser_agent = "watcher/1"\nlocale = "de-AT"', fetcher=fetcher)
+    assert space.run()["status"] == "ok"
+    for request in site.requests:
+        assert request.headers["X-Key"] == (
+            None if request.path in ("/landed", "/tracker.js") else "k3y-0123456789abcdef"
+        )
+        assert (request.headers["User-Agent"], request.headers["Accept-Language"][:5]) == ("watcher/1", "de-AT")
+
+
+@both
+def test_a_proxy_with_a_password(space, site, fetcher):
+    def as_proxy(request):
+        if request.headers["Proxy-Authorization"] != "Basic " + base64.b64encode(b"me:p@ss").decode():
+            return 407, "", {"Proxy-Authenticate": "Basic"}
+        return classic(JAVA if request.target.startswith("http://") else [])
+
+    site.answer(as_proxy)
+    space.configure(f'proxy = "http://me:p%40ss@127.0.0.1:{site.server_port}"', fetcher=fetcher)
+    assert space.run()["records"] == expected(JAVA, site.url)
+
+
+@both
+@pytest.mark.parametrize(("encoding", "keyword"), [("shift_jis", "東京"), ("windows-1251", "книга")])
+def test_a_site_in_a_legacy_encoding(space, site, fetcher, encoding, keyword):
+    def answer(request):
+        asked = unquote(request.target.partition("=")[2], encoding)
+        html = classic(books(asked)).replace("<head>", f'<head><meta charset="{encoding}">')
+        return 200, html.encode(encoding), {"Content-Type": "text/html"}
+
+    site.answer(answer)
+    space.configure(f'keyword_encoding = "{encoding}"', [keyword], fetcher)
+    assert space.run()["records"] == expected(books(keyword), site.url)
+
+
+def test_a_struggling_host_is_asked_ever_more_slowly_and_then_left_alone(space, site, monkeypatch):
+    monkeypatch.setattr(pacing, "WORTH_WAITING", 0.5)
+    space.configure("delay = 0.1", list("abcdefgh"))
+    site.answer((503, "", {}))
+    lines = space.run_all()
+    assert site.requests[-1].at - site.requests[-2].at > 0.35
+    assert (len(site.requests) <= 4, "times in a row" in lines[-1]["message"]) == (True, True)
+
+
+def test_a_public_site_cannot_lead_to_a_private_address_by_link_frame_or_window(space, site, monkeypatch):
+    monkeypatch.setattr(addresses, "resolve", stubbed_resolver)
+    private = f"http://localhost:{site.server_port}/private"
+    lures = f'<iframe src="{private}"></iframe><script>open("{private}")</script><button id="b" onclick="location = \'{private}\'">Next</button>'
+    site.answer(classic(JAVA, lures).replace('href="/book/', f'href="{private}?'))
+    space.wrapper.with_name("book.toml").write_text('record = "/html"\nfields.text = "//body"')
+    space.configure('next_page = "//button"\nfollow.wrapper = "book"', fetcher="browser")
+    line = space.run()
+    assert ("another host" in line["message"], "local or private" in line["message"]) == (True, True)
+    assert "/private" not in site.paths()

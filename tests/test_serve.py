@@ -1,14 +1,20 @@
 """The daemon, in a process of its own."""
 
+import asyncio
+import json
 import os
 import signal
-import subprocess
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 from conftest import wait_until
 from pages import WRAPPER, books, cards, classic
+
+from monitor import daemon as daemon_module
+from monitor.config import load_config
+from monitor.store.workspace import Workspace
 
 
 def statuses(space):
@@ -16,18 +22,14 @@ def statuses(space):
 
 
 def descendants(pid):
-    parents = dict(
-        line.split() for line in subprocess.check_output(["ps", "-eo", "pid=,ppid="], text=True).splitlines()
-    )
-    found = {str(pid)}
-    while more := {child for child, parent in parents.items() if parent in found} - found:
-        found |= more
-    return found - {str(pid)}
+    return psutil.Process(pid).children(recursive=True)
 
 
-def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout.strip()
-    return state and not state.startswith("Z")
+def is_running(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def test_it_checks_on_schedule_without_overlap_and_refuses_a_second_daemon(space, site, serve):
@@ -99,3 +101,54 @@ def test_a_clean_stop_ends_the_running_check_and_leaves_no_browser(space, site, 
     assert statuses(space) == ["ok"]
     assert "Traceback" not in Path(daemon.log).read_text()
     wait_until(lambda: not any(map(is_running, started)), 10)
+
+
+def test_json_logs_and_the_heartbeat(space, site, serve):
+    site.routes["/alive"] = "OK"
+    space.configure(f'[heartbeat]\nurl = "{site.url}/alive"\nevery = "1s"')
+    daemon = serve("--log-format", "json")
+    wait_until(lambda: site.paths().count("/alive") >= 2 and statuses(space))
+    del site.routes["/alive"]
+    wait_until(lambda: "heartbeat: its address answered HTTP 404" in daemon.log.read_text())
+    lines = [json.loads(line) for line in daemon.log.read_text().splitlines()]
+    (check,) = (line for line in lines if "site" in line)
+    assert (check["level"], check["status"], check["records"]) == ("info", "ok", 8)
+    assert "/alive" not in daemon.log.read_text()
+
+
+def test_an_idle_daemon_ends_its_browser_and_starts_it_again(space, monkeypatch):
+    monkeypatch.setattr(daemon_module, "IDLE_SECONDS", 0)
+    space.configure(fetcher="browser")
+    earlier = set(descendants(os.getpid()))
+
+    async def serve():
+        outcomes = asyncio.Queue()
+        with Workspace(load_config(space.config)) as workspace:
+            running = daemon_module.Daemon(workspace, outcomes.put_nowait)
+            serving = asyncio.create_task(running.serve())
+            for _ in range(2):
+                assert (await outcomes.get()).status == "ok"
+                await asyncio.to_thread(
+                    wait_until, lambda: not any(map(is_running, set(descendants(os.getpid())) - earlier))
+                )
+                await running.check_now("shop")
+            running.stopping.set()
+            await serving
+
+    asyncio.run(serve())
+
+
+def test_doctor(space, site, monkeypatch):
+    def findings():
+        result = space.call("doctor", "--json")
+        lines = map(json.loads, result.out.splitlines())
+        return result.code, {line["subject"]: line["status"] for line in lines if line["status"] != "ok"}
+
+    space.configure('[alerts.hook]\nurl = "json://127.0.0.1:1/"', fetcher="browser")
+    assert (findings(), site.requests) == ((0, {}), [])
+    monkeypatch.setenv("RECORDMON_BROWSER", "/nowhere")
+    space.configure('watch = ["prise"]\n[alerts.hook]\nurl = "nothing://"', fetcher="browser")
+    (space.folder / "recordmon.db").write_bytes(b"damaged" * 1000)
+    assert findings() == (1, dict.fromkeys(["browser", "wrapper shop", "database", "alerts to hook"], "failed"))
+    space.config.write_text("[sties]")
+    assert "did you mean 'sites'" in space.call("doctor").out

@@ -151,9 +151,10 @@ def test_a_replay_obeys_robots_txt_and_the_delay(auto, site):
 
 def test_a_page_with_a_nonce_and_several_pages_still_earns_plain_http(auto, site):
     nonces = count()
-    link = lambda request: (
-        f'<a rel="next" href="?q=java&p=2">Next</a><!-- {next(nonces)} -->' * ("p" not in request.query)
-    )
+
+    def link(request):
+        return f'<a rel="next" href="?q=java&p=2">Next</a><!-- {next(nonces)} -->' * ("p" not in request.query)
+
     site.answer(lambda request: classic(JAVA[4:] if "p" in request.query else JAVA[:4], link(request)))
     auto.configure("next_page = \"//a[@rel='next']\"", fetcher="auto")
     assert [auto.check(JAVA), auto.check(JAVA), len(site.requests)] == ["browser", "http", 2]

@@ -133,4 +133,5 @@ def _evaluate(expression: str, element: Element) -> object:
     try:
         return compile_xpath(expression)(element)
     except etree.XPathError as error:
-        raise PageError(f"the selector {expression!r} failed on this page: {error}") from None
+        why = str(error).replace("unknown error", "it ran out of memory")  # too much so for libxml2 to word it
+        raise PageError(f"the selector {expression[:200]!r} failed on this page: {why}") from None

@@ -55,18 +55,23 @@ class _Paced:
     async def turn(self) -> AsyncIterator[None]:
         host = self._host
         async with host.queue:
-            pause = min(self._delay * 2 ** min(host.strains, 20), max(LONGEST_BACKOFF, self._delay))
-            if (held := host.closed_until - time.monotonic()) > WORTH_WAITING:
-                raise PageError(f"the host has asked for no requests in the next {held / 60:.0f} min")
-            if (left := host.last_start + pause - time.monotonic()) > max(WORTH_WAITING, self._delay):
-                raise PageError(f"the host has failed {host.strains} times in a row, and rests for {left / 60:.0f} min")
-            await asyncio.sleep(max(0.0, held, left))
+            while (wait := self._time_to_wait()) > 0:  # an answer that comes meanwhile may make it longer
+                await asyncio.sleep(wait)
             await self._capacity.acquire()
             host.last_start = time.monotonic()
         try:
             yield
         finally:
             self._capacity.release()
+
+    def _time_to_wait(self) -> float:
+        host = self._host
+        pause = min(self._delay * 2 ** min(host.strains, 20), max(LONGEST_BACKOFF, self._delay))
+        if (held := host.closed_until - time.monotonic()) > WORTH_WAITING:
+            raise PageError(f"the host has asked for no requests in the next {held / 60:.0f} min")
+        if (left := host.last_start + pause - time.monotonic()) > max(WORTH_WAITING, self._delay):
+            raise PageError(f"the host has failed {host.strains} times in a row, and rests for {left / 60:.0f} min")
+        return max(held, left)
 
     def note(self, strained: bool, retry_after: str | None = None) -> None:
         self._host.strains = self._host.strains + 1 if strained else 0

@@ -50,7 +50,8 @@ class Log:
     def waiting_proposals(self) -> list[Row]:
         """Those of all sites, most confident first, without their texts."""
         sql = """SELECT id, site, keyword, created_at, confidence, report FROM repairs WHERE outcome = 'proposed'
-                 AND from_version_id IN (SELECT max(id) FROM versions GROUP BY site) ORDER BY confidence DESC, id DESC"""
+                 AND from_version_id IN (SELECT max(id) FROM versions GROUP BY site)
+                 ORDER BY confidence DESC, id DESC"""
         return self._db.rows(sql)
 
     def drop_proposals(self, site: str) -> None:
