@@ -18,8 +18,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 WORDS = "walnut brass folding linen garden double heavy narrow copper padded winter round".split()
 RESULT = (
-    '<li class="product"><img src="/pictures/{id}.svg" width="160" height="120" alt=""><h3><a href="/p/{id}">{title}</a>'
-    '</h3><b class="amount">${price:.2f}</b><p class="blurb">{blurb}</p><button>Buy</button></li>'
+    '<li class="product"><img src="/pictures/{id}.svg" width="160" height="120" alt=""><h3><a href="/p/{id}">'
+    '{title}</a></h3><b class="amount">${price:.2f}</b><p class="blurb">{blurb}</p><button>Buy</button></li>'
 )
 WRAPPER = """record = { css = "li.product" }
 [fields]

@@ -84,7 +84,8 @@ def compare(known: Sequence[Known], records: Sequence[Record], rules: Rules) -> 
 def _continued(diff: Diff, was: Known, record: Record, rules: Rules) -> None:
     before = was.record
     names = [name for name in record.values if record.notes.get(name) != LOST]
-    differing = [name for name in names if _differs(name, before, record, rules)]
+    is_same = (before.values, before.raw) == (record.values, record.raw)
+    differing = [] if is_same else [name for name in names if _differs(name, before, record, rules)]
     if not differing and before.values.keys() == record.values.keys():
         if was.misses or not was.in_view:
             diff.updated.append(Known(was.id, before))

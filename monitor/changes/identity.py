@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from monitor.changes.links import Link, distinct_without, link_of, passing_parameters
 from monitor.extract.records import Record
@@ -25,6 +25,7 @@ _TITLES = ("title", "name", "headline", "heading")
 _PICTURES = re.compile("image|img|thumb|photo|picture|logo|icon", re.I)
 
 
+@lru_cache(maxsize=32768)
 def timeless(text: str) -> str:
     """Without the words that change only because time passes."""
     return _RELATIVE_TIME.sub("…", text)
@@ -96,6 +97,8 @@ class Identity:
             matching.by(lambda record: (self.of(record), self._whole(record)))
             matching.by(self.of)
             return matching.pairs
+        if len(same := self._as_written(old, new)) == len(old) == len(new):  # as on most checks
+            return same
         links = {id(record): self.link(record) for record in (*old, *new)}
         namesakes = _Matching(old, new).by(self.title, unique=True).pairs
         pairs = [(a, b) for j, i in namesakes.items() if (a := links[id(old[i])]) and (b := links[id(new[j])])]
@@ -118,6 +121,10 @@ class Identity:
             matching.by(lambda record: (link := links[id(record)]) and link.place.rpartition("/")[2], unique=True)
             matching.by_containment(lambda record: plain(self.title(record)))
         return matching.pairs
+
+    def _as_written(self, old: Sequence[Record], new: Sequence[Record]) -> dict[int, int]:
+        link, title = self.link_field or "", self.title_field
+        return _Matching(old, new).by(lambda each: (each.values.get(link), each.raw.get(title)), unique=True).pairs
 
     def _whole(self, record: Record) -> str:
         return "\n".join(self.comparable(record, name) for name, field in self.fields.items() if field.type != "url")

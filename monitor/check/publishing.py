@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import cache
 
 from monitor.changes.conditions import newly_within_limits, worth_telling
 from monitor.changes.diff import Change, Diff, Rules, compare
@@ -62,14 +63,14 @@ class Publisher:
         others = set(self.site.searches) - {outcome.keyword}
         if identity.single or not others or not changes:
             return []
-        is_same = identity.across_searches(outcome.records)
+        is_same = cache(lambda: identity.across_searches(outcome.records))
         replaced = {id(record): was.id for was, record in diff.stored if was}
 
         def is_repeat(change: Change) -> bool:
             newer_than = replaced.get(id(change.record), 0) if change.kind == "changed" else 0
             twins = self.workspace.records.namesakes(self.name, others, identity.of(change.record), newer_than)
             told = (twin for twin in twins if all(twin.values.get(f) == change.record.values[f] for f in change.fields))
-            return any(is_same(twin, change.record) for twin in told)
+            return any(is_same()(twin, change.record) for twin in told)
 
         return list(filter(is_repeat, changes))
 
@@ -92,8 +93,9 @@ class Publisher:
     def _diff(self, outcome: Outcome, rules: Rules) -> Diff:
         records = self.workspace.records
         known = records.in_view(self.name, outcome.keyword)
-        names = set(map(rules.identity.of, outcome.records))
-        return compare(known + records.out_of_view(self.name, outcome.keyword, names), outcome.records, rules)
+        if records.has_out_of_view(self.name, outcome.keyword):
+            known += records.out_of_view(self.name, outcome.keyword, set(map(rules.identity.of, outcome.records)))
+        return compare(known, outcome.records, rules)
 
     def _tell(
         self, outcome: Outcome, check: Row, identity: Identity, within_limits: list[Change], repeats: set[int]

@@ -55,7 +55,7 @@ _NEGATION = re.compile(r"0|No|Keine|Aucun|.{0,6}[没沒]有")
 _NO_RESULTS_MARKUP = re.compile(
     r"(?:no|zero|empty)[-_]?(?:search[-_]?)?(?:results?|hits|match)|results?[-_]?(?:empty|none)"
 )
-_MAY_BE_MARKED = "//@*[contains(., 'esult') or contains(., 'hits') or contains(., 'match')]/.."
+_MAY_BE_MARKED = "//*[@*[contains(., 'esult') or contains(., 'hits') or contains(., 'match')]]"
 _WALLS = {
     "a captcha": re.compile(
         r"captcha|not a robot|are you a (?:robot|human)|you(?: are|['’]re) (?:a )?human|unusual traffic"

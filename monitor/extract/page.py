@@ -1,7 +1,7 @@
 """A fetched page, and its tree as a browser builds it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -14,9 +14,6 @@ from w3lib.encoding import html_to_unicode
 from monitor.errors import PageError
 
 Element = etree._Element
-# One node in document order: (depth, tag, attributes), (depth, TEXT, text) or (depth, COMMENT, "").
-DomNode = tuple[int, str, Mapping[str, str | None] | str]
-TEXT, COMMENT = "#text", "#comment"
 
 MAX_BYTES = 20_000_000
 MAX_NODES = 500_000
@@ -49,7 +46,7 @@ class Page:
     def root(self) -> Element:
         if not isinstance(self.source, str):
             return self.source
-        return _from_xml(self.source) if self.live else _build(_parse(self.source))
+        return _from_xml(self.source) if self.live else _from_html(self.source)
 
     @cached_property
     def base(self) -> str:
@@ -88,31 +85,38 @@ def decode(body: bytes, content_type: str | None = None) -> str:
     return html_to_unicode(content_type, body)[1]
 
 
-def _parse(html: str) -> Iterator[DomNode]:
+def _from_html(html: str) -> Element:
+    """Lexbor builds the tree as a browser does, and its nodes are copied into lxml's."""
     _refuse_huge(html)
     # A browser with scripts on reads <noscript> as raw text. Lexbor has them off, but reads <noframes> that way.
     if "<noscript" in html or "<NOSCRIPT" in html:
         html = _NOSCRIPT.sub(lambda found: _NOSCRIPT_STAND_IN if found[1] else found[0], html)
-    node = LexborHTMLParser(_NOT_XML.sub(" ", html)).root
-    depth = 0
-    while node is not None:
-        tag = node.tag or ""
-        child = None
-        if tag == "-text":
-            yield depth, TEXT, node.text_content or ""
-        elif node.is_element_node:
-            attributes = node.attributes
-            stands_in = tag == "noframes" and "noscript" in attributes
-            yield (depth, "noscript", {}) if stands_in else (depth, tag, attributes)
-            child = node.first_child
-        else:
-            yield depth, COMMENT, ""
-        if child is not None:
-            node, depth = child, depth + 1
-            continue
-        while depth and (sibling := node.next) is None and (parent := node.parent) is not None:
-            node, depth = parent, depth - 1
-        node = sibling if depth else None
+    source = LexborHTMLParser(html).root
+    assert source is not None
+    root, count = etree.Element("html", _xml_attributes(source.attributes)), 0
+    waiting = [(source.first_child, root, 1)]
+    while waiting:
+        node, parent, depth = waiting.pop()
+        last, text = None, ""
+        while node is not None:
+            count += 1
+            if count > MAX_NODES or depth > MAX_DEPTH:
+                refuse_beyond_limits(nodes=count, depth=depth)
+            text = text + _xml_text(node.text_content or "") if node.is_text_node else ""  # two may be neighbours
+            if node.is_element_node:
+                tag, attributes = _xml_name(node.tag), node.attributes
+                if tag == "noframes" and "noscript" in attributes:
+                    tag, attributes = "noscript", {}
+                last = etree.SubElement(parent, tag, _xml_attributes(attributes) if attributes else None)
+                waiting.append((node.first_child, last, depth + 1))
+            elif not node.is_text_node:
+                parent.append(last := etree.Comment(""))  # kept, because it divides text nodes
+            elif last is None:
+                parent.text = text
+            else:
+                last.tail = text
+            node = node.next
+    return root
 
 
 def _refuse_huge(html: str) -> None:
@@ -123,29 +127,15 @@ def _refuse_huge(html: str) -> None:
         refuse_beyond_limits(depth=max(depths, default=0) // 20)
 
 
-def _build(nodes: Iterable[DomNode]) -> Element:
-    builder = etree.TreeBuilder()
-    opened: list[str] = []
-    for count, (depth, tag, content) in enumerate(nodes):
-        if count > MAX_NODES or depth > MAX_DEPTH:
-            refuse_beyond_limits(nodes=count, depth=depth)
-        while len(opened) > depth:
-            builder.end(opened.pop())
-        if tag == COMMENT:
-            builder.comment("")  # kept, because it divides text nodes
-        elif isinstance(content, str):
-            builder.data(_NOT_XML.sub(" ", content))
-        else:
-            opened.append(tag := _NOT_NAME.sub("_", tag))
-            builder.start(tag, _xml_attributes(content))
-    while opened:
-        builder.end(opened.pop())
-    return builder.close()
-
-
 def _xml_attributes(attributes: Mapping[str, str | None]) -> dict[str, str]:
-    return {
-        name: _NOT_XML.sub(" ", value or "")
-        for name, value in attributes.items()
-        if name != "xmlns" and not _NOT_NAME.search(name)
-    }
+    return {name: _xml_text(value or "") for name, value in attributes.items() if name == _xml_name(name) != "xmlns"}
+
+
+def _xml_text(text: str) -> str:
+    is_clean = text.isprintable() or text.replace("\n", "").replace("\t", "").isprintable()  # quicker than a search
+    return text if is_clean else _NOT_XML.sub(" ", text)
+
+
+@lru_cache(maxsize=1024)
+def _xml_name(name: str) -> str:
+    return _NOT_NAME.sub("_", name)

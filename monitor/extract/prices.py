@@ -1,6 +1,7 @@
 """Telling what a thing costs from the other amounts around it."""
 
 import re
+from functools import lru_cache
 
 from monitor.extract.dom import classes
 from monitor.extract.page import Element
@@ -41,6 +42,7 @@ def is_struck(line: list[Element], names: str, by_style: frozenset[str]) -> bool
     return bool(by_style) and any(not by_style.isdisjoint(classes(node)) for node in line)
 
 
+@lru_cache(maxsize=8192)
 def is_side_amount(text: str, names: str, before: str, after: str) -> bool:
     """A former, shipping, unit or instalment price, a saving, or a part of an amount."""
     lacks_cents = _CENTS.fullmatch(after) and not re.search(r"[.,]\d\d\b", text)

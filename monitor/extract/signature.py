@@ -153,13 +153,22 @@ class Observation:
     def ads(self) -> float:
         return sum(ad_label(record) is not None for record in self.sample) / len(self.sample)
 
-    def is_news_to(self, signature: Signature | None) -> bool:
-        """Whether a signature, having verified it without a doubt, has anything to learn from it."""
+    def lesson_for(self, signature: Signature | None) -> Signature | None:
+        """The signature, having verified it without a doubt and learned from it. None if there is nothing to learn."""
         if signature is None or signature.checks < SETTLED_CHECKS or signature.fields.keys() != self.columns.keys():
-            return True
-        return any(
-            not {text[:300] for text in self.extraction.texts(name)[:300]} <= set(was.known)
-            for name, was in signature.fields.items()
+            return self.signature(signature)
+        was, count = signature.fields, len(self.extraction.rows)
+        if all({text[:300] for text in self.extraction.texts(name)[:300]} <= set(was[name].known) for name in was):
+            return None
+        # The page around the records changes slowly, so it is looked at only now and then.
+        if signature.checks % SETTLED_CHECKS == 0 or any(each.profile.values < 8 for each in was.values()):
+            return self.signature(signature)
+        return replace(
+            signature,
+            fields={name: replace(each, known=self._known(name, each)) for name, each in was.items()},
+            checks=signature.checks + 1,
+            most=max(signature.most, count),
+            fewest=min(signature.fewest, count),
         )
 
     def signature(self, earlier: Signature | None = None) -> Signature:
@@ -208,8 +217,11 @@ class Observation:
             side_prices=was.side_prices or self.has_side_prices(name),
             several=was.several or self.has_several(name),
             places=_newest(self.field_places(name), was.places, 40),
-            known=_newest((text[:300] for text in self.extraction.texts(name)), was.known, 300),
+            known=self._known(name, was),
         )
+
+    def _known(self, name: str, was: FieldSignature) -> tuple[str, ...]:
+        return _newest((text[:300] for text in self.extraction.texts(name)), was.known, 300)
 
 
 def located(cell: Cell | None) -> Cell | None:

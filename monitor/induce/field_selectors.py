@@ -1,8 +1,9 @@
 """Writing a field selector as a person would: the cheapest that gives the chosen column."""
 
+import math
 import re
 from collections.abc import Iterator
-from itertools import compress, islice
+from itertools import compress
 from operator import itemgetter
 
 from monitor.extract.dom import spread
@@ -30,11 +31,15 @@ def field_selector(column: Column, group: Group, name: str, kind: FieldType) -> 
     if column.halves and not any("@" in step.xpath for path, _ in column.recipes for step in path[-1:]):
         a, b = (field_selector(half, tuple(compress(half.records, half.cells)), name, kind) for half in column.halves)
         return _either(a, b) if a and b else None
-    candidates = sorted(_field_candidates(column, name, kind), key=itemgetter(0))
-    tried = (
-        (cost + faults, field) for cost, field in candidates if (faults := _faults(field, column, group)) is not None
-    )
-    return min(islice(tried, _TRIES), key=itemgetter(0), default=(0, None))[1]
+    best, least, usable = None, math.inf, 0
+    for cost, field in sorted(_field_candidates(column, name, kind), key=itemgetter(0)):
+        if cost >= least or usable == _TRIES:  # faults only add to the cost
+            break
+        if (faults := _faults(field, column, group)) is not None:
+            usable += 1
+            if cost + faults < least:
+                best, least = field, cost + faults
+    return best
 
 
 def _faults(field: Field, column: Column, group: Group) -> float | None:

@@ -108,10 +108,10 @@ class _Trial:
     def verdict(self, problems: list[Problem]) -> Verdict:
         verdict = _verdict(self.seen, problems, self.signature, self.situation.locale)
         healthy = verdict.sound and all(self.layout.fields[name].lost for name in _lost(problems))
-        if not (healthy and (problems or self.seen.is_news_to(self.signature))):
+        if not healthy:
             return replace(verdict, signature=None)
-        signature = self.seen.signature(self.signature)
-        return replace(verdict, signature=signature, single=signature.single)
+        signature = self.seen.signature(self.signature) if problems else self.seen.lesson_for(self.signature)
+        return replace(verdict, signature=signature, single=signature.single if signature else verdict.single)
 
     def recordless(self) -> Verdict | None:
         """Empty, blocked or gone, if the page shows it to be."""

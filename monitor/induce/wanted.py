@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from monitor.extract.profile import Bag
@@ -13,6 +13,7 @@ from monitor.extract.wrong_values import changed_kind
 from monitor.induce.column import Column
 from monitor.induce.evidence import Comparison, labels_of, synonyms_of
 from monitor.induce.model import Features
+from monitor.induce.survey import Node
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Wanted:
     was: FieldSignature
     signature: Signature
     kept: bool = True  # its present selector is not known to be wrong
+    _found: dict[Node, list[str]] = field(default_factory=dict, init=False)
 
     @property
     def single(self) -> bool:
@@ -113,13 +115,19 @@ class Wanted:
         """Most records show one of the field's known values, and this column shows none."""
         if self.is_address or self.single or self.was.profile["digits"] > 0.2:
             return False
-        names = [text for text in self.known if len(text) > 5]
-        wholes = (plain(column.survey.text(record)) for record in column.records)
         shown = [
-            (found, text) for whole, text in zip(wholes, column.texts) if (found := [n for n in names if n in whole])
+            (found, text)
+            for record, text in zip(column.records, column.texts)
+            if (found := self._known_in(record, column))
         ]
         in_column = any(text and (name in text or text in name) for found, text in shown for name in found)
         return len(shown) > max(2, len(column.records) / 2) and not in_column
+
+    def _known_in(self, record: Node, column: Column) -> list[str]:
+        if record not in self._found:
+            whole = plain(column.survey.text(record))
+            self._found[record] = [text for text in self.known if len(text) > 5 and text in whole]
+        return self._found[record]
 
     def _rules_out(self, column: Column) -> bool:
         old, new, kind = self.was.profile, column.profile, self.was.selector.type

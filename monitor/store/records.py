@@ -1,7 +1,8 @@
 """Records and their changes. A row of `records` is one state of a record, so a check with no news adds none."""
 
-import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from pydantic_core import from_json
 
 from monitor.changes.diff import Change, Diff, Known
 from monitor.changes.identity import Identity
@@ -12,8 +13,8 @@ _OPEN = "ended_check_id IS NULL AND withdrawn_at IS NULL"
 
 
 def record_of(row: Row) -> Record:
-    values = json.loads(row["data"])
-    return Record(values, values | json.loads(row["raw"] or "{}"), json.loads(row["notes"] or "{}"))
+    values, raw, notes = (from_json(row[column] or "{}") for column in ("data", "raw", "notes"))
+    return Record(values, values | raw, notes)
 
 
 def _known(rows: Iterable[Row]) -> list[Known]:
@@ -30,6 +31,10 @@ class Records:
 
     def has_misses(self, site: str, keyword: str) -> bool:
         sql = f"SELECT 1 FROM records WHERE site = ? AND keyword = ? AND in_view = 1 AND {_OPEN} AND misses"
+        return self._db.row(sql, site, keyword) is not None
+
+    def has_out_of_view(self, site: str, keyword: str) -> bool:
+        sql = f"SELECT 1 FROM records WHERE site = ? AND keyword = ? AND in_view = 0 AND {_OPEN}"
         return self._db.row(sql, site, keyword) is not None
 
     def out_of_view(self, site: str, keyword: str, names: Collection[str]) -> list[Known]:
