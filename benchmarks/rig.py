@@ -109,8 +109,8 @@ def running(*arguments, cwd=None):
 
 
 def value(folder, query):
-    with closing(sqlite3.connect(folder / "recordmon.db")) as db:
-        return db.execute(query).fetchone()[0]
+    with closing(sqlite3.connect(folder / "recordmon.db")) as db, db:
+        return db.execute(query).fetchall()[0][0]
 
 
 def checks(folder):
