@@ -4,6 +4,7 @@ import asyncio
 import logging
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack, suppress
 from datetime import datetime, timedelta
@@ -44,6 +45,7 @@ class Daemon:
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._seen: dict[str | None, object] = {}  # the state of each site's wrapper file, and under None the config's
         self._last_started: dict[str, float] = {}
+        self.counts: Counter[str] = Counter()
         self._since, self._storage_trouble = now(), ""
 
     async def serve(self) -> None:
@@ -101,6 +103,7 @@ class Daemon:
 
     def _done(self, outcome: Outcome) -> None:
         self._storage_trouble = "checks cannot be stored" if outcome.lost else ""
+        self.counts[outcome.status] += 1
         with suppress(OSError):  # the log may be on the disk that is full
             self._show(outcome)
 

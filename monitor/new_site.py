@@ -1,11 +1,45 @@
 """From a search's address to an entry in the config."""
 
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
 import tomlkit
 
-from monitor.errors import UsageError
+from monitor import toml_files
+from monitor.config import Config, Needs, load_config, parse_config
+from monitor.errors import RecordmonError, UsageError
+from monitor.store.files import write_whole
+
+
+@dataclass(frozen=True)
+class NewSite:
+    path: Path  # of the config
+    name: str
+    url: str  # as the browser showed it, for the first keyword
+    keywords: Sequence[str]
+    settings: Mapping[str, str | None] = field(default_factory=dict)
+
+    def require_new(self, advice: str = "choose another name") -> None:
+        if self.path.exists() and self.name in load_config(self.path, "none").settings.sites:
+            raise RecordmonError(f"{self.path} has a site {self.name} already; {advice}")
+
+    def config(self, needs: Needs = "all") -> Config:
+        """As it will be with this site in it."""
+        return parse_config(self._config_text(), self.path, needs)
+
+    def save(self) -> None:
+        write_whole(self.path, self._config_text())
+
+    def _config_text(self) -> str:
+        url = self.url.strip()
+        if not re.match(r"https?://(?:[^/\[\]]+|\[[\d:a-f]+\](?::\d+)?)(?:/|$)", url):
+            raise UsageError("the address should start with http:// or https://")
+        given = {"url": template_of(url, self.keywords[0]) if self.keywords else url, "keywords": self.keywords}
+        text = toml_files.read_text(self.path) if self.path.exists() else ""
+        return with_site(text, self.name, {key: value for key, value in {**given, **self.settings}.items() if value})
 
 
 def template_of(url: str, keyword: str) -> str:

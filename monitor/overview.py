@@ -1,10 +1,14 @@
-"""How each search stands."""
+"""How each search and each site stands."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from monitor import schedule
 from monitor.store.database import Row, now, stamp
 from monitor.store.workspace import Workspace
+
+_WORST_LAST = ("empty", "ok", "never run", "repaired", "degraded", "failed", "blocked", "broken")
 
 
 def searches(workspace: Workspace, sites: Sequence[str]) -> Iterator[Row]:
@@ -36,3 +40,26 @@ def searches(workspace: Workspace, sites: Sequence[str]) -> Iterator[Row]:
 def _proposal(workspace: Workspace, row: Row) -> Row:
     report = str(workspace.report_path(row["report"]))
     return {"number": row["id"], "wrapper": row["site"], "confidence": row["confidence"], "report": report}
+
+
+def summed_up(workspace: Workspace, names: Sequence[str] | None = None) -> list[Row]:
+    """Each site's searches summed up, with the status and message of the worst."""
+    rows = searches(workspace, workspace.config.site_names(names))
+    return [_as_one(list(of_site)) for _, of_site in groupby(rows, itemgetter("site"))]
+
+
+def _as_one(rows: list[Row]) -> Row:
+    worst = max(rows, key=lambda row: (_WORST_LAST.index(row["status"]), bool(row["trouble_since"])))
+    counts = [row["records"] for row in rows if row["records"] is not None]
+    troubles = [row for row in rows if row["trouble_since"]]
+    needs = bool(worst["proposal"]), bool(troubles or worst["overdue"])
+    return worst | {
+        "searches": len(rows),
+        "records": sum(counts) if counts else None,
+        "checked_at": max(filter(None, (row["checked_at"] for row in rows)), default=None),
+        "incidents": len(troubles),
+        "trouble_since": min((row["trouble_since"] for row in troubles), default=None),
+        "message": (worst if worst["trouble_since"] or not troubles else troubles[0])["message"],
+        "shortcuts": sum(bool(row["shortcut"]) for row in rows),
+        "urgency": (*needs, any(needs) and _WORST_LAST.index(worst["status"])),
+    }

@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import time
+from contextlib import aclosing
 from pathlib import Path
 
 import psutil
@@ -14,6 +15,12 @@ from pages import WRAPPER, books, cards, classic
 
 from monitor import daemon as daemon_module
 from monitor.config import load_config
+from monitor.config.secrets import Secrets
+from monitor.config.settings import Browser
+from monitor.config.site import Site
+from monitor.fetch import fetcher
+from monitor.fetch.job import Job
+from monitor.fetch.pacing import Unpaced
 from monitor.store.workspace import Workspace
 
 
@@ -152,3 +159,22 @@ def test_doctor(space, site, monkeypatch):
     assert findings() == (1, dict.fromkeys(["browser", "wrapper shop", "database", "alerts to hook"], "failed"))
     space.config.write_text("[sties]")
     assert "did you mean 'sites'" in space.call("doctor").out
+
+
+def test_a_browser_that_is_never_idle_is_retired_by_count(site, monkeypatch):
+    monkeypatch.setattr(fetcher, "SESSIONS_A_BROWSER", 1)
+
+    def drivers():
+        return [each for each in psutil.Process().children() if is_running(each) and "run-driver" in each.cmdline()]
+
+    async def fetch_twice():
+        async with aclosing(fetcher.Machine(Browser())) as machine:
+            for _ in range(2):
+                async with machine.session("a", Site(url=f"{site.url}/search"), Secrets("")) as run:
+                    await run(Job(), Unpaced())
+            both = drivers()
+            await machine.rest(3600)
+            return both, drivers()
+
+    both, left = asyncio.run(fetch_twice())
+    assert (len(both), left) == (2, [max(both, key=psutil.Process.create_time)])

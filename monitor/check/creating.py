@@ -2,16 +2,17 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import TypeVar
 
 from monitor import sandbox
 from monitor.check.reader import job_for, known_controls
 from monitor.check.wrappers import announce
 from monitor.config import Config
 from monitor.config.site import Site
-from monitor.errors import PageError, RecordmonError
+from monitor.errors import PageError, RecordmonError, UsageError
 from monitor.extract.notices import wall
 from monitor.extract.page import Page
 from monitor.extract.records import Record, extract
@@ -19,13 +20,14 @@ from monitor.extract.signature import Signature
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.fetch.fetcher import Fetcher
 from monitor.fetch.job import Fetched, Job
-from monitor.induce.creation import CONFIDENT, Creation
+from monitor.induce.creation import CONFIDENT, Creation, discover
 from monitor.induce.judgement import Situation, verdict_on
 from monitor.report.wrappers import version_report
 from monitor.store.versions import Cause, Version
 from monitor.store.workspace import Workspace
 from monitor.store.wrapper_text import rewritten
 
+T = TypeVar("T")
 MOST_PAGES = 8  # of one site that a wrapper is made from
 _MOST_SEEN = 20_000
 
@@ -40,6 +42,25 @@ class Draft:
     confidence: float = 0.0
     signature: Signature | None = None
     records: list[Record] = field(default_factory=list)
+
+    def renamed(self, site: str, names: Mapping[str, str]) -> "Draft":
+        """With only these of its fields, each under its new name."""
+        assert self.wrapper and self.signature
+        if not names or not all(name.isprintable() and 0 < len(name) <= 64 for name in names.values()):
+            raise UsageError("keep at least one field, and give each a name of up to 64 characters")
+        if len(set(names.values())) < len(names):
+            raise UsageError("two fields have the same name")
+
+        def kept(by_name: Mapping[str, T]) -> dict[str, T]:
+            return {new: by_name[old] for old, new in names.items() if old in by_name}
+
+        return replace(
+            self,
+            site=site,
+            wrapper=Wrapper(record=self.wrapper.record, fields=kept(self.wrapper.fields)),
+            signature=replace(self.signature, fields=kept(self.signature.fields)),
+            records=[Record(kept(each.values), kept(each.raw), kept(each.notes)) for each in self.records],
+        )
 
 
 def require_no_wrapper(workspace: Workspace, site: str, force: bool) -> None:
@@ -81,6 +102,11 @@ def seen_elsewhere(workspace: Workspace, sites: Sequence[str], name: str) -> lis
     others = (site for site in workspace.config.settings.sites if site not in sites)
     values = (json.loads(row["data"]).get(name) for site in others for row in workspace.records.current(site))
     return list(islice((value for value in values if isinstance(value, str)), _MOST_SEEN))
+
+
+def discovered(name: str, site: Site, pages: Sequence[Page], seen: Sequence[str]) -> Draft:
+    ((_, creation),) = discover({name: pages}, seen, {name: site.locale})
+    return try_out(name, site, pages, creation)
 
 
 def try_out(name: str, site: Site, pages: Sequence[Page], creation: Creation | None) -> Draft:

@@ -13,7 +13,7 @@ from monitor.extract.records import Record
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.induce.judgement import Proposal
 from monitor.report.reports import Reports
-from monitor.report.wrappers import WrapperReport, attempt_report
+from monitor.report.wrappers import Samples, WrapperReport, attempt_report
 from monitor.store.database import Row, as_json
 from monitor.store.versions import EditedMeanwhile, Version, dump_signatures
 from monitor.store.workspace import Workspace
@@ -121,12 +121,13 @@ class Recorder:
         report = attempt_report(workspace, repair.row, repair.before, attempt.page, attempt.verdict, attempt.proposal)
         report.reason, report.screenshot = attempt.reason, attempt.screenshot
         report.respelled = respelled
-        report.compare_with(repair.published)
+        samples = Samples.paired(repair.published, report.after, report.candidate.layout if report.candidate else None)
+        report.before, report.after = samples.before, samples.after
         if repair.version:
             name = announce(workspace, repair.version, report)
         else:
             name = Reports(workspace).write_wrapper_report(report)
-        workspace.db.update("repairs", repair.row["id"], report=name)
+        workspace.db.update("repairs", repair.row["id"], report=name, samples=samples.as_json())
         outcome.report = workspace.report_path(name)
         return None if repair.version else report
 

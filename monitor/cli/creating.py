@@ -9,7 +9,7 @@ import typer
 
 from monitor.cli.common import AnySiteOption, ConfigOption, SiteOption, config_path, open_workspace
 from monitor.cli.wrappers import read_page, show_report
-from monitor.errors import PageError, RecordmonError, UsageError
+from monitor.errors import PageError, UsageError
 
 if TYPE_CHECKING:
     from monitor.check.creating import Draft
@@ -91,35 +91,17 @@ def add(
     config: ConfigOption = None,
 ) -> None:
     """Start watching a site: find its records, and write its config entry and wrapper."""
-    from monitor import toml_files
     from monitor.check.creating import require_no_wrapper
     from monitor.cli import output
-    from monitor.config import load_config, parse_config
-    from monitor.new_site import template_of, with_site
-    from monitor.store.files import write_whole
+    from monitor.new_site import NewSite
 
     annotators = _annotators([], [], example or [])
     if single and not annotators:
         raise UsageError("--single needs an --example of each field")
-    path = config_path(config)
-    if path.exists() and name in load_config(path).settings.sites and not force:
-        raise RecordmonError(f"{path} has a site {name} already; pass --force to replace its address and wrapper")
-    url = url.strip()
-    if not url.startswith(("http://", "https://")):
-        raise UsageError("the address should start with http:// or https://")
-    given = {
-        "url": template_of(url, keyword[0]) if keyword else url,
-        "keywords": keyword,
-        "fetcher": fetcher,
-        "locale": locale,
-    }
-
-    def config_text() -> str:
-        return with_site(
-            toml_files.read_text(path) if path.exists() else "", name, {k: v for k, v in given.items() if v}
-        )
-
-    with open_workspace(parse_config(config_text(), path)) as workspace:
+    new = NewSite(config_path(config), name, url, keyword or [], {"fetcher": fetcher, "locale": locale})
+    if not force:
+        new.require_new("pass --force to replace its address and wrapper")
+    with open_workspace(new.config()) as workspace:
         require_no_wrapper(workspace, name, force)
         draft = (
             _learned(workspace, name, annotators, None, single)
@@ -128,8 +110,8 @@ def add(
         )
         if not _conclude(workspace, draft, "learned" if annotators else "discovered", force):
             raise typer.Exit(1)
-        write_whole(path, config_text())
-        output.say(f"Added {name} to {path}. `recordmon run` checks it now, and `recordmon serve` keeps checking.")
+        new.save()
+        output.say(f"Added {name} to {new.path}. `recordmon run` checks it now, and `recordmon serve` keeps checking.")
 
 
 def _annotators(dictionaries: list[str], patterns: list[str], examples: list[str]) -> dict[str, "Annotator"]:

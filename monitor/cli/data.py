@@ -1,12 +1,11 @@
 """status, history and export."""
 
 import sys
-from collections.abc import Iterator
 from contextlib import nullcontext
 from datetime import datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -92,19 +91,10 @@ def export(
         raise UsageError("an Atom feed holds changes; use `recordmon export changes --format atom`")
     period = _moment("--since", since) or "", _moment("--until", until) or "~"
     with open_workspace(config, needs="none") as workspace:
-        sites, records = _logged_sites(workspace, site), workspace.records
-        read = {"records": records.current, "history": records.states, "changes": records.changes}[subject]
-
-        def rows() -> Iterator[dict[str, Any]]:
-            return (row for name in sites for row in read(name, *period))
-
-        # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
-        file = path and path.open("w", encoding="utf-8-sig" if form is Format.csv else "utf-8", newline="")
+        sites = _logged_sites(workspace, site)
+        file = path and path.open("w", encoding=formats.encoding_of(form), newline="")
         with file or nullcontext(sys.stdout) as out:
-            if form is Format.atom:
-                out.write(formats.atom_feed(rows(), sites))
-            else:
-                (formats.write_csv if form is Format.csv else formats.write_json_lines)(rows, subject, out)
+            formats.write(workspace.records, sites, subject, form, out, *period)
 
 
 def _moment(option: str, text: str | None) -> str | None:

@@ -104,8 +104,3 @@ def progress(what: str, total: int | None = None) -> Iterator[Callable[[], None]
     with Progress(*columns, console=out, transient=True) as bar:
         task = bar.add_task(what, total=total)
         yield lambda: bar.advance(task)
-
-
-def local_time(stamp: str | datetime | None) -> str:
-    moment = datetime.fromisoformat(stamp) if isinstance(stamp, str) else stamp
-    return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else ""

@@ -2,7 +2,8 @@
 
 import json
 
-from monitor.cli.output import local_time, say, table
+from monitor.cli.output import say, table
+from monitor.report.times import local_time
 from monitor.store.database import Row
 from monitor.store.workspace import Workspace
 
@@ -26,7 +27,7 @@ def show_status(workspace: Workspace, searches: list[Row]) -> None:
 def show_history(workspace: Workspace, site: str, limit: int) -> None:
     changes = list(workspace.records.changes(site, newest=limit))[::-1]
     tables = {
-        "wrapper versions": list(map(_version, workspace.versions.history(site)[:limit])),
+        "wrapper versions": list(map(_version, workspace.versions.history(site, limit))),
         "repair attempts": list(map(_repair, workspace.log.repairs(site, limit))),
         "checks": list(map(_check, workspace.log.checks(site, limit))),
         "record changes": list(map(_change, changes)),

@@ -24,8 +24,9 @@ def repair(
     accept: Annotated[
         bool, typer.Option("--accept", help="Apply the waiting proposal, or else the best candidate.")
     ] = False,
+    reject: Annotated[bool, typer.Option("--reject", help="Turn the waiting proposal down for good.")] = False,
     proposal: Annotated[
-        int | None, typer.Option("--proposal", help="With --accept: only the one with this number.")
+        int | None, typer.Option("--proposal", help="With --accept or --reject: the one with this number.")
     ] = None,
     page: PageOption = None,
     config: ConfigOption = None,
@@ -35,14 +36,18 @@ def repair(
     from monitor.check.outcome import Options
     from monitor.cli import output
 
-    if accept and dry_run:
-        raise UsageError("give --accept or --dry-run, not both")
-    if proposal is not None and (page or not accept):
-        raise UsageError("--proposal goes with --accept, and without --page")
+    if accept + reject + dry_run > 1:
+        raise UsageError("give only one of --accept, --reject and --dry-run")
+    if proposal is not None and (page or not (accept or reject)):
+        raise UsageError("--proposal goes with --accept or --reject, and without --page")
     with open_workspace(config) as workspace:
         owner = workspace.config.owner_of(site)
         if page and owner != site:
             raise UsageError("--page takes a page of results, and not an item's")
+        if reject:
+            number = locked(workspace, site, lambda: wrappers.reject(workspace, site, proposal))
+            output.say(f"Proposal {number} is rejected.")
+            return
         if (
             accept
             and not page
@@ -109,7 +114,7 @@ def locked(workspace: "Workspace", site: str, work: Callable[[], T]) -> T:
 def show_report(workspace: "Workspace", version: "Version") -> None:
     from monitor.cli import output
 
-    if path := workspace.report_path(workspace.versions.history(version.site)[0]["report"]):
+    if path := workspace.report_path(workspace.versions.history(version.site, 1)[0]["report"]):
         output.say(f"Report: {path}")
 
 

@@ -2,8 +2,16 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, nullcontext
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    ExitStack,
+    aclosing,
+    asynccontextmanager,
+    contextmanager,
+    nullcontext,
+)
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, Self
 
@@ -20,6 +28,7 @@ if TYPE_CHECKING:
     from monitor.fetch.chromium import Chromium
 
 Run = Callable[[Job, Pace], Awaitable[Fetched]]
+SESSIONS_A_BROWSER = 500  # then another takes over, so that no slow leak in it can add up over months
 _CONNECTIONS = 16
 _SITES_PER_SLOT = 4  # each open site holds a browser context or a connection, and its lock file
 
@@ -42,8 +51,9 @@ class Machine:
         self.tabs, self.connections, self._path = settings.tabs, _CONNECTIONS, settings.path
         self._robots = Robots()
         self._memories: dict[str, Memory] = {}
-        self._chromium: Chromium | None = None
-        self._browser_users, self._browser_used = 0, 0.0
+        self._users: Counter[Chromium] = Counter()
+        self._newest: Chromium | None = None
+        self._sessions, self._last_use = 0, 0.0
 
     @asynccontextmanager
     async def open(self, name: str, config: Config) -> AsyncIterator[Run]:
@@ -60,34 +70,41 @@ class Machine:
             self._memories[name] = Memory()
             if kept:
                 self._memories[name].cookies.load(kept)
-        memory, uses_browser = self._memories[name], False
-
-        def chromium() -> "Chromium":
-            from monitor.fetch.chromium import Chromium
-
-            nonlocal uses_browser
-            self._chromium, uses_browser = self._chromium or Chromium(self._path), True
-            self._browser_users += 1
-            return self._chromium
-
+        memory, borrowed = self._memories[name], ExitStack()
         try:
-            async with aclosing(Session(site, secrets, memory, self._robots, chromium)) as session:
+            session = Session(site, secrets, memory, self._robots, lambda: borrowed.enter_context(self._borrow()))
+            async with aclosing(session):
                 yield session.fetch
         finally:
-            if uses_browser:
-                self._browser_users, self._browser_used = self._browser_users - 1, time.monotonic()
+            borrowed.close()
             if kept:
                 memory.cookies.save(kept)
 
     async def rest(self, after: float) -> None:
-        """Stop the browser if it has had nothing to do for this many seconds."""
-        if self._chromium and not self._browser_users and time.monotonic() - self._browser_used >= after:
-            chromium, self._chromium = self._chromium, None
-            await chromium.stop()
+        """Stop the browsers that are retired, or have had nothing to do for this many seconds."""
+        is_idle = time.monotonic() - self._last_use >= after
+        unused = [each for each, users in self._users.items() if not users and (is_idle or each is not self._newest)]
+        for chromium in unused:
+            del self._users[chromium]
+        await asyncio.gather(*(chromium.stop() for chromium in unused))
+
+    @contextmanager
+    def _borrow(self) -> Iterator["Chromium"]:
+        from monitor.fetch.chromium import Chromium  # Playwright takes a tenth of a second to import
+
+        if self._newest not in self._users or self._sessions == SESSIONS_A_BROWSER:
+            self._newest, self._sessions = Chromium(self._path), 0
+        assert self._newest
+        chromium, self._sessions = self._newest, self._sessions + 1
+        self._users[chromium] += 1
+        try:
+            yield chromium
+        finally:
+            self._users[chromium] -= 1
+            self._last_use = time.monotonic()
 
     async def aclose(self) -> None:
-        if self._chromium:
-            await self._chromium.stop()
+        await asyncio.gather(*(chromium.stop() for chromium in self._users))
 
 
 class Fetcher:

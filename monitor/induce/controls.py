@@ -31,7 +31,7 @@ _FILLERS = frozenset(
     "página ver cargar pagina".split()
 )
 UNSURE = "its confidence is below the threshold"
-UNDONE = "the same repair was rolled back before"
+UNDONE = "the same repair was rejected or rolled back before"
 _DOUBTFUL = -1.0  # the evidence below which a selector's match is taken for another control
 
 

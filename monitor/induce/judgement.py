@@ -183,15 +183,8 @@ class _Trial:
     def _proposal(self, candidate: Candidate, extraction: Extraction) -> Proposal | None:
         assert self.signature
         layout, was = candidate.layout, self.signature.fields
-        # A lost field keeps its signature, by which it is known when it returns.
-        lost = {
-            name: replace(was[name], selector=field)
-            for name, field in layout.fields.items()
-            if field.lost and name in was
-        }
-        seen = Observation(without_dividers(extraction, self.signature))
-        signature = seen.signature(Signature(layout.record.expression, lost))
-        verdict = _verdict(seen, verify(seen, signature), signature, self.situation.locale)
+        lost = [name for name, field in layout.fields.items() if field.lost]
+        verdict, seen = fresh_verdict(extraction, self.signature, self.situation.locale)
         usual = [name for name, each in was.items() if each.profile.fill > 0.5 and not each.selector.lost]
         if layout.model_dump() == self.layout.model_dump():
             candidate = _for_a_person(candidate, "The selectors stay; accepting says that their new values are right.")
@@ -202,6 +195,20 @@ class _Trial:
         elif not verdict.sound or any(has_new_side_prices(seen, name, each) for name, each in was.items()):
             candidate = _for_a_person(candidate, "Its own output does not verify.")
         return Proposal(candidate, verdict)
+
+
+def fresh_verdict(extraction: Extraction, old: Signature, locale: str | None) -> tuple[Verdict, Observation]:
+    """On a new layout's output, which gives it its first signature."""
+    layout = extraction.layout
+    # A lost field keeps its signature, by which it is known when it returns.
+    lost = {
+        name: replace(old.fields[name], selector=field)
+        for name, field in layout.fields.items()
+        if field.lost and name in old.fields
+    }
+    seen = Observation(without_dividers(extraction, old))
+    signature = seen.signature(Signature(layout.record.expression, lost))
+    return _verdict(seen, verify(seen, signature), signature, locale), seen
 
 
 def _verdict(seen: Observation, problems: list[Problem], signature: Signature | None, locale: str | None) -> Verdict:

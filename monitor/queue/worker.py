@@ -124,6 +124,7 @@ class Worker:
                 if at >= _MOST_OPEN or time.monotonic() - used > _OPEN_SECONDS
             ]
             await asyncio.gather(*[self._sites.pop(key).closing.aclose() for key in old])
+            await self._machine.rest(3600)
             sandbox.rest(60)
             await asyncio.sleep(1)
 

@@ -12,10 +12,31 @@ from lxml.builder import ElementMaker
 from monitor.extract.values import currency_of
 from monitor.report.changes import is_web_link
 from monitor.store.database import Row, stamp
+from monitor.store.records import Records
 
 Rows = Callable[[], Iterable[Row]]  # read afresh on each call, so that nothing need be held in memory
 _COLUMNS = {"records": ("since",), "history": ("since", "until"), "changes": ("at", "kind", "fields")}
+SUBJECTS = _COLUMNS.keys()
 _ATOM = "http://www.w3.org/2005/Atom"
+
+
+def write(
+    records: Records, sites: Sequence[str], subject: str, form: str, out: TextIO, since: str = "", until: str = "~"
+) -> None:
+    read = {"records": records.current, "history": records.states, "changes": records.changes}[subject]
+
+    def rows() -> Iterator[Row]:
+        return (row for name in sites for row in read(name, since, until))
+
+    if form == "atom":
+        out.write(atom_feed(rows(), sites))
+    else:
+        (write_csv if form == "csv" else write_json_lines)(rows, subject, out)
+
+
+def encoding_of(form: str) -> str:
+    """For a file. Excel reads CSV as UTF-8 only if it starts with a byte order mark."""
+    return "utf-8-sig" if form == "csv" else "utf-8"
 
 
 def flattened(rows: Iterable[Row], subject: str) -> Iterator[Row]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, StrictUndefined, TemplateError
 
 from monitor.report.changes import ChangeEntry, is_web_link, tally
+from monitor.report.times import from_now, local_time
 from monitor.report.wrappers import WrapperReport
 from monitor.store.database import now
 from monitor.store.files import shipped, write_whole
@@ -19,6 +20,7 @@ from monitor.store.workspace import Workspace
 
 log = logging.getLogger(__name__)
 _SCREENSHOT = re.compile(r"<figure class=\"screenshot\">.*?</figure>", re.S)
+_PICTURE = re.compile(r'<img src="(data:image/jpeg;base64,[\w+/=]+)"')
 
 
 @cache
@@ -29,6 +31,7 @@ def _environment(*folders: Path) -> Environment:
     )
     environment.tests["web_link"] = is_web_link
     environment.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "tally": tally}
+    environment.filters |= {"local_time": local_time, "from_now": from_now}
     return environment
 
 
@@ -59,6 +62,12 @@ class Reports:
 
     def write_changes_report(self, site: str, keyword: str, entries: list[ChangeEntry]) -> str | None:
         return self._write(site, "changes", self.render("changes.html", site=site, keyword=keyword, entries=entries))
+
+    def screenshot_in(self, name: str | None) -> str | None:
+        """A report's picture, as a data: address."""
+        path = self._workspace.report_path(name)
+        found = _PICTURE.search(path.read_text(encoding="utf-8")) if path and path.exists() else None
+        return found[1] if found else None
 
     def drop_old_evidence(self) -> None:
         """Saved pages, the screenshots in their reports, and what items' pages said, which is then read again."""

@@ -2,8 +2,11 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from monitor.changes.diff import Change
 from monitor.changes.identity import Identity
@@ -18,6 +21,8 @@ from monitor.store.versions import Version
 from monitor.store.workspace import Workspace
 from monitor.store.wrapper_text import selector_text
 
+_KEPT_SAMPLES = 12
+
 
 @dataclass(frozen=True)
 class SelectorRow:
@@ -25,6 +30,36 @@ class SelectorRow:
     before: str | None
     after: str | None
     lost: bool = False
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Records from before and after a repair. Those that both have come first, so that they stand side by side."""
+
+    before: list[Record]
+    after: list[Record]
+    pairs: int = 0
+    total: int = 0  # records after
+
+    @staticmethod
+    def paired(before: Sequence[Record], after: Sequence[Record], layout: Layout | None) -> "Samples":
+        pairs = Identity(layout.fields).match(before, after, respelled=True) if layout else {}
+        places = dict.fromkeys([*(pairs[place] for place in sorted(pairs)), *range(len(before))])
+        later = sorted(range(len(after)), key=lambda place: place not in pairs)
+        return Samples([before[place] for place in places], [after[place] for place in later], len(pairs), len(after))
+
+    @staticmethod
+    def of(text: str | None) -> "Samples":
+        return _samples_codec().validate_json(text) if text else Samples([], [])
+
+    def as_json(self) -> str:
+        kept = replace(self, before=self.before[:_KEPT_SAMPLES], after=self.after[:_KEPT_SAMPLES])
+        return _samples_codec().dump_json(kept).decode()
+
+
+@cache
+def _samples_codec() -> TypeAdapter[Samples]:
+    return TypeAdapter(Samples)
 
 
 @dataclass
@@ -45,17 +80,6 @@ class WrapperReport:
     respelled: Sequence[Change] = ()
     screenshot: bytes | None = None
     command: str = ""  # accepts a proposal, or undoes a change
-
-    def compare_with(self, before: Sequence[Record]) -> None:
-        """The records that both have come first, and in the same order, so that they stand side by side."""
-        pairs = (
-            Identity(self.candidate.layout.fields).match(before, self.after, respelled=True) if self.candidate else {}
-        )
-        places = dict.fromkeys([*(pairs[place] for place in sorted(pairs)), *range(len(before))])
-        self.before = [before[place] for place in places]
-        self.after = [
-            self.after[place] for place in sorted(range(len(self.after)), key=lambda place: place not in pairs)
-        ]
 
 
 def attempt_report(

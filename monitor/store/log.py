@@ -1,5 +1,6 @@
 """The log of checks, repair attempts and incidents."""
 
+import sys
 from datetime import datetime
 
 from monitor.extract.page import Page
@@ -24,14 +25,16 @@ class Log:
         rows = self._db.each("SELECT checks.* FROM searches JOIN checks ON checks.id = check_id")
         return {(row["site"], row["keyword"]): row for row in rows}
 
-    def checks(self, site: str, newest: int) -> list[Row]:
-        return self._db.rows("SELECT * FROM checks WHERE site = ? ORDER BY id DESC LIMIT ?", site, newest)
+    def checks(self, site: str, newest: int, before: int = sys.maxsize) -> list[Row]:
+        return self._db.rows(
+            "SELECT * FROM checks WHERE site = ? AND id < ? ORDER BY id DESC LIMIT ?", site, before, newest
+        )
 
     def add_repair(self, repair: Row, page: Page) -> tuple[Row, bool]:
         """The attempt's row, and whether it is new. One that ends as an earlier one did is counted with that."""
-        sql = """SELECT * FROM repairs WHERE from_version_id = ? AND outcome = ? AND wrapper IS ?
-                 AND (outcome = 'proposed'
-                      OR report IN (SELECT report FROM incidents WHERE site = ? AND closed_at IS NULL))"""
+        sql = """SELECT * FROM repairs WHERE from_version_id = ?1 AND wrapper IS ?3 AND (
+                     ?2 = 'proposed' AND outcome IN ('proposed', 'rejected', 'amended') OR outcome = ?2
+                     AND report IN (SELECT report FROM incidents WHERE site = ?4 AND closed_at IS NULL))"""
         earlier = self._db.row(sql, repair["from_version_id"], repair["outcome"], repair["wrapper"], repair["site"])
         if earlier:
             self._db.update("repairs", earlier["id"], attempts=earlier["attempts"] + 1)
@@ -41,26 +44,35 @@ class Log:
         return repair | {"id": self._db.insert("repairs", **repair)}, True
 
     def proposals(self, site: str) -> list[Row]:
-        """The repairs that wait to replace the site's present wrapper, most confident first."""
+        """The repairs that wait to replace the site's present wrapper, a person's and then the most confident first."""
         sql = """SELECT * FROM repairs WHERE outcome = 'proposed'
                  AND from_version_id = (SELECT max(id) FROM versions WHERE site = ?)
-                 ORDER BY confidence DESC, id DESC"""
+                 ORDER BY by_hand DESC, confidence DESC, id DESC"""
         return self._db.rows(sql, site)
 
     def waiting_proposals(self) -> list[Row]:
-        """Those of all sites, most confident first, without their texts."""
+        """Those of all sites, in that order, without their texts."""
         sql = """SELECT id, site, keyword, created_at, confidence, report FROM repairs WHERE outcome = 'proposed'
                  AND from_version_id IN (SELECT max(id) FROM versions GROUP BY site)
-                 ORDER BY confidence DESC, id DESC"""
+                 ORDER BY by_hand DESC, confidence DESC, id DESC"""
         return self._db.rows(sql)
 
     def drop_proposals(self, site: str) -> None:
         """Once nothing is broken, nothing is waiting."""
         if not self._db.row("SELECT 1 FROM incidents WHERE site = ? AND closed_at IS NULL", site):
-            self._db.execute("UPDATE repairs SET outcome = 'not needed' WHERE site = ? AND outcome = 'proposed'", site)
+            sql = "UPDATE repairs SET outcome = 'not needed' WHERE site = ? AND outcome = 'proposed' AND NOT by_hand"
+            self._db.execute(sql, site)
 
     def repairs(self, site: str, newest: int) -> list[Row]:
         return self._db.rows("SELECT * FROM repairs WHERE site = ? ORDER BY id DESC LIMIT ?", site, newest)
+
+    def repair(self, id: int) -> Row | None:
+        return self._db.row("SELECT * FROM repairs WHERE id = ?", id)
+
+    def page_of(self, repair_id: int) -> Page | None:
+        sql = "SELECT url, html, keyword, live FROM repairs JOIN pages ON pages.id = page_id WHERE repairs.id = ?"
+        row = self._db.row(sql, repair_id)
+        return Page(row["url"], row["html"], row["keyword"], live=bool(row["live"])) if row else None
 
     def incidents(self, site: str) -> dict[str, Row]:
         """The open ones, by keyword."""

@@ -151,8 +151,10 @@ def first_tables(db: Database) -> None:
         db.execute(statement)
 
 
-_FETCHING_TABLES = """
+_SECOND_TABLES = """
 ALTER TABLE pages ADD COLUMN live INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE repairs ADD COLUMN samples TEXT;
+ALTER TABLE repairs ADD COLUMN by_hand INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE checks ADD COLUMN shortcut TEXT;
 CREATE TABLE controls (
     site TEXT NOT NULL,
@@ -188,6 +190,6 @@ CREATE INDEX repairs_of_site ON repairs (site)
 
 
 @migrations()
-def fetching_tables(db: Database) -> None:
-    for statement in _FETCHING_TABLES.split(";"):
+def controls_items_and_shortcuts(db: Database) -> None:
+    for statement in _SECOND_TABLES.split(";"):
         db.execute(statement)

@@ -4,6 +4,7 @@ A new version is committed first and written to its file second. `sync` finishes
 """
 
 import logging
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -90,12 +91,17 @@ class Versions:
         row = self._db.row("SELECT * FROM versions WHERE site = ? AND number = ?", site, number)
         return Version.of(row) if row else None
 
-    def history(self, site: str) -> list[Row]:
-        return self._db.rows("SELECT * FROM versions WHERE site = ? ORDER BY number DESC", site)
+    def by_id(self, id: int) -> Version:
+        return Version.of(self._db.rows("SELECT * FROM versions WHERE id = ?", id)[0])
+
+    def history(self, site: str, newest: int = -1, before: int = sys.maxsize) -> list[Row]:
+        sql = "SELECT * FROM versions WHERE site = ? AND number < ? ORDER BY number DESC LIMIT ?"
+        return self._db.rows(sql, site, before, newest)
 
     def undone(self, site: str) -> list[Wrapper]:
-        """The repairs that were rolled back."""
-        sql = "SELECT wrapper FROM versions WHERE site = ? AND undone_at IS NOT NULL AND cause = 'repaired'"
+        """The repairs that were rolled back, rejected or corrected."""
+        sql = """SELECT wrapper FROM versions WHERE site = ?1 AND undone_at IS NOT NULL AND cause = 'repaired'
+                 UNION SELECT wrapper FROM repairs WHERE site = ?1 AND outcome IN ('rejected', 'amended')"""
         return [parse_wrapper(row["wrapper"]) for row in self._db.each(sql, site)]
 
     def sync(self, site: str) -> Version:

@@ -6,6 +6,7 @@ from typing import Self
 from filelock import AsyncFileLock
 
 from monitor.config import Config
+from monitor.store.browsing import Browsing
 from monitor.store.controls import ControlSignatures
 from monitor.store.database import Database
 from monitor.store.items import Items
@@ -27,6 +28,7 @@ class Workspace:
         self.records = Records(self.db)
         self.outbox = Outbox(self.db)
         self.controls = ControlSignatures(self.db, self.folder / "wrappers")
+        self.browsing = Browsing(self.db)
         self.items = Items(self.db)
         self.shortcuts = Shortcuts(self.db)
 

@@ -1,0 +1,56 @@
+"""The columns that a person can choose among, where a repair took the wrong one for a field, or none."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from monitor.extract.page import Page
+from monitor.extract.records import find
+from monitor.extract.signature import Signature
+from monitor.extract.values import is_readable
+from monitor.extract.wrapper import Field, Layout
+from monitor.induce.brief import RepairBrief
+from monitor.induce.column import WHOLE, Column
+from monitor.induce.field_selectors import field_selector
+from monitor.induce.model import score, shipped_weights
+from monitor.induce.ranking import Ranking
+
+MOST = 16
+_SAMPLES = 4
+
+
+@dataclass(frozen=True)
+class Choice:
+    field: Field
+    samples: tuple[str, ...]  # from the first records; "" where one has none
+    fill: float
+    is_present: bool
+
+
+def choices_for(page: Page, layout: Layout, signature: Signature, name: str) -> list[Choice]:
+    """The likeliest first. What a repair would rule out is offered too, since a person may know better."""
+    brief, present = RepairBrief(page, layout, signature), layout.fields[name]
+    if not (group := brief.kept):
+        return []
+    target = next((target for target in brief.targets if target.name == name), None)
+    is_address = target.is_address if target else present.type == "url"
+    columns = [each for each in Ranking(brief, shipped_weights()).columns_of(group) if each.is_address == is_address]
+    likely = target.shortlist(columns) if target else []
+    scores = {each: score(shipped_weights()[target.choice], target.features(each, {})) for each in likely if target}
+
+    def rank(column: Column) -> tuple[float, ...]:
+        is_usable = is_readable(present.type, column.first.text, "en")
+        is_current = name in column.kept_for and not present.lost
+        return is_current, is_usable, column.take == WHOLE, scores.get(column, -1e9), len(column.cell_set)
+
+    found: dict[tuple[str, ...], Choice] = {}
+    for column in islice(sorted(columns, key=rank, reverse=True), 3 * MOST):
+        is_current = name in column.kept_for and not present.lost
+        if len(found) < MOST and tuple(column.texts) not in found:
+            field = present if is_current else field_selector(column, group, name, present.type)
+            if field:
+                cells = (find(field, record.element) for record in group[:_SAMPLES])
+                samples = tuple(cell.text[:200] if cell else "" for cell in cells)
+                found[tuple(column.texts)] = Choice(
+                    field, samples, len(column.cell_set) / len(column.cells), is_current
+                )
+    return list(found.values())

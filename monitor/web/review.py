@@ -1,0 +1,90 @@
+"""Judging a repair: its evidence, other columns for a field, and accept, reject and roll back."""
+
+import json
+from urllib.parse import quote
+
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from monitor.check import amending, wrappers
+from monitor.extract.wrapper import Field
+from monitor.report.reports import Reports
+from monitor.report.wrappers import Samples, control_rows, selector_rows
+from monitor.store.database import Row
+from monitor.store.wrapper_text import parse_wrapper
+from monitor.web.service import form_of, number_in, page, see, service_of, site_path, whole_number, workspace_of
+
+
+async def show(request: Request) -> Response:
+    workspace, repair = workspace_of(request), _repair(request)
+    before, present = workspace.versions.by_id(repair["from_version_id"]), workspace.versions.latest(repair["site"])
+    assert present
+    after = parse_wrapper(repair["wrapper"]) if repair["wrapper"] else None
+    selectors = selector_rows(before.wrapper, after) + (control_rows(before.wrapper, after) if after else [])
+    samples = Samples.of(repair["samples"])
+    return page(
+        request,
+        "review",
+        repair=repair,
+        problems=json.loads(repair["problems"]),
+        chances=json.loads(repair["scores"] or "{}").get("fields", {}),
+        is_waiting=repair["outcome"] == "proposed" and before.id == present.id,
+        is_in_use=repair["to_version_id"] == present.id,
+        can_choose=bool(samples.after and repair["page_id"]) and amending.is_open(workspace, repair),
+        before=before,
+        fields=after.fields if after else {},
+        selectors=[row for row in selectors if after and row.before != row.after],
+        samples=samples,
+        screenshot=Reports(workspace).screenshot_in(repair["report"]),
+    )
+
+
+async def offer_columns(request: Request) -> Response:
+    repair, name = _repair(request), request.query_params.get("field", "")
+    choices = await amending.choices(workspace_of(request), repair, name)
+    before = [text for record in Samples.of(repair["samples"]).before if (text := record.raw.get(name))]
+    return page(request, "choose", repair=repair, name=name, choices=choices, before=before)
+
+
+async def choose_column(request: Request) -> Response:
+    workspace, repair, form = workspace_of(request), _repair(request), await form_of(request)
+    try:
+        field = Field.model_validate_json(form["choice"]) if form["choice"] else None
+    except (KeyError, ValidationError):
+        raise HTTPException(400, "Choose one of the columns.") from None
+    async with workspace.site_lock(repair["site"]):
+        return see(f"/repairs/{await amending.amend(workspace, _repair(request), form.get('field', ''), field)}")
+
+
+async def accept(request: Request) -> Response:
+    service, repair = service_of(request), _repair(request)
+    async with service.workspace.site_lock(repair["site"]):
+        wrappers.accept(service.workspace, repair["site"], repair["id"])
+    await service.check_now(repair["owner"])
+    return see(site_path(repair["owner"]))
+
+
+async def reject(request: Request) -> Response:
+    workspace, repair = workspace_of(request), _repair(request)
+    async with workspace.site_lock(repair["site"]):
+        wrappers.reject(workspace, repair["site"], repair["id"])
+    return see(f"/repairs/{repair['id']}")
+
+
+async def roll_back(request: Request) -> Response:
+    workspace, form = workspace_of(request), await form_of(request)
+    wrapper, number = form.get("wrapper", ""), whole_number(form.get("to"), "to")
+    owner = workspace.config.owner_of(wrapper)
+    async with workspace.site_lock(wrapper):
+        wrappers.roll_back(workspace, wrapper, number)
+    return see(site_path(owner, f"/wrapper?of={quote(wrapper)}"))
+
+
+def _repair(request: Request) -> Row:
+    workspace = workspace_of(request)
+    repair = workspace.log.repair(number_in(request, "id", 0))
+    if repair is None or repair["site"] not in workspace.config.settings.owners:
+        raise HTTPException(404, "There is no such repair, or its site has left the config.")
+    return repair | {"owner": workspace.config.owner_of(repair["site"])}
