@@ -1,7 +1,6 @@
 """The columns that a person can choose among, where a repair took the wrong one for a field, or none."""
 
 from dataclasses import dataclass
-from itertools import islice
 
 from monitor.extract.page import Page
 from monitor.extract.records import find
@@ -14,7 +13,7 @@ from monitor.induce.field_selectors import field_selector
 from monitor.induce.model import score, shipped_weights
 from monitor.induce.ranking import Ranking
 
-MOST = 16
+MOST = 15
 _SAMPLES = 4
 
 
@@ -37,20 +36,25 @@ def choices_for(page: Page, layout: Layout, signature: Signature, name: str) -> 
     likely = target.shortlist(columns) if target else []
     scores = {each: score(shipped_weights()[target.choice], target.features(each, {})) for each in likely if target}
 
+    def is_present(column: Column) -> bool:
+        return name in column.kept_for and not present.lost
+
     def rank(column: Column) -> tuple[float, ...]:
         is_usable = is_readable(present.type, column.first.text, "en")
-        is_current = name in column.kept_for and not present.lost
-        return is_current, is_usable, column.take == WHOLE, scores.get(column, -1e9), len(column.cell_set)
+        is_plain = column.take == WHOLE and len(column.first.element.xpath("*[normalize-space()]")) < 2
+        return is_present(column), is_usable, is_plain, scores.get(column, -1e9), len(column.cell_set)
 
-    found: dict[tuple[str, ...], Choice] = {}
-    for column in islice(sorted(columns, key=rank, reverse=True), 3 * MOST):
-        is_current = name in column.kept_for and not present.lost
-        if len(found) < MOST and tuple(column.texts) not in found:
-            field = present if is_current else field_selector(column, group, name, present.type)
+    found: dict[Column, Choice] = {}
+    for column in sorted(columns, key=rank, reverse=True)[: 4 * MOST]:
+        if len(found) < MOST and not any(_is_within(column, other) for other in found):
+            field = present if is_present(column) else field_selector(column, group, name, present.type)
             if field:
                 cells = (find(field, record.element) for record in group[:_SAMPLES])
                 samples = tuple(cell.text[:200] if cell else "" for cell in cells)
-                found[tuple(column.texts)] = Choice(
-                    field, samples, len(column.cell_set) / len(column.cells), is_current
-                )
+                found[column] = Choice(field, samples, len(column.cell_set) / len(column.cells), is_present(column))
     return list(found.values())
+
+
+def _is_within(column: Column, other: Column) -> bool:
+    """It has no value that the other lacks."""
+    return all(not ours or ours == theirs for ours, theirs in zip(column.texts, other.texts))

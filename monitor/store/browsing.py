@@ -34,7 +34,9 @@ class Browsing:
         return rows, rows[0]["total"] if rows else self._db.rows(f"SELECT count(*) AS n {found}", *asked)[0]["n"]
 
     def changes(self, site: str, limit: int, before: int, after: int | None = None) -> list[Row]:
-        sql = f"""SELECT change_log.*, record_id FROM change_log JOIN changes USING (id)
+        sql = f"""SELECT change_log.*, record_id, (SELECT earlier.raw FROM records JOIN records AS earlier
+                ON earlier.id = records.replaces WHERE records.id = record_id) AS raw_before
+            FROM change_log JOIN changes USING (id)
             WHERE change_log.site = ? AND id < ? AND id > ? ORDER BY id {"DESC" if after is None else "ASC"} LIMIT ?"""
         return self._db.rows(sql, site, before, after or 0, limit)
 

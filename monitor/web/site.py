@@ -58,7 +58,7 @@ async def changes(request: Request) -> Response:
     workspace, name = workspace_of(request), site_of(request)
     identity = _identity(workspace, name)
     rows = workspace.browsing.changes(name, PAGE_SIZE + 1, before=number_in(request, "before", LARGEST_ID))
-    entries = [_entry(row | {"notes": None}, identity) | {"fields": json.loads(row["fields"] or "{}")} for row in rows]
+    entries = [_entry(row | {"notes": None}, identity) | {"fields": _as_written(row)} for row in rows]
     return _tab(request, "changes", rows=entries[:PAGE_SIZE], more=len(rows) > PAGE_SIZE, identity=identity)
 
 
@@ -127,6 +127,15 @@ def _entry(row: Row, identity: Identity) -> Row:
     url = found.values.get(identity.link_field or "")
     title = found.raw.get(identity.title_field) or row["name"] or "(no title)"
     return row | {"record": found, "title": title, "url": url if is_web_link(url) else None}
+
+
+def _as_written(change: Row) -> dict[str, list[object]]:
+    """Each changed field's values before and after, in the site's own words."""
+    fields, *texts = (json.loads(change[column] or "{}") for column in ("fields", "raw_before", "raw"))
+    return {
+        name: [raw.get(name, pair[key]) for raw, key in zip(texts, ("before", "after"))]
+        for name, pair in fields.items()
+    }
 
 
 def _chart(states: list[Row], name: str, end: datetime) -> Row | None:
