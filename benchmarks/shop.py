@@ -3,6 +3,7 @@
 /plain?q=K     a 200 KB page with 40 results; &n= gives another number of them
 /scripted?q=K  the same, filled in by a script from /api, which takes 150 ms
 /reprice       changes one price on every page
+/redesign      changes the results' markup
 /log           when each search's page was asked for
 """
 
@@ -27,6 +28,7 @@ title = { css = "h3 a" }
 url = { css = "h3 a", type = "url" }
 price = { css = ".amount", type = "price" }
 """
+REDESIGN = {'<li class="product"': '<li class="tile"', "h3>": "h2>", "amount": "cost", "blurb": "about"}
 FILL = "fetch('/api' + location.search).then(a => a.json()).then(html => { products.innerHTML = html })"
 ASSETS = {
     "/site.js": "".join(
@@ -66,7 +68,7 @@ def page(products, script):
 
 class Handler(BaseHTTPRequestHandler):
     protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
-    discount, asked = 0, defaultdict(list)
+    is_redesigned, discount, asked = False, 0, defaultdict(list)
 
     def do_GET(self):
         _, _, path, query, _ = urlsplit(self.path)
@@ -84,9 +86,12 @@ class Handler(BaseHTTPRequestHandler):
             self.send("image/svg+xml", '<svg xmlns="http://www.w3.org/2000/svg"/>', "max-age=86400")
         else:
             Handler.discount += path == "/reprice"
+            Handler.is_redesigned |= path == "/redesign"
             self.send("text/plain", json.dumps(self.asked) if path == "/log" else "")
 
     def send(self, kind, text, caching="no-cache"):
+        for old, new in REDESIGN.items() if self.is_redesigned else ():
+            text = text.replace(old, new)
         body = text.encode()
         self.send_response(200)
         for header in {

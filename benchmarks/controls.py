@@ -1,0 +1,57 @@
+"""The repair of search boxes and next-page links across the scorecard's real redesigns. No page is opened in a browser.
+
+    PYTHONPATH=SCORECARD python benchmarks/controls.py
+
+The corpus has no labels for controls, so rules supply them: a search box is a text field that holds the page's
+keyword, and a next link has rel="next". That attribute is then removed from both pages,
+and the old selector matches nothing.
+"""
+
+from collections import Counter
+
+from corpus_cases import load, page_of
+
+from monitor.config.site import DEFAULT_THRESHOLD
+from monitor.extract.controls import Controls, role_of
+from monitor.extract.wrapper import Selector
+from monitor.induce.controls import Control, locate
+
+
+def search_boxes(page):
+    keyword = page.keyword.casefold().strip()
+    fields = (each for each in page.root.iter("input", "textarea") if each.get("type") != "hidden")
+    return [
+        each
+        for each in fields
+        if keyword and role_of(each) == "text" and each.get("value", each.text or "").casefold().strip() == keyword
+    ]
+
+
+def next_links(page):
+    links = page.root.xpath("//a[@rel='next'][@href]")
+    for link in links:
+        del link.attrib["rel"]
+    addresses = {link.get("href") for link in links}
+    return links + [each for each in page.root.iter("a") if each.get("href") in addresses]
+
+
+def main():
+    tally = Counter()
+    for case in load()[0]:
+        for kind in (search_boxes, next_links) if case.suite in ("redesign-search", "same-results") else ():
+            old, new = page_of(case.before[-1]), page_of(case.page)
+            if (was := kind(old)) and (right := kind(new)):
+                control = Control(Selector(xpath="//gone"), Controls(old).signature(was[0]))
+                found = locate(new, control, lambda element: True, DEFAULT_THRESHOLD)
+                twins = {Controls(new).outline(each).identity for each in right}
+                is_right = found.signature is not None and found.signature.identity in twins
+                verdict = "none" if found.mend is None else "proposed" if found.mend.objection else "applied"
+                tally[
+                    kind.__name__, verdict if verdict == "none" else f"{verdict}, {'right' if is_right else 'wrong'}"
+                ] += 1
+    for (kind, verdict), count in sorted(tally.items()):
+        print(f"{kind}: {verdict}: {count}")
+
+
+if __name__ == "__main__":
+    main()
