@@ -21,7 +21,8 @@ from monitor.check.wrappers import adopt
 from monitor.config import load_config
 from monitor.config.settings import Settings
 from monitor.errors import RecordmonError, UsageError, needing_extra
-from monitor.fetch.fetcher import Fetcher, Machine, Venue
+from monitor.fetch.fetcher import Fetcher, Venue
+from monitor.fetch.machine import Machine
 from monitor.report.delivery import check_targets, deliver, release_leftovers
 from monitor.report.heartbeat import beat
 from monitor.report.reports import Reports

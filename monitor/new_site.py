@@ -10,6 +10,7 @@ import tomlkit
 
 from monitor import toml_files
 from monitor.config import Config, Needs, load_config, parse_config
+from monitor.config.values import web_address
 from monitor.errors import RecordmonError, UsageError
 from monitor.store.files import write_whole
 
@@ -35,8 +36,10 @@ class NewSite:
 
     def _config_text(self) -> str:
         url = self.url.strip()
-        if not re.match(r"https?://(?:[^/\[\]]+|\[[\d:a-f]+\](?::\d+)?)(?:/|$)", url):
-            raise UsageError("the address should start with http:// or https://")
+        try:
+            web_address(url)
+        except ValueError as error:
+            raise UsageError(f"the address cannot be used: {error}") from None
         given = {"url": template_of(url, self.keywords[0]) if self.keywords else url, "keywords": self.keywords}
         text = toml_files.read_text(self.path) if self.path.exists() else ""
         return with_site(text, self.name, {key: value for key, value in {**given, **self.settings}.items() if value})

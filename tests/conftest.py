@@ -19,8 +19,8 @@ from monitor.config.secrets import Secrets
 from monitor.config.settings import Browser
 from monitor.config.site import Site as SiteSettings
 from monitor.errors import PageError
-from monitor.fetch.fetcher import Machine
 from monitor.fetch.job import Job
+from monitor.fetch.machine import Machine
 from monitor.fetch.pacing import Unpaced
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

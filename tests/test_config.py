@@ -101,3 +101,10 @@ def test_jitter_stays_within_its_bound():
     assert len(waits) > 1
     assert min(waits) >= 0
     assert max(waits) <= 10
+
+
+@pytest.mark.parametrize("spelled", ["hunter*two~!x é", "hunter*two%7E%21x+%C3%A9", "hunter%2atwo~%21x%20%c3%a9"])
+def test_a_secret_is_hidden_however_it_is_escaped(tmp_path, monkeypatch, spelled):
+    monkeypatch.setenv("KEY", "hunter*two~!x é")
+    config = parse_config('[sites.a]\nurl = "https://a.example"\nform.key = "${KEY}"', tmp_path / "config.toml")
+    assert config.secrets.hide(f"/?key={spelled}&b=1") == "/?key=${KEY}&b=1"

@@ -89,6 +89,8 @@ def test_an_unread_page_is_null_is_tried_again_and_its_arrival_is_no_change(foll
 def test_a_dead_link_is_no_incident(following, site):
     del site.routes[f"/book/{STOCK[0]['id']}"]
     assert (following.run()["status"], following.column("SELECT 1 FROM incidents")) == ("ok", [])
+    site.requests.clear()
+    assert ("message" in following.run(), site.paths()) == (False, ["/search"])
 
 
 def test_the_items_wrapper_can_be_learned(following, site):
@@ -97,3 +99,23 @@ def test_the_items_wrapper_can_be_learned(following, site):
     example = f"released={STOCK[0]['id'] % 28 + 1} March 2026"
     assert following.call("learn", "--site", "book", "--example", example).code == 0
     assert [record["released"] for record in following.run()["records"]] == [date for _, date in right(STOCK[:7])]
+
+
+def test_links_that_differ_only_in_what_looks_like_tracking(following, site):
+    by_id = {str(book["id"]): book for book in STOCK}
+    site.routes["/item"] = lambda request: old_item(by_id[request.query["ref_no"]])
+    for count in (7, 8):
+        site.answer(classic(STOCK[:count]).replace("/book/", "/item?ref_no="))
+        assert extras(following.run()) == right(STOCK[:count])
+    assert site.paths().count("/item") == 8
+
+
+def test_links_that_differ_on_each_load_are_followed_once(following, site):
+    site.answer(lambda request: classic([book | {"link": f"/book/{book['id']}?t={request.at}"} for book in STOCK[:7]]))
+    assert [extras(following.run()) for _ in range(2)] == [right(STOCK[:7])] * 2
+    assert len(site.requests) == 9
+
+
+def test_a_key_cannot_come_from_an_items_page(following):
+    following.configure('follow.wrapper = "book"\nkey = ["stock"]')
+    assert "must be known without" in following.run()["message"]

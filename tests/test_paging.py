@@ -160,3 +160,31 @@ def test_steps_and_a_pager_inside_a_frame_and_a_shadow_root(space, site, rows):
     steps = 'steps = [{ fill = "//input", text = "{keyword}" }, { press = "Enter" }]'
     space.configure(f"{steps}\n{KINDS['button'][0]}", fetcher="browser", path="/")
     assert space.run()["records"] == expected(STOCK, site.url)
+
+
+@pytest.mark.parametrize("failing", [2, 3])
+def test_an_error_that_is_served_as_a_page_is_not_the_end(space, site, failing):
+    def numbered(request):
+        return classic(STOCK[4 * int(request.query["p"]) - 4 :][:4])
+
+    site.answer(numbered)
+    space.configure(path="/search?q={keyword}&p={page}")
+    space.run()
+    site.answer(
+        lambda request: page("<p>Something went wrong</p>") if int(request.query["p"]) == failing else numbered(request)
+    )
+    assert "Partly read" in space.run()["message"]
+    assert space.column("SELECT max(misses) FROM records") == [0]
+
+
+def test_a_batch_that_fails_removes_nothing_but_a_request_that_always_fails_is_no_doubt(space, site, rows):
+    site.routes["/me"] = (401, "", {})
+    site.answer(
+        app("", "fetch('/me'); (async () => { for (const _ of 'abc') results.innerHTML += (await load()).join('') })()")
+    )
+    space.configure(fetcher="browser")
+    space.run()
+    site.routes["/rows"] = lambda request: (500, "", {}) if request.query["n"] == "2" else rows(request)
+    assert "a request that the page made has failed" in space.run()["message"]
+    site.routes["/rows"] = lambda request: "[]" if request.query["n"] == "2" else rows(request)
+    assert ("message" in space.run(), space.column("SELECT sum(misses) FROM records")) == (False, [4])

@@ -18,7 +18,7 @@ from monitor.config import load_config
 from monitor.config.secrets import Secrets
 from monitor.config.settings import Browser
 from monitor.config.site import Site
-from monitor.fetch import fetcher
+from monitor.fetch import machine as machine_module
 from monitor.fetch.job import Job
 from monitor.fetch.pacing import Unpaced
 from monitor.store.workspace import Workspace
@@ -162,13 +162,13 @@ def test_doctor(space, site, monkeypatch):
 
 
 def test_a_browser_that_is_never_idle_is_retired_by_count(site, monkeypatch):
-    monkeypatch.setattr(fetcher, "SESSIONS_A_BROWSER", 1)
+    monkeypatch.setattr(machine_module, "SESSIONS_A_BROWSER", 1)
 
     def drivers():
         return [each for each in psutil.Process().children() if is_running(each) and "run-driver" in each.cmdline()]
 
     async def fetch_twice():
-        async with aclosing(fetcher.Machine(Browser())) as machine:
+        async with aclosing(machine_module.Machine(Browser())) as machine:
             for _ in range(2):
                 async with machine.session("a", Site(url=f"{site.url}/search"), Secrets("")) as run:
                     await run(Job(), Unpaced())

@@ -160,3 +160,10 @@ def test_a_page_with_a_nonce_and_several_pages_still_earns_plain_http(auto, site
     assert [auto.check(JAVA), auto.check(JAVA), len(site.requests)] == ["browser", "http", 2]
     auto.wrapper.write_text(auto.wrapper.read_text() + "# Edited.\n")
     assert auto.check(JAVA) == "browser"
+
+
+def test_a_cookie_that_only_plain_requests_keep_does_not_stop_the_browser(auto, site):
+    site.answer((200, classic(JAVA), {"Set-Cookie": "__Secure-odd=1"}))
+    auto.check()
+    auto.sql("UPDATE shortcuts SET checks_left = 0")
+    assert auto.check(JAVA) == "browser"

@@ -218,3 +218,54 @@ def test_a_renamed_password_box_is_repaired_and_screenshots_stay_out_of_alerts(m
     alerts = [request.body for request in site.requests if request.path == "/hook"]
     assert alerts
     assert not any(b"base64" in alert for alert in alerts)
+
+
+@pytest.mark.parametrize("script", ["fetch('/broken')", "void 0"], ids=["its request fails", "its button is dead"])
+def test_a_search_that_is_not_answered_publishes_nothing(form, site, script):
+    site.routes |= {
+        "/broken": (500, "", {}),
+        "/": classic(books("featured"), f'<input id="term"><button class="go" onclick="{script}">Go</button>'),
+    }
+    line = form.run()
+    assert (line["status"], line["records"], "was not answered" in line["message"]) == ("failed", [], True)
+
+
+def test_a_form_is_posted_by_its_page_and_by_no_other_request(space, site):
+    tracker = f"<script>onbeforeunload = () => {{ fetch('http://localhost:{site.server_port}/track', {{ keepalive: true }}) }}</script>"
+    site.answer(lambda request: classic(JAVA[4 * int(request.query["p"]) - 4 :][:4], tracker))
+    space.configure('form = { q = "{keyword}", p = "{page}" }', fetcher="browser", path="/search")
+    assert space.run()["records"] == expected(JAVA, site.url)
+    assert {(request.path, request.method) for request in site.requests} == {("/search", "POST"), ("/track", "GET")}
+
+
+def test_a_suggestion_that_repeats_the_keyword_is_the_same_control_each_time(form, site):
+    offer = "const item = document.createElement('li'); item.textContent = value + ' books'; item.onclick = () => this.form.submit(); hints.replaceChildren(item)"
+    site.routes["/"] = page(FORM.replace("<input", f'<input oninput="{offer}"') + '<ul id="hints"></ul>')
+    form.configure(STEPS.replace('"button.go"', '"#hints li"'), ["java", "rust"], "browser", "/")
+    assert [line["status"] for line in form.run_all()] == ["ok", "ok"]
+
+
+def test_a_search_button_that_comes_to_say_something_else_is_not_clicked(form, site):
+    form.run()
+    site.requests.clear()
+    site.routes["/"] = page(FORM.replace(">Search", ">Delete all"))
+    assert (form.run()["status"], site.paths()) == ("broken", ["/"])
+
+
+def test_retry_after_in_answer_to_a_form(form, site):
+    form.configure(STEPS + "\ndelay = 0.05", list("abc"), "browser", "/")
+    site.answer((429, "Slow down", {"Retry-After": "3600"}))
+    form.run_all()
+    assert site.paths().count("/search") == 1
+
+
+def test_a_login_that_fails_in_its_last_step_is_tried_once_and_another_account_gets_a_new_session(
+    members, site, monkeypatch
+):
+    members.run_all()
+    members.config.write_text(
+        members.config.read_text().replace('{ click = "//button" }', '{ click = "//button" }, { click = "//a[@id]" }')
+    )
+    monkeypatch.setenv("SHOP_PASSWORD", "another-horse")
+    assert {line["status"] for line in members.run_all()} == {"blocked"}
+    assert site.paths().count("/session") == 2

@@ -63,6 +63,7 @@ def test_a_cookie_acts_only_from_our_own_pages_and_under_our_own_name(web):
         web.get("/", headers=web.bearer | {"Host": host}).status_code for host in ("rebound.example", "localhost:1")
     ] == [400, 200]
     assert web.get(f"{own}//rebound.example?token={web.token}").headers["location"] == "/rebound.example"
+    assert web.post("/add", headers=web.bearer, data={"url": "http://[1]/?q=a", "keyword": "a"}).status_code == 422
     assert web.post("/add", headers=web.bearer, content=b"x" * 300_000).status_code == 413
 
 

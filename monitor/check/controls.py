@@ -7,7 +7,7 @@ from monitor.check.outcome import IN_REVIEW, Outcome
 from monitor.check.wrappers import announce
 from monitor.config.site import Site
 from monitor.extract.wrapper import Wrapper
-from monitor.fetch.job import MISSING, NEXT_PAGE, Fetched, Sighting
+from monitor.fetch.job import NEXT_PAGE, Fetched, Sighting
 from monitor.fetch.looks import wall_of
 from monitor.induce.controls import UNSURE, Mend
 from monitor.report.reports import Reports
@@ -28,7 +28,7 @@ async def give_up(outcome: Outcome, fetched: Fetched, has_worked: bool) -> None:
         outcome.status = "blocked"
         outcome.remark(f"The page is {wall}.")
     else:
-        outcome.status = "broken" if has_worked and fetched.stuck.endswith(MISSING) else "failed"
+        outcome.status = "broken" if has_worked and fetched.lacks_control else "failed"
 
 
 def believe_controls(outcome: Outcome, wrapper: Wrapper) -> None:
@@ -37,8 +37,10 @@ def believe_controls(outcome: Outcome, wrapper: Wrapper) -> None:
 
     def is_believed(sighting: Sighting) -> bool:
         mend = sighting.mend
-        if mend is None or wrapper.controls.get(sighting.key) == mend.selector:  # another search may have been first
-            return mend is None
+        if mend is None:
+            return True
+        if wrapper.controls.get(sighting.key) == mend.selector:  # another search has made the same repair
+            return False
         if sighting.name != NEXT_PAGE:
             return True
         # Nothing is wrong with a last page, and a new link has proved itself only by leading to another.

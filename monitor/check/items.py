@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 
 from monitor.changes.identity import Identity
-from monitor.changes.links import link_of
 from monitor.check.incidents import note_check
 from monitor.check.outcome import TROUBLE, Outcome, failure
 from monitor.check.reader import Reader
@@ -12,9 +12,11 @@ from monitor.config.site import Follow
 from monitor.errors import Gone, PageError, UsageError, did_you_mean
 from monitor.extract.records import LOST, Record
 from monitor.extract.wrapper import Field, Layout
+from monitor.report.changes import is_web_link
 from monitor.report.wrappers import WrapperReport
-from monitor.store.database import stamp
+from monitor.store.database import now, stamp
 
+_GONE = Record({}, {}, {})  # what a dead link gives
 _FAILURES = 3  # in a row, after which the other items wait for the next check
 
 
@@ -32,6 +34,8 @@ class Items:
             raise UsageError(f'follow.field: the wrapper has no field {self.follow.field!r} of type = "url"{hint}')
         for name in own.keys() & listed.keys():
             raise UsageError(f"{place}: the list has a field {name!r} too; give one of them another name")
+        for name in own.keys() & self.reader.site.key:
+            raise UsageError(f"key: {name!r} comes from an item's page, and a record must be known without that")
         return {**listed, **own}
 
     async def complete(self, outcome: Outcome) -> None:
@@ -44,7 +48,7 @@ class Items:
             for place, link in links.items()
             if link in stored and (record := stored[link][1]) and not (is_new[place] and stored[link][0] < self.started)
         }
-        stale = {link for link in found if stored[link][0] < self.started and self._is_to_be_read_again(found[link])}
+        stale = {link for link in found if self._is_to_be_read_again(stored[link][0], found[link])}
         urls = {link: str(outcome.records[place].values[self.follow.field]) for place, link in links.items()}
         # Those that have waited longest come first, so that a few bad ones cannot hold up the rest.
         due = sorted(
@@ -61,21 +65,25 @@ class Items:
         layout = Layout.model_construct(record=listed.record, fields=listed.fields | fields)
         outcome.verdict, outcome.item_fields = replace(outcome.verdict, layout=layout), list(fields)
 
-    def _is_to_be_read_again(self, record: Record) -> bool:
-        return self.follow.when == "always" or self.reader.options.by_hand or LOST in record.notes.values()
+    def _is_to_be_read_again(self, tried_at: str, record: Record) -> bool:
+        if record == _GONE:
+            return tried_at < stamp(now() - timedelta(days=1))
+        wanted = self.follow.when == "always" or self.reader.options.by_hand or LOST in record.notes.values()
+        return wanted and tried_at < self.started
 
     def _links(self, outcome: Outcome) -> tuple[dict[int, str], dict[int, bool]]:
-        """By each record's place. A known record keeps its stored link, since some sites' differ on each load."""
+        """By each record's place: the link that its page is stored under, and whether the record is new."""
         assert outcome.verdict
         known = [each.record for each in self.reader.workspace.records.in_view(outcome.site, outcome.keyword)]
-        fields, name = outcome.verdict.layout.fields, self.follow.field
-        pairs = Identity(fields, [key for key in self.reader.site.key if key in fields]).match(known, outcome.records)
+        identity, name = Identity(outcome.verdict.layout.fields, self.reader.site.key), self.follow.field
+        pairs, known_links = identity.match(known, outcome.records), {each.values.get(name) for each in known}
         links = {}
         for place, record in enumerate(outcome.records):
-            url, was = record.values.get(name), known[pairs[place]].values.get(name) if place in pairs else None
-            if isinstance(url, str) and url.startswith(("http://", "https://")):
-                is_identity = isinstance(was, str) and name == Identity(fields).link_field and not self.reader.site.key
-                links[place] = str(link_of(str(was) if is_identity else url))
+            if is_web_link(link := record.values.get(name)):
+                was = known[pairs[place]] if place in pairs and link not in known_links else record
+                # Some sites' links differ on each load, so a record that has kept its name keeps its stored link.
+                is_same = name == identity.link_field and identity.title(was) == identity.title(record)
+                links[place] = str((is_same and was.values.get(name)) or link)
         return links, {place: place not in pairs for place in links}
 
     async def _read(self, outcome: Outcome, urls: dict[str, str], found: dict[str, Record]) -> None:
@@ -110,7 +118,7 @@ class Items:
                 raise PageError(fetched.stuck)
             await reader.decide(item, fetched, None, item=url)
         except Gone:  # a dead link is the site's affair, and no trouble of ours
-            return replace(item, status="empty"), None
+            return replace(item, status="empty", records=[_GONE]), None
         except PageError as error:
             return failure(item, error), None
         await reader.workspace.db.wait_until_free()
@@ -121,5 +129,5 @@ class Items:
 def _joined(listed: Record, item: Record | None, fields: Mapping[str, Field]) -> Record:
     """A value that is missing counts as lost, so that neither its absence nor its arrival is a change."""
     blank = dict.fromkeys(fields)
-    item = item or Record({}, {}, dict.fromkeys(fields, LOST))
+    item = item if item and item != _GONE else Record({}, {}, dict.fromkeys(fields, LOST))
     return Record(listed.values | blank | item.values, listed.raw | blank | item.raw, listed.notes | item.notes)

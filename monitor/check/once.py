@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 
 from monitor.check.outcome import Options, Outcome
 from monitor.check.site import run_site
-from monitor.fetch.fetcher import Fetcher, Machine
+from monitor.fetch.fetcher import Fetcher
+from monitor.fetch.machine import Machine
 from monitor.report.delivery import check_targets, deliver_all
 from monitor.report.reports import Reports
 from monitor.store.workspace import Workspace

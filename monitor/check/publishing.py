@@ -39,6 +39,8 @@ class Publisher:
         search: Row = {"scope": self._scope(), "baseline_checks": 0 if outcome.complete else max(tries - 1, 0)}
         if outcome.complete or was["records"] is None:
             search |= {"records": len(outcome.records), "page_size": outcome.page_size}
+        if outcome.complete and outcome.fetched:
+            search["failures"] = outcome.fetched.failures
         if outcome.records:
             search |= {"version_id": version.id, "layout": verdict.layout.model_dump_json(exclude_defaults=True)}
         check = workspace.log.add_check(_check_row(outcome, version), search)

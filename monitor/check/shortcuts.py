@@ -4,93 +4,70 @@ import logging
 import random
 import sqlite3
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from functools import cache, cached_property
+from dataclasses import replace
+from datetime import timedelta
 from urllib.parse import urlsplit
-
-from pydantic import TypeAdapter, ValidationError
 
 from monitor import sandbox
 from monitor.changes.identity import Identity
-from monitor.check.outcome import Outcome, Status
+from monitor.check.outcome import Outcome
+from monitor.check.proof import Proof
 from monitor.check.reader import Reader
 from monitor.check.search import Assessment, assess, conclude
 from monitor.errors import Blocked, PageError
 from monitor.extract.notices import digest
 from monitor.extract.page import Page
-from monitor.extract.records import Record
 from monitor.extract.verify import Weight, worst
 from monitor.fetch.job import Fetched, Resource, are_as_before
-from monitor.induce.judgement import Situation, Verdict
+from monitor.induce.judgement import Situation
 from monitor.store.database import as_json, now, stamp
 
 log = logging.getLogger(__name__)
 BETWEEN_AUDITS = 19  # checks
-DAY = timedelta(days=1)
 BAR_AFTER_DISAGREEMENT = timedelta(days=7)
 BAR_AFTER_MISSES = timedelta(hours=6)
 MISSES = 3  # checks in a row that needed the browser after all
 
 
-@dataclass(frozen=True)
-class Proof:
-    """What a check gave, and the answers that it was made from."""
-
-    basis: int  # a digest of the wrapper's version and the site's settings
-    resources: tuple[Resource, ...]
-    status: Status
-    message: str
-    records: list[Record]
-    layout: int  # its place in the wrapper
-    single: bool
-    cut_off: bool
-    page_size: int | None
-    scripts: int = 0  # a digest of those that the page names
-
-
-@cache
-def _codec() -> TypeAdapter[Proof]:
-    return TypeAdapter(Proof)
-
-
 class Shortcut:
     """For one check. Its kind is `http`, where plain HTTP gives the records, or `replay`, which only sees no change."""
 
-    def __init__(self, reader: Reader, keyword: str) -> None:
+    def __init__(self, reader: Reader, keyword: str, table: Mapping[str, object]) -> None:
         self._reader, self._workspace, self._keyword = reader, reader.workspace, keyword
-        self._search = reader.name, keyword
-        self._row, self._version = self._workspace.shortcuts.of(*self._search), reader.version
-        self._answer: Proof | None = None
-        self._tried = False
-        self.stands = False  # its answer needs no browser
-        self.may_be_earned = not _is_within(self._row["barred_until"], -BAR_AFTER_DISAGREEMENT)
+        self._search, self._version = (reader.name, keyword), reader.version
+        self._basis = digest(as_json([self._version.id, reader.site.url, {**table, "keywords": None}]))
+        self._row = row = self._workspace.shortcuts.of(*self._search)
+        self._proof = Proof.load(row["proof"], self._basis)
+        self._is_earned = bool(row["kind"] and self._proof and row["check_id"] == self._last_check())
+        self._answer: Proof | None = None  # what the shortcut said, whether or not that was enough
+        self.may_be_earned = not (row["barred_until"] and row["barred_until"] > stamp())
 
     async def answer(self) -> Outcome | None:
-        """None where there is no shortcut, or anything is odd."""
-        row, proof = self._row, self._proof
-        if not (row["kind"] and proof and row["check_id"] == self._last_check()):
+        """None where the browser is needed: there is no shortcut, anything is odd, or an audit is due."""
+        if not (self._is_earned and self._proof):
             return None
-        self._tried = True
         with suppress(PageError):
-            fetched = await self._fetch(plain=row["kind"] == "http", repeat=proof.resources)
-            if are_as_before(proof.resources, fetched.resources or ()):
-                self._answer, lacks_some = proof, self._workspace.records.has_misses(*self._search)
-                if fetched.resources != proof.resources:  # only their validators
-                    self._answer = replace(proof, resources=fetched.resources or ())
-            elif fetched.pages and are_as_before(_data(proof.resources), _data(fetched.resources)):
-                read = await self._read(fetched)
-                self._answer = read if read and read.scripts == proof.scripts else None
-                lacks_some = self._answer is None or self._lacks_known_records(self._answer)
-        if self._answer is None:
+            self._answer = await self._ask(self._proof)
+        is_audit = self._row["checks_left"] <= 0 or not _is_recent(self._row["audited_at"])
+        if self._answer is None or is_audit or self._lacks_known_records(self._answer):
             return None
-        self.stands = not lacks_some and row["checks_left"] > 0 and _is_within(row["audited_at"], DAY)
-        return self._outcome(self._answer)
+        return self._answer.outcome(*self._search, self._version.wrapper, self._row["kind"])
+
+    async def _ask(self, proof: Proof) -> Proof | None:
+        fetched = await self._fetch(plain=self._row["kind"] == "http", repeat=proof.resources)
+        resources = fetched.resources or ()
+        if are_as_before(proof.resources, resources):
+            return replace(proof, resources=resources)  # with their newest validators
+        if fetched.pages and are_as_before(_data(proof.resources), _data(resources)):
+            read = await self._read(fetched)
+            return read if read and read.scripts == proof.scripts else None
+        return None
 
     def note_use(self) -> None:
         assert self._answer
-        changed = {} if self._answer is self._proof else {"proof": _codec().dump_json(self._answer).decode()}
+        changed = {} if self._answer == self._proof else {"proof": self._answer.dump()}
         self._save(check_id=self._last_check(), checks_left=self._row["checks_left"] - 1, misses=0, **changed)
 
     def audit(self, outcome: Outcome) -> None:
@@ -103,14 +80,14 @@ class Shortcut:
 
     async def earn(self, outcome: Outcome) -> None:
         """After a check in the browser has been stored."""
-        is_clean = outcome.status in ("ok", "empty") and outcome.complete and not outcome.confidence
+        is_clean = outcome.status in ("ok", "empty") and outcome.complete and outcome.confidence is None
         if not (self.may_be_earned and is_clean and outcome.fetched and self._version == self._reader.version):
             return
-        misses = self._row["misses"] + 1 if self._tried and not self._answer else 0
+        misses = self._row["misses"] + 1 if self._is_earned and not self._answer else 0
         if misses == MISSES:
             self._bar(BAR_AFTER_MISSES)
             return
-        seen = self._proof_of(outcome, outcome.fetched.resources or ())
+        seen = self._proof_of(outcome, outcome.fetched.resources)
         try:
             kind, proof = await self._best(seen, outcome)
         except Exception:  # the check itself is stored, and must not be recorded again as failed
@@ -119,7 +96,7 @@ class Shortcut:
         # The first stretch has a random length, so that searches that started together are not audited together.
         stretch = BETWEEN_AUDITS if self._row["kind"] else random.randint(BETWEEN_AUDITS // 2, BETWEEN_AUDITS)
         progress = {"check_id": self._last_check(), "checks_left": stretch, "audited_at": stamp(), "misses": misses}
-        self._save(kind=kind, proof=_codec().dump_json(proof).decode(), **progress)
+        self._save(kind=kind, proof=proof.dump(), **progress)
 
     async def _best(self, seen: Proof, outcome: Outcome) -> tuple[str | None, Proof]:
         row, before = self._row, self._proof
@@ -129,7 +106,7 @@ class Shortcut:
         if (
             outcome.records
             and not (site.steps or site.form or site.infinite_scroll)
-            and not _is_within(row["http_failed_at"], DAY)
+            and not _is_recent(row["http_failed_at"])
         ):
             if (plain := await self._by_plain_http(seen)) and self._agree(plain, outcome):
                 return "http", plain
@@ -168,9 +145,11 @@ class Shortcut:
         await conclude(outcome, found, fetched, situation, self._reader.site)
         if outcome.status != "ok" or not outcome.complete or worst(found.verdict.problems) > Weight.HUNCH:
             return None
-        return replace(self._proof_of(outcome, fetched.resources or ()), scripts=scripts)
+        return replace(self._proof_of(outcome, fetched.resources), scripts=scripts)
 
     def _lacks_known_records(self, answer: Proof) -> bool:
+        if self._proof and answer.records is self._proof.records:  # the last check has compared them
+            return self._workspace.records.has_misses(*self._search)
         known = [each.record for each in self._workspace.records.in_view(*self._search)]
         return len(self._identity(answer).match(known, answer.records)) < len(known)
 
@@ -182,31 +161,8 @@ class Shortcut:
     def _identity(self, proof: Proof) -> Identity:
         return Identity(self._version.wrapper.layouts[proof.layout].fields, single=proof.single)
 
-    def _proof_of(self, outcome: Outcome, resources: tuple[Resource, ...]) -> Proof:
-        assert outcome.verdict
-        layout = [each.model_dump() for each in self._version.wrapper.layouts].index(
-            outcome.verdict.layout.model_dump()
-        )
-        gave = outcome.status, outcome.message, outcome.records, layout, outcome.verdict.single
-        return Proof(self._basis, resources, *gave, outcome.cut_off, outcome.page_size)
-
-    def _outcome(self, proof: Proof) -> Outcome:
-        outcome = Outcome(*self._search, proof.status, proof.message, records=proof.records, shortcut=self._row["kind"])
-        outcome.verdict = Verdict("ok", self._version.wrapper.layouts[proof.layout], single=proof.single)
-        outcome.cut_off, outcome.page_size = proof.cut_off, proof.page_size
-        return outcome
-
-    @cached_property
-    def _proof(self) -> Proof | None:
-        with suppress(ValidationError):
-            proof = _codec().validate_json(self._row["proof"] or "")
-            return proof if proof.basis == self._basis else None
-        return None
-
-    @cached_property
-    def _basis(self) -> int:
-        table = self._workspace.config.tables.get(self._reader.name, {})
-        return digest(as_json([self._version.id, self._reader.site.url, table | {"keywords": None}]))
+    def _proof_of(self, outcome: Outcome, resources: tuple[Resource, ...] | None) -> Proof:
+        return Proof.of(outcome, self._version.wrapper, self._basis, resources or ())
 
     def _last_check(self) -> int | None:
         return self._workspace.log.search(*self._search).get("check_id")
@@ -231,6 +187,5 @@ def _data(resources: tuple[Resource, ...] | None) -> list[Resource]:
     return [each for each in resources or () if each.kind == "data"]
 
 
-def _is_within(moment: str | None, span: timedelta) -> bool:
-    """Whether now is within this span after the moment or, for a negative span, before it."""
-    return moment is not None and 0 <= (now() - datetime.fromisoformat(moment)) / span < 1
+def _is_recent(moment: str | None) -> bool:
+    return moment is not None and stamp(now() - timedelta(days=1)) < moment <= stamp()

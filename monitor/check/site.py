@@ -5,19 +5,21 @@ import sqlite3
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from monitor.check.completeness import doubt_completeness
 from monitor.check.controls import believe_controls, give_up
 from monitor.check.incidents import close_others
 from monitor.check.items import Items
 from monitor.check.outcome import Attempt, Options, Outcome, failure
 from monitor.check.reader import Reader
 from monitor.check.shortcuts import Shortcut
+from monitor.config import Config
 from monitor.config.site import Site
 from monitor.errors import RecordmonError, UsageError, did_you_mean
 from monitor.extract.verify import Problem, Weight
 from monitor.extract.wrapper import Field
 from monitor.fetch.fetcher import Fetcher
 from monitor.fetch.job import Fetch, Fetched
-from monitor.induce.judgement import LAST_FEW, Verdict
+from monitor.induce.judgement import Verdict
 from monitor.store.workspace import Workspace
 
 MASS_EMPTY = 3  # searches that do not all run dry at once by chance
@@ -32,11 +34,11 @@ async def run_site(
     done: Callable[[Outcome], None],
     started: Callable[[], None] = lambda: None,
 ) -> None:
-    site = workspace.config.settings.sites[name]
-    async with fetcher.session(name, workspace.config) as fetch, workspace.site_lock(name):
+    config = workspace.config  # a reload does not change a run that has begun
+    async with fetcher.session(name, config) as fetch, workspace.site_lock(name):
         started()
         try:
-            await _SiteRun(workspace, fetch, name, site, options, done).run()
+            await _SiteRun(workspace, fetch, name, config, options, done).run()
         finally:
             workspace.outbox.release(name)
 
@@ -47,10 +49,11 @@ class _SiteRun:
         workspace: Workspace,
         fetch: Fetch,
         name: str,
-        site: Site,
+        config: Config,
         options: Options,
         done: Callable[[Outcome], None],
     ) -> None:
+        site, self.table = config.settings.sites[name], config.tables[name]
         self.workspace, self.name, self.site, self.options, self.done = workspace, name, site, options, done
         self.reader = Reader(workspace, fetch, name, site, options)
         self.items = site.follow and Items(Reader(workspace, fetch, site.follow.wrapper, site, options), site.follow)
@@ -88,7 +91,7 @@ class _SiteRun:
             outcome = Outcome(self.name, keyword)
             try:
                 if self.site.fetcher == "auto" and not (self.options.by_hand or self.options.trust_empty):
-                    await self._check_by_shortcut(outcome, Shortcut(self.reader, keyword))
+                    await self._check_by_shortcut(outcome, Shortcut(self.reader, keyword, self.table))
                 else:
                     fetched = await self.reader.fetch(keyword)
                     async with self.turn:
@@ -98,8 +101,7 @@ class _SiteRun:
                 await self._record(failure(outcome, error))
 
     async def _check_by_shortcut(self, outcome: Outcome, shortcut: Shortcut) -> None:
-        answer = await shortcut.answer()
-        if answer and shortcut.stands:
+        if answer := await shortcut.answer():
             async with self.turn:
                 if await self._finish(replace(answer, started=outcome.started)):
                     shortcut.note_use()
@@ -119,13 +121,8 @@ class _SiteRun:
             return
         expected = 0 if self.options.trust_empty else last["records"]
         await self.reader.decide(outcome, fetched, expected)
-        if (self.site.next_page or self.site.infinite_scroll) and _lost_its_pager(outcome, last["page_size"], expected):
-            outcome.complete = False
-            how = "next_page leads nowhere" if self.site.next_page else "scrolling brings no more"
-            outcome.message = (
-                f"Partly read: the first page is full, but {how} now. Correct it or, if the "
-                f"other pages are gone, say so with `recordmon run --site {self.name} --trust-empty`."
-            )
+        if not self.options.trust_empty:
+            doubt_completeness(outcome, self.site, last)
         believe_controls(outcome, self.reader.version.wrapper)
 
     async def _finish(self, outcome: Outcome) -> bool:
@@ -157,12 +154,6 @@ class _SiteRun:
             outcome = Outcome(self.name, outcome.keyword, message=f"the check could not be stored: {error}", lost=True)
         self.done(outcome)
         return not outcome.lost
-
-
-def _lost_its_pager(outcome: Outcome, page_size: int | None, last_count: int | None) -> bool:
-    """A list of several pages does not shrink to exactly one full page by chance."""
-    one_page = outcome.publishes and outcome.complete and outcome.page_size is None
-    return bool(one_page and page_size and page_size <= len(outcome.records) < (last_count or 0) - LAST_FEW)
 
 
 def check_field_names(site: Site, fields: Mapping[str, Field], place: str) -> None:

@@ -156,7 +156,8 @@ def _pages(
     from monitor.check.creating import fetch_samples
     from monitor.cli import output
     from monitor.extract.page import Page
-    from monitor.fetch.fetcher import Fetcher, Machine
+    from monitor.fetch.fetcher import Fetcher
+    from monitor.fetch.machine import Machine
 
     async def of_site(fetcher: Fetcher, name: str) -> list[Page] | PageError:
         try:

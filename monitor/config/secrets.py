@@ -4,8 +4,9 @@ import html
 import os
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
-from urllib.parse import parse_qsl, quote, quote_plus, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from monitor.errors import UsageError
 
@@ -36,12 +37,8 @@ class Secrets:
 
     def hide(self, text: str) -> str:
         for secret, name in self._names.items():
-            spellings = {secret, quote(secret, safe=""), quote_plus(secret), html.escape(secret)}
-            if any(each in text for each in spellings):
-                spelled = f"(?:{'|'.join(map(re.escape, sorted(spellings, reverse=True)))})"
-                # Anything but a token may also be an ordinary word, or a part of every link.
-                placed = rf"(?<==){spelled}(?![\w-])|(?<=:){spelled}(?=@)|(?<=value=\"){spelled}(?=\")"
-                text = re.sub(spelled if _TOKEN.fullmatch(secret) else placed, f"${{{name}}}", text)
+            if max(re.findall("[A-Za-z0-9]*", secret), key=len) in text:
+                text = _spellings(secret).sub(f"${{{name}}}", text)
         return text
 
     def reveal(self, url: str, home: str) -> str:
@@ -60,6 +57,21 @@ class Secrets:
         if self._required(key):
             raise UsageError(f"{self._place}: {key}: the environment variable {match[1]} is not set")
         return f"https://{match[0]}" if key.endswith((".url", ".goto")) and not match.start() else match[0]
+
+
+@cache
+def _spellings(secret: str) -> re.Pattern[str]:
+    """Addresses, forms and pages each escape other characters."""
+
+    def either_way(character: str) -> str:
+        escaped = "".join(f"%{byte:02x}" for byte in character.encode())
+        ways = {character, html.escape(character), "+" if character == " " else character}
+        return f"(?:(?i:{escaped})|{'|'.join(map(re.escape, sorted(ways, key=len, reverse=True)))})"
+
+    spelled = re.sub("[^A-Za-z0-9]", lambda found: either_way(found[0]), secret)
+    # Anything but a token may also be an ordinary word, or a part of every link.
+    placed = rf'(?<==){spelled}(?![\w-])|(?<=:){spelled}(?=@)|(?<=value="){spelled}(?=")'
+    return re.compile(spelled if _TOKEN.fullmatch(secret) else placed)
 
 
 def _secret_parts(value: str) -> list[str]:

@@ -64,7 +64,7 @@ def _locale(name: str) -> str:
         raise ValueError(f'unknown locale {name!r}; write it as "de" or "en-GB"') from None
 
 
-def _url(url: str) -> str:
+def web_address(url: str) -> str:
     url = url.strip()
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
@@ -110,7 +110,7 @@ Duration = Annotated[float, BeforeValidator(_seconds)]
 Seconds = Annotated[float, BeforeValidator(_seconds_or_number), Field(ge=0, le=86400)]
 Cron = Annotated[str, AfterValidator(_cron)]
 Timezone = Annotated[str, AfterValidator(_timezone)]
-Url = Annotated[str, AfterValidator(_url)]
+Url = Annotated[str, AfterValidator(web_address)]
 Proxy = Annotated[str, _scheme("http", "https", "socks5")]
 RedisUrl = Annotated[str, _scheme("redis", "rediss", "unix")]
 Keywords = Annotated[tuple[str, ...], AfterValidator(_keywords)]

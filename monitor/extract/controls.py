@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
-from monitor.extract.dom import lineage, text_of
+from monitor.extract.dom import collapse, lineage, text_of
 from monitor.extract.notices import digest
 from monitor.extract.page import Element, Page
 from monitor.extract.shapes import words_of
@@ -28,7 +28,7 @@ class ControlSignature:
     label: str = ""  # what a person reads on it or beside it, with 0 for each number
     name: str = ""  # under which its form sends it
     origin: str = ""  # that its link or form leads to
-    target: str = ""  # and the path there, with a link's parameter names
+    target: str = ""  # and a digest of the path there, which may hold a key, with a link's parameter names
     marks: tuple[str, ...] = ()  # words of its own attributes
     company: tuple[str, ...] = ()  # the names of its form's fields
     around: tuple[str, ...] = ()  # words that name the elements around it
@@ -100,9 +100,12 @@ class Controls:
                 field.get("name") for field in form.iter("input", "select", "textarea") if role_of(field) != "button"
             )
             self._companies[form] = tuple(sorted(set(filter(None, names)))[:50])
+        label, keyword = collapse(self.label(element).casefold()), self.page.keyword.casefold()
+        # A suggestion that repeats the keyword says something else in each search.
+        varies = len(keyword) > 2 and keyword in label and element.tag not in ("button", "input", "select", "textarea")
         return ControlSignature(
             role=role_of(element),
-            label=re.sub(r"\d+", "0", " ".join(self.label(element).casefold().split()))[:80],
+            label="" if varies else re.sub(r"\d+", "0", label)[:80],
             name=element.get("name", ""),
             origin=origin,
             target=target,
@@ -131,4 +134,4 @@ class Controls:
             return "", ""
         names = sorted({name for name, _ in parse_qsl(parts.query)}) if with_parameters else []
         path = parts.path.partition(";")[0]
-        return origin_of(url), re.sub(r"\d+", "0", "&".join([path, *names]))
+        return origin_of(url), str(digest(re.sub(r"\d+", "0", "&".join([path, *names]))))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from playwright.async_api import BrowserContext, ProxySettings
+from playwright.async_api import BrowserContext, Error, ProxySettings
 
 from monitor.config.site import Site
 from monitor.fetch.addresses import without_login
@@ -58,7 +58,7 @@ class SiteBrowser:
                 self._spare.clear()
                 state: Any = self._cookies.state
                 self._context = await browser.new_context(
-                    storage_state=state if any(state.values()) else None,
+                    storage_state={"origins": state["origins"]} if state["origins"] else None,
                     locale=site.language,
                     user_agent=site.user_agent,
                     proxy=_proxy(site.proxy) if site.proxy else None,
@@ -67,12 +67,23 @@ class SiteBrowser:
                 )
                 self._context.set_default_timeout(0)  # the gate's deadline is the only one
                 await self._context.add_init_script(script("watch"))
+                await _add_cookies(self._context, state["cookies"])
             return self._context
 
     async def aclose(self) -> None:
         if self._context:
             with suppress(Exception):
                 await asyncio.wait_for(self._context.close(), CLOSE_SECONDS)
+
+
+async def _add_cookies(context: BrowserContext, cookies: list[Any]) -> None:
+    """Plain requests keep some that Chromium refuses, and one of those must not cost the others."""
+    try:
+        await context.add_cookies(cookies) if cookies else None
+    except Error:
+        for cookie in cookies:
+            with suppress(Error):
+                await context.add_cookies([cookie])
 
 
 def _proxy(url: str) -> ProxySettings:

@@ -6,14 +6,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
-from playwright.async_api import ElementHandle, Error, Route
+from playwright.async_api import ElementHandle, Error, Response
 
 from monitor.errors import PageError
 from monitor.extract.page import Page
 from monitor.fetch.addresses import require_web_address, without_login
 from monitor.fetch.browser import SiteBrowser
 from monitor.fetch.gate import Gate
-from monitor.fetch.http import FORM_TYPE
 from monitor.fetch.job import Job, Resource, Visit
 from monitor.fetch.reading import Dom, Looking, read_frame, script
 from monitor.fetch.tab import Tab
@@ -28,6 +27,7 @@ class BrowserReader:
         self._for_records = Looking(job.records, visibility=visibility, all_frames=job.names_frames)
         self._tab: Tab | None = None
         self._dom: Dom | None = None
+        self._noted: Response | None = None
         self._sound = True
 
     @property
@@ -43,21 +43,20 @@ class BrowserReader:
         async with self._guarded(), self.gate.request(url, prepare=self._browser.chromium.browser):
             if self._tab is None:
                 self._tab = await self._browser.take_tab()
-                if self._job.trace:
+                if self._job.trace and not form:
                     self._tab.start_trace()
             tab = self._tab
             tab.document = None
             if "#" in url:  # or else the browser may only scroll the page that it has
                 await tab.page.goto("about:blank")
-            if form:
-                await self._post(form)
+            tab.form = form
             try:
                 await tab.page.goto(url, wait_until="commit")
             except Error:
                 if self._status() < 400:  # an error status with no body counts as a network error
                     raise
                 return self._answered(Visit(Page(without_login(url), "", self._job.keyword, self._status())))
-            return self._answered(await self._read(looking or self._for_records))
+            return await self._read(looking or self._for_records)
 
     async def read(self, looking: Looking | None = None) -> Visit:
         """The page that the tab is on. Without a `looking`, once the last action has brought its records."""
@@ -65,11 +64,11 @@ class BrowserReader:
             return await self._read(looking or replace(self._for_records, news=True))
 
     @asynccontextmanager
-    async def acting(self, asks_the_site: bool = True) -> AsyncIterator[None]:
+    async def acting(self, asks_the_site: bool = True, starts_search: bool = False) -> AsyncIterator[None]:
         async with self._guarded(), self.gate.request() if asks_the_site else self.gate.deadline():
             for frame in {place[0] for place in self._dom.places} if self._dom else ():
                 with suppress(Error):  # it may have gone
-                    await frame.evaluate(script("ready"), list(self._job.records))
+                    await frame.evaluate(script("ready"), [list(self._job.records), starts_search])
             yield
 
     async def element(self, place: int) -> ElementHandle:
@@ -80,7 +79,7 @@ class BrowserReader:
     async def click(self, place: int) -> Visit:
         async with self.acting():
             await (await self.element(place)).click(timeout=1000 * self.gate.patience, no_wait_after=True)
-        return self._answered(await self.read())
+        return await self.read()
 
     async def scroll(self, place: int | None) -> None:
         """Until the element is at the top, or else to the page's end."""
@@ -114,20 +113,16 @@ class BrowserReader:
         if tab.trace:
             await tab.trace.collect(dom.live)
         page = Page(without_login(tab.page.url), dom.xml, self._job.keyword, self._status(), live=True)
-        return Visit(page, dom.settled, dom.unseen if looking.visibility else frozenset(), dom.failures)
-
-    async def _post(self, form: str) -> None:
-        async def as_post(route: Route) -> None:
-            await route.continue_(method="POST", post_data=form, headers=route.request.headers | FORM_TYPE)
-
-        await self.tab.page.route("**", as_post, times=1)
+        unseen = dom.unseen if looking.visibility else frozenset()
+        return self._answered(Visit(page, dom.settled, unseen, dom.failures, dom.unanswered))
 
     def _status(self) -> int:
         return self.tab.document.status if self.tab.document else 200
 
     def _answered(self, visit: Visit) -> Visit:
-        document = self.tab.document
-        self.gate.answered(visit.page.status, document.headers.get("retry-after") if document else None)
+        if (document := self.tab.document) and document is not self._noted:
+            self._noted = document
+            self.gate.answered(document.status, document.headers.get("retry-after"))
         return visit
 
     @asynccontextmanager

@@ -13,7 +13,8 @@ State = dict[str, list[dict[str, Any]]]  # Playwright's storage state
 
 
 class Cookies:
-    def __init__(self) -> None:
+    def __init__(self, owner: int) -> None:
+        self.owner = owner  # a digest of the address and login that they belong to
         self.jar = CookieJar()
         self._origins: list[dict[str, Any]] = []
         self._saved: State | None = None
@@ -31,7 +32,8 @@ class Cookies:
 
     def load(self, path: Path) -> None:
         try:
-            self.replace(json.loads(path.read_text(encoding="utf-8")))
+            if (state := json.loads(path.read_text(encoding="utf-8")))["owner"] == self.owner:
+                self.replace(state)
             self._saved = self.state
         except FileNotFoundError:
             pass
@@ -42,7 +44,7 @@ class Cookies:
         state = self.state
         if state != self._saved and (self._saved or any(state.values())):
             try:
-                write_whole(path, json.dumps(state), private=True)
+                write_whole(path, json.dumps({"owner": self.owner, **state}), private=True)
                 self._saved = state
             except OSError as error:
                 log.warning("The session was not saved to %s: %s", path, error)

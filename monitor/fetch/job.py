@@ -58,6 +58,9 @@ class Fetched:
     cut_off: bool = False  # there are more pages than are read
     page_size: int | None = None  # records on the first page, where there were more pages
     stuck: str = ""  # a step failed, and the one page is that which it failed on
+    lacks_control: bool = False  # and that is why
+    failures: int = 0  # of the first page's own requests for data
+    ends_abruptly: bool = False  # a full numbered page is the last, and the next does not say that there is no more
     screenshot: bytes | None = None
     sightings: list[Sighting] = field(default_factory=list)
     resources: tuple[Resource, ...] | None = None  # None if they cannot be repeated without a browser
@@ -75,9 +78,9 @@ class Visit:
     settled: bool = True  # False when the results were still changing as time ran out
     unseen: frozenset[int] = frozenset()  # the places, in document order, of elements that are not displayed
     failures: int = 0  # of the page's own requests for data, since it was last acted on
+    unanswered: bool = False  # a keyword was typed, and neither other records nor any answer have come
 
 
-MISSING = "the page shows no such control"
 NEXT_PAGE = "next_page"  # its sighting's name
 Fetch = Callable[[Job], Awaitable[Fetched]]
 

@@ -10,7 +10,7 @@ from monitor.changes.identity import timeless
 from monitor.changes.links import link_of
 from monitor.extract.controls import is_disabled
 from monitor.extract.dom import text_of
-from monitor.extract.notices import digest, wall
+from monitor.extract.notices import digest, no_results_notices, wall
 from monitor.extract.page import Element, Page
 from monitor.extract.records import find, select
 from monitor.extract.values import Unreadable, read_url
@@ -36,7 +36,8 @@ class Listing:
     count: int
     last: int | None  # the place of the last one
     next: Found | None
-    wall: str | None
+    wall: str | None = None
+    says_empty: bool = False
 
 
 def listing_of(visit: Visit, records: tuple[str, ...], next_page: Control | None, threshold: float | None) -> Listing:
@@ -44,9 +45,9 @@ def listing_of(visit: Visit, records: tuple[str, ...], next_page: Control | None
     elements = next(filter(None, (select(Selector.model_construct(xpath=xpath), root) for xpath in records)), [])
     digests = frozenset(digest(timeless(text_of(element)) + _first_link(element)) for element in elements)
     if not elements:
-        return Listing(digests, 0, None, None, wall(root))
+        return Listing(digests, 0, None, None, wall(root), bool(no_results_notices(root)))
     following = _next_page(visit, next_page, threshold) if next_page else None
-    return Listing(digests, len(elements), _places(root)[elements[-1]], following, None)
+    return Listing(digests, len(elements), _places(root)[elements[-1]], following)
 
 
 def find_control(visit: Visit, control: Control, threshold: float | None, secret: bool) -> Found:

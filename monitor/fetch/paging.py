@@ -44,13 +44,13 @@ class Paging:
         if self._browser:
             self._browser.tab.only_host = self._host
         listing = await self._list(first, self._job.threshold)
-        size, mend = listing.count, listing.next and listing.next.located.mend
+        self._size, mend = listing.count, listing.next and listing.next.located.mend
         try:
             while listing.records and visit.settled:
                 self._seen |= listing.records
                 self._opened.add(visit.page.url)
                 if self._count == self._site.max_pages:
-                    fetched.cut_off = self._may_go_on(listing, size)
+                    fetched.cut_off = self._may_go_on(listing)
                     break
                 if not (turned := await self._turn(listing)):
                     break
@@ -64,19 +64,23 @@ class Paging:
                 fetched.gap = f"next_page {mend.problem}"
         except PageError as error:
             fetched.gap = f"page {self._count + 1} was not read: {error}"
-        fetched.page_size = size if self._count > 1 or fetched.cut_off else None
+        fetched.page_size = self._size if self._count > 1 or fetched.cut_off else None
 
-    def _may_go_on(self, listing: Listing, size: int) -> bool:
+    def _may_go_on(self, listing: Listing) -> bool:
         if listing.next:
             return listing.next.place is not None or listing.next.url is not None
-        return self._site.infinite_scroll or listing.count >= size
+        return self._site.infinite_scroll or listing.count >= self._size
 
     async def _turn(self, listing: Listing) -> tuple[Visit, Listing] | None:
         """The next page, unless there is none or it brings nothing new."""
         site, keyword = self._site, self._job.keyword
         if site.numbers_pages:
             visit = await self._reader.open(site.url_for(keyword, self._count), site.form_for(keyword, self._count))
-            return None if visit.page.status in GONE else await self._news(visit, may_be_blank=True)
+            news = None if visit.page.status in GONE else await self._news(visit)
+            if news and news[1].records:
+                return news
+            self._fetched.ends_abruptly = listing.count >= self._size and not (news and news[1].says_empty)
+            return None
         if listing.next:
             followed = await self._follow(listing.next)
             return await self._news(followed) if followed else None
@@ -99,7 +103,7 @@ class Paging:
         self._opened.add(link.url)
         return await self._reader.open(link.url)
 
-    async def _news(self, visit: Visit, may_be_blank: bool = False) -> tuple[Visit, Listing] | None:
+    async def _news(self, visit: Visit) -> tuple[Visit, Listing] | None:
         if visit.page.status >= 400:
             raise PageError(f"the server answered HTTP {visit.page.status}")
         if urlsplit(visit.page.url).hostname != self._host:
@@ -110,7 +114,7 @@ class Paging:
             return visit, listing
         if listing.wall or visit.failures or not visit.settled:
             raise PageError(f"it is {listing.wall}" if listing.wall else "the request for it failed, or did not end")
-        return None if listing.records or may_be_blank else (visit, listing)  # a blank one has yet to verify as empty
+        return None if listing.records else (visit, listing)  # a blank one has yet to verify as empty
 
     async def _list(self, visit: Visit, threshold: float | None) -> Listing:
         """The last page lacks the control, so only on the first is another looked for."""

@@ -47,6 +47,7 @@ class Dom:
     settled: bool
     failures: int
     live: bool
+    unanswered: bool
 
     @property
     def unseen(self) -> frozenset[int]:
@@ -65,7 +66,7 @@ async def read_frame(frame: Frame, looking: Looking, gate: Gate, permit: Permit,
     refuse_beyond_limits(**taken["size"])
     unseen = set(map(int, taken["unseen"].split()))
     places = [(frame, number, number in unseen) for number in range(taken["elements"])]
-    dom = Dom(taken["xml"], places, taken["settled"], taken["failures"], taken["live"])
+    dom = Dom(taken["xml"], places, taken["settled"], taken["failures"], taken["live"], taken["unanswered"])
 
     async def read_inner(place: int) -> Dom | None:
         inner = await (await dom.element(place)).content_frame()
@@ -86,7 +87,7 @@ async def read_frame(frame: Frame, looking: Looking, gate: Gate, permit: Permit,
         if inner:
             dom.places[place + 1 : place + 1] = inner.places
             dom.settled, dom.live = dom.settled and inner.settled, dom.live or inner.live
-            dom.failures += inner.failures
+            dom.failures, dom.unanswered = dom.failures + inner.failures, dom.unanswered or inner.unanswered
     refuse_beyond_limits(size=len(dom.xml) // 2, nodes=len(dom.places))
     return dom
 

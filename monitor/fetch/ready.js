@@ -1,7 +1,8 @@
 // Before the page is acted on: from here on, only other records are news, and a request is no repeat.
-(records) => {
+([records, startsSearch]) => {
   const work = window[Symbol.for("recordmon")];
   work.before = work.textOf?.(records).join("\n");
+  if (startsSearch) [work.unsearched, work.answers] = [work.before, 0];
   work.failures = 0;
   work.asked.clear();
   // No other window can be opened.

@@ -1,16 +1,14 @@
 """Fetching for one site: its connections, its browser context and its login."""
 
-import asyncio
-import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from monitor import sandbox
 from monitor.config.secrets import Secrets
-from monitor.config.site import Login, Site
+from monitor.config.site import Site
 from monitor.errors import Blocked, Gone, PageError
 from monitor.fetch import looks
 from monitor.fetch.addresses import Boundary
@@ -18,6 +16,7 @@ from monitor.fetch.cookies import Cookies
 from monitor.fetch.gate import Gate
 from monitor.fetch.http import HttpClient, HttpReader
 from monitor.fetch.job import Fetched, Job, Stuck, Visit, are_as_before
+from monitor.fetch.login import Account, LoggedOut
 from monitor.fetch.pacing import Pace
 from monitor.fetch.paging import GONE, UNSETTLED, Paging
 from monitor.fetch.robots import Robots
@@ -27,22 +26,16 @@ if TYPE_CHECKING:
     from monitor.fetch.browsing import BrowserReader
     from monitor.fetch.chromium import Chromium
 
-LOGIN_PAUSE = 900  # seconds after a refused login, lest the account be locked. It doubles each time, up to a day
+Run = Callable[[Job, Pace], Awaitable[Fetched]]
 _WALL_STATUSES = (401, 403, 429, 503)
-
-
-class _LoggedOut(Exception):
-    pass
 
 
 @dataclass
 class Memory:
     """What outlives a site's session."""
 
-    cookies: Cookies = field(default_factory=Cookies)
-    refused: Login | None = None
-    refusals: int = 0
-    no_login_until: float = 0.0
+    cookies: Cookies
+    account: Account | None
 
 
 class Session:
@@ -53,7 +46,6 @@ class Session:
         self._robots, self._chromium = robots, chromium
         self._boundary = Boundary(site.url)
         self._browser: SiteBrowser | None = None
-        self._logging_in, self._logins = asyncio.Lock(), 0
 
     @cached_property
     def _http(self) -> HttpClient:
@@ -103,7 +95,7 @@ class Session:
             return
         try:
             await self._read_from(await reader.open(*self._start(job)), reader, job, fetched)
-        except _LoggedOut:
+        except LoggedOut:
             raise Blocked("the session has expired") from None
         fetched.resources = (*reader.resources, *(each for each in now if each.kind != "page"))
 
@@ -113,15 +105,15 @@ class Session:
         self._browser = self._browser or SiteBrowser(
             self._chromium(), self._site, self._memory.cookies, self._permit, self._boundary.require_inside
         )
-        logins = self._logins
+        logins = self._memory.account.logins if self._memory.account else 0
         try:
             with suppress(Stuck):
                 try:
                     await self._search(job, gate, fetched)
-                except _LoggedOut:
+                except LoggedOut:
                     await self._log_in(job, gate, fetched, logins)
                     await self._search(job, gate, fetched)
-        except _LoggedOut:
+        except LoggedOut:
             raise Blocked("the login worked, but this page does not show login.logged_in") from None
         if self._site.fetcher == "auto":
             await self._browser.share_cookies()
@@ -138,8 +130,9 @@ class Session:
         url, form = self._start(job)
         async with self._reader(job, gate) as reader:
             if self._site.steps and not job.item:
-                await Steps(reader, self._site, job, fetched).run(url, self._site.steps, "step", form, self._accept)
-                first = await reader.read()
+                steps = Steps(reader, self._site, job, fetched)
+                await steps.run(url, self._site.steps, "step", form, self._accept)
+                first = await steps.arrive_at_results()
             else:
                 first = await reader.open(url, form)
             if job.outline is not None:
@@ -150,6 +143,7 @@ class Session:
     async def _read_from(self, first: Visit, reader: "HttpReader | BrowserReader", job: Job, fetched: Fetched) -> None:
         await self._accept(first)
         fetched.pages, fetched.gap = [first.page], "" if first.settled else UNSETTLED
+        fetched.failures = first.failures
         if self._site.has_pages and first.page.status < 400 and not (job.item or job.first_page_only):
             await Paging(reader, self._site, job, fetched, self._require_login).read_on(first)
 
@@ -163,35 +157,19 @@ class Session:
             raise (Gone if status in GONE else PageError)(f"the server answered HTTP {status}")
         return status < 400
 
-    async def _is_logged_in(self, visit: Visit) -> bool:
-        login = self._site.login  # its mark may well be in a closed menu
-        return not login or await sandbox.run(looks.shows, Visit(visit.page), login.logged_in)
-
     async def _require_login(self, visit: Visit) -> None:
-        if not await self._is_logged_in(visit):
-            raise _LoggedOut
+        if self._memory.account:
+            await self._memory.account.require(visit)
 
     async def _log_in(self, job: Job, gate: Gate, fetched: Fetched, logins_before: int) -> None:
-        from monitor.fetch.reading import Looking
         from monitor.fetch.steps import Steps
 
-        login, memory = self._site.login, self._memory
-        assert login and self._browser
-        async with self._logging_in:
-            if self._logins > logins_before:  # another search has logged in meanwhile
-                return
-            if login == memory.refused and (left := memory.no_login_until - time.monotonic()) > 0:
-                raise Blocked(f"the login was refused, and is tried again in {left / 60:.0f} min")
-            async with self._reader(replace(job, trace=False), gate) as reader:
-                steps = Steps(reader, self._site, job, fetched)
-                await steps.run(login.url, login.steps, "login step")
-                visit = await reader.read(Looking((login.logged_in.expression,), control=True))
-                if not await self._is_logged_in(visit):
-                    memory.no_login_until = time.monotonic() + min(LOGIN_PAUSE * 2**memory.refusals, 86400)
-                    memory.refused, memory.refusals = login, min(memory.refusals + 1, 10)
-                    await steps.give_up("the login failed: after its steps, the page does not show logged_in", visit)
+        account = self._memory.account
+        assert account and self._browser
+        async with account.turn, self._reader(replace(job, trace=False), gate) as reader:
+            if account.logins == logins_before:  # or else another search has logged in meanwhile
+                await account.log_in(Steps(reader, self._site, job, fetched))
                 await self._browser.share_cookies()
-            self._logins, memory.refused, memory.refusals = self._logins + 1, None, 0
 
 
 def is_plain(site: Site, job: Job) -> bool:

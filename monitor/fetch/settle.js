@@ -52,5 +52,10 @@ async ({ wanted, limit, control, news }) => {
   });
   clearInterval(ticker);
   observer.disconnect();
-  return { settled, present: wanted.some((xpath) => matches(xpath).length) };
+  const isAsBefore = Boolean(news && work.unsearched) && work.textOf(wanted).join("\n") === work.unsearched;
+  return {
+    settled,
+    present: wanted.some((xpath) => matches(xpath).length),
+    unanswered: isAsBefore && (work.failures > 0 || !work.answers),
+  };
 }

@@ -7,9 +7,10 @@ from monitor import sandbox
 from monitor.config.site import Site, Step
 from monitor.errors import Blocked, PageError
 from monitor.extract.controls import origin_of
+from monitor.extract.wrapper import Selector
 from monitor.fetch import looks
 from monitor.fetch.browsing import BrowserReader
-from monitor.fetch.job import MISSING, Fetched, Job, Sighting, Stuck, Visit
+from monitor.fetch.job import Fetched, Job, Sighting, Stuck, Visit
 from monitor.fetch.reading import Looking
 
 _OPTION_SECONDS = 5
@@ -22,6 +23,7 @@ class Steps:
         self._reader, self._site, self._job, self._fetched = reader, site, job, fetched
         self._visit: Visit | None = None  # the page as it was last read
         self._is_current = False  # nothing has been done since
+        self._has_typed = self.has_submitted = False
 
     async def run(
         self,
@@ -47,6 +49,15 @@ class Steps:
             finally:
                 self._is_current = False
 
+    async def arrive_at(self, mark: Selector) -> Visit:
+        return await self._reader.read(Looking((mark.expression,), control=True))
+
+    async def arrive_at_results(self) -> Visit:
+        visit = await self._reader.read()
+        if visit.unanswered:
+            await self.give_up("the search was not answered: the page has the records that it had before", visit)
+        return visit
+
     async def give_up(self, why: str, visit: Visit) -> None:
         self._fetched.pages, self._fetched.stuck = [visit.page], why
         self._fetched.screenshot = await self._reader.screenshot()
@@ -62,6 +73,7 @@ class Steps:
             await self._wait_for(step)
         elif step.press:
             async with reader.acting():
+                self.has_submitted = self._has_typed
                 await reader.tab.page.keyboard.press(step.press)
         for _ in range(step.scroll or 0):
             await self._look(step)
@@ -91,19 +103,22 @@ class Steps:
             self._fetched.sightings.append(Sighting(name, key, found.located.signature, found.located.mend))
         if found.place is None:
             mend = found.located.mend
-            raise PageError(f"its selector {mend.problem}" if mend else MISSING)
+            self._fetched.lacks_control = not step.optional
+            raise PageError(f"its selector {mend.problem}" if mend else "the page shows no such control")
         text = (step.text or "") if step.secret else (step.text or "").replace("{keyword}", self._job.keyword)
-        async with reader.acting(asks_the_site=not step.fill):
+        async with reader.acting(asks_the_site=not step.fill, starts_search="{keyword}" in (step.text or "")):
             element, limit = await reader.element(found.place), 1000 * reader.gate.patience
             if step.secret:
                 frame = await element.owner_frame()
                 self._require_trusted(frame.url if frame else "", await element.evaluate(_FORM_ADDRESS))
                 await element.evaluate(_MASK)
             if step.fill:
+                self._has_typed = True
                 await element.fill(text, timeout=limit)
             elif step.select:
                 await element.select_option(text, timeout=min(limit, 1000 * _OPTION_SECONDS))
             else:
+                self.has_submitted = self._has_typed
                 await element.click(timeout=min(limit, 3000) if step.optional else limit, no_wait_after=True)
 
     def _require_trusted(self, *urls: str) -> None:

@@ -1,6 +1,7 @@
 """A browser tab, and the guard on where it may go."""
 
 import asyncio
+from base64 import b64encode
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,6 +12,7 @@ from monitor.config.site import Site
 from monitor.errors import PageError
 from monitor.extract.controls import origin_of
 from monitor.fetch.gate import Permit
+from monitor.fetch.http import FORM_TYPE
 from monitor.fetch.reading import script
 from monitor.fetch.trace import Trace
 
@@ -23,6 +25,7 @@ class Tab:
         self.searches = 0
         self.document: Response | None = None  # the answer that the page came from
         self.refusal: PageError | None = None  # why the guard stopped the page
+        self.form: str | None = None  # to be posted by the request for the next page
         self.only_host: str | None = None
         self.trace: Trace | None = None
         page.on("response", self._note_response)
@@ -77,11 +80,15 @@ class Tab:
                 self.refusal = refusal if is_page else self.refusal
                 await self._protocol.send("Fetch.failRequest", answer | {"errorReason": "BlockedByClient"})
             else:
-                await self._protocol.send("Fetch.continueRequest", answer | self._headers(paused["request"]))
+                await self._protocol.send("Fetch.continueRequest", answer | self._additions(paused["request"], is_page))
 
-    def _headers(self, request: dict[str, Any]) -> dict[str, Any]:
-        """The site's own may hold a key, so no other origin gets them."""
-        if not self._site.headers or origin_of(request["url"]) != origin_of(self._site.url):
+    def _additions(self, request: dict[str, Any], is_page: bool) -> dict[str, Any]:
+        """The site's headers and form may hold a key, so no other origin gets them."""
+        if origin_of(request["url"]) != origin_of(self._site.url):
             return {}
-        merged = {name.lower(): value for name, value in (*request["headers"].items(), *self._site.headers.items())}
-        return {"headers": [{"name": name, "value": value} for name, value in merged.items()]}
+        headers, posted = self._site.headers, {}
+        if is_page and self.form:
+            posted = {"method": "POST", "postData": b64encode(self.form.encode()).decode()}
+            headers, self.form = headers | FORM_TYPE | {"origin": origin_of(self._site.url)}, None
+        merged = {name.lower(): value for name, value in (*request["headers"].items(), *headers.items())}
+        return posted | {"headers": [{"name": n, "value": v} for n, v in merged.items()]} if headers else {}

@@ -6,6 +6,7 @@
     timers: new Map(),
     shadows: new Set(),
     workers: 0,
+    answers: 0,
     failures: 0,
     live: false, // it has a source of data that cannot be asked again by plain HTTP
   };
@@ -26,7 +27,8 @@
   const domain = (host) => host.split(".").slice(-2).join(".");
   const answered = (address, status) => {
     const host = URL.parse(address, location.href)?.hostname ?? "";
-    if ((status === 0 || status >= 400) && domain(host) === domain(location.hostname)) work.failures++;
+    if (status > 0 && status < 400) work.answers++;
+    else if (status !== 404 && domain(host) === domain(location.hostname)) work.failures++;
   };
 
   wrap(window, "fetch", (call, self, args) => {

@@ -97,6 +97,9 @@ def _is_still(was: ControlSignature, now: ControlSignature, secret: bool) -> boo
         return True
     if was.role != now.role or now.identity in was.rivals or (secret and not _is_same_field(was, now)):
         return False
+    has_purpose = any(_agreement(was.label, word) == 1 for word in _PURPOSES)
+    if was.role == "button" and has_purpose and now.label and not _agreement(was.label, now.label):
+        return False
     return _evidence(was, now) > _DOUBTFUL
 
 

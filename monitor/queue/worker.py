@@ -17,22 +17,26 @@ from monitor.config.secrets import Secrets
 from monitor.config.settings import Browser
 from monitor.config.site import Site
 from monitor.errors import PageError, RecordmonError
-from monitor.fetch.fetcher import Machine, Run
-from monitor.fetch.pacing import Unpaced
+from monitor.fetch.machine import Machine
+from monitor.fetch.pacing import WORTH_WAITING, Unpaced
+from monitor.fetch.session import Run
 from monitor.queue import wire
 from monitor.queue.wire import Order, Reply
 
 log = logging.getLogger(__name__)
 _OPEN_SECONDS = 20  # that a site's idle context stays open
-_MOST_OPEN = 16
+_MOST_OPEN = 8
+_JOBS_A_CONTEXT = 200
 
 
-@dataclass
+@dataclass(eq=False)
 class _OpenSite:
+    key: str
     run: Run
     site: Site
     closing: AsyncExitStack
     users: int = 0
+    jobs: int = 0
     used: float = field(default_factory=time.monotonic)
 
 
@@ -40,7 +44,7 @@ class Worker:
     def __init__(self, url: str, browser: Browser) -> None:
         self._redis, self._broker = wire.connect(url)
         self._machine = Machine(browser)
-        self._sites: dict[str, _OpenSite] = {}
+        self._sites: list[_OpenSite] = []
         self._running: dict[str, asyncio.Task[Any]] = {}
 
     async def work(self, stopping: asyncio.Event) -> None:
@@ -57,12 +61,13 @@ class Worker:
         consumer = dramatiq.Worker(self._broker, worker_threads=self._machine.tabs, worker_timeout=100)
         consumer.queue_prefetch = self._machine.tabs + 1
         async with aclosing(self._machine):
-            upkeep = asyncio.create_task(self._keep_up())
+            upkeep = [asyncio.create_task(each) for each in (self._renew_leases(), self._tidy())]
             consumer.start()
             log.info("Taking checks, %d at a time. Stop with Ctrl-C.", self._machine.tabs)
             await stopping.wait()
             await asyncio.to_thread(consumer.stop, 10_000)
-            upkeep.cancel()
+            for task in upkeep:
+                task.cancel()
         await self._redis.aclose()
 
     async def _take(self, text: str) -> None:
@@ -83,7 +88,9 @@ class Worker:
         try:
             order = Order.model_validate_json(text)
             async with self._site(order) as opened:
-                pace = _ServedPace(self._redis, order, reply.notes) if opened.site.delay else Unpaced()
+                pace = (
+                    _ServedPace(self._redis, order, reply.notes, delay) if (delay := opened.site.delay) else Unpaced()
+                )
                 reply.fetched = await opened.run(order.job, pace)
         except RedisError:
             raise
@@ -97,33 +104,36 @@ class Worker:
     @asynccontextmanager
     async def _site(self, order: Order) -> AsyncIterator[_OpenSite]:
         key = json.dumps([order.name, order.site])
-        if key not in self._sites:
+        opened = next((each for each in self._sites if each.key == key and each.jobs < _JOBS_A_CONTEXT), None)
+        if opened is None:
             secrets, closing = Secrets("on a worker"), AsyncExitStack()
             site = toml_files.validated(Site, secrets.expanded(order.site, f"sites.{order.name}"), "on a worker")
-            # Its own name, so that a changed entry cannot inherit the cookies of the one before.
+            # Workspaces that share this worker may use one name for different sites.
             run = await closing.enter_async_context(self._machine.session(f"{order.name} {site.url}", site, secrets))
-            self._sites[key] = _OpenSite(run, site, closing)
-        opened = self._sites[key]
-        opened.users += 1
+            self._sites.append(opened := _OpenSite(key, run, site, closing))
+        opened.users, opened.jobs = opened.users + 1, opened.jobs + 1
         try:
             yield opened
         finally:
             opened.users, opened.used = opened.users - 1, time.monotonic()
 
-    async def _keep_up(self) -> None:
+    async def _renew_leases(self) -> None:
         while True:
             with suppress(RedisError):
                 await self._redis.set(wire.ALIVE, 1, ex=wire.LEASE_SECONDS)
                 for id, doing in list(self._running.items()):
                     if not await self._redis.expire(wire.lease_key(id), wire.LEASE_SECONDS):
                         doing.cancel()  # `serve` has its result, has given up, or is sending it again
-            idle = sorted((opened.used, key) for key, opened in self._sites.items() if not opened.users)
-            old = [
-                key
-                for at, (used, key) in enumerate(reversed(idle))
-                if at >= _MOST_OPEN or time.monotonic() - used > _OPEN_SECONDS
+            await asyncio.sleep(1)
+
+    async def _tidy(self) -> None:
+        while True:
+            idle = sorted((each for each in self._sites if not each.users), key=lambda each: -each.used)
+            old = idle[_MOST_OPEN:] + [
+                each for each in idle[:_MOST_OPEN] if time.monotonic() - each.used > _OPEN_SECONDS
             ]
-            await asyncio.gather(*[self._sites.pop(key).closing.aclose() for key in old])
+            self._sites = [each for each in self._sites if each not in old]
+            await asyncio.gather(*(each.closing.aclose() for each in old), return_exceptions=True)
             await self._machine.rest(3600)
             sandbox.rest(60)
             await asyncio.sleep(1)
@@ -136,6 +146,7 @@ class _ServedPace:
     redis: Any
     order: Order
     notes: list[tuple[bool, str | None]]
+    delay: float
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
@@ -143,8 +154,10 @@ class _ServedPace:
             self.redis, self.order.reply_to, Reply(id=self.order.id, kind="turn", notes=self.notes).packed()
         )
         self.notes.clear()
+        ends = time.monotonic() + 3 * max(WORTH_WAITING, self.delay)
         while not await self.redis.blpop([wire.turn_key(self.order.id)], timeout=2):
-            pass
+            if time.monotonic() > ends:
+                raise RedisError("the request for a turn was lost")
         yield
 
     def note(self, strained: bool, retry_after: str | None = None) -> None:

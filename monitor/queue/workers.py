@@ -17,9 +17,9 @@ from redis import RedisError
 from monitor.config import Config
 from monitor.config.settings import Queue
 from monitor.errors import PageError
-from monitor.fetch.fetcher import Run
 from monitor.fetch.job import Fetched, Job
 from monitor.fetch.pacing import Pace
+from monitor.fetch.session import Run
 from monitor.queue import wire
 from monitor.queue.wire import Order, Reply
 

@@ -1,0 +1,56 @@
+"""Knowing whether a page is a member's, and logging in without locking the account."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from monitor import sandbox
+from monitor.config.site import Login
+from monitor.errors import Blocked
+from monitor.fetch import looks
+from monitor.fetch.job import Stuck, Visit
+
+if TYPE_CHECKING:
+    from monitor.fetch.steps import Steps
+
+_FIRST_PAUSE = 900  # seconds after a refused login. It doubles each time
+_LONGEST_PAUSE = 86400
+
+
+class LoggedOut(Exception):
+    pass
+
+
+@dataclass
+class Account:
+    """It outlives a site's runs, until the config's login changes."""
+
+    login: Login
+    logins: int = 0
+    _refusals: int = 0
+    _paused_until: float = 0.0
+
+    def __post_init__(self) -> None:
+        self.turn = asyncio.Lock()
+
+    async def require(self, visit: Visit) -> None:
+        if not await sandbox.run(looks.shows, Visit(visit.page), self.login.logged_in):  # it may be in a closed menu
+            raise LoggedOut
+
+    async def log_in(self, steps: "Steps") -> None:
+        if (left := self._paused_until - time.monotonic()) > 0:
+            raise Blocked(f"the login was refused, and is tried again in {left / 60:.0f} min")
+        try:
+            await steps.run(self.login.url, self.login.steps, "login step")
+            visit = await steps.arrive_at(self.login.logged_in)
+            try:
+                await self.require(visit)
+            except LoggedOut:
+                await steps.give_up("the login failed: after its steps, the page does not show logged_in", visit)
+        except Stuck:
+            if steps.has_submitted:
+                self._paused_until = time.monotonic() + min(_FIRST_PAUSE * 2**self._refusals, _LONGEST_PAUSE)
+                self._refusals = min(self._refusals + 1, 10)
+            raise
+        self.logins, self._refusals = self.logins + 1, 0
