@@ -8,7 +8,7 @@ demo: browser
 
 test: browser
 	@scripts/get_redis.sh
-	$(BIN)/pytest -n auto -q
+	$(BIN)/pytest -n 4 -q
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -245,3 +245,14 @@ def test_a_parameter_named_ref_may_be_the_identity(check, site):
     assert [r["url"] for r in check(linked("/tender?ref={id}", [JAVA[0] | {"id": 1}, *JAVA]))["new"]] == [
         f"{site.url}/tender?ref=1"
     ]
+
+
+@pytest.mark.parametrize("keywords", [["java"], ["a1", "b2"]], ids=["titles hold the keyword", "they do not"])
+def test_a_site_that_starts_to_ignore_the_keyword(space, site, keywords):
+    space.configure(keywords=keywords)
+    site.answer(lambda request: classic(books({"a1": "rust", "b2": "go"}.get(request.keyword, request.keyword))))
+    space.run_all()
+    site.answer(classic(books("featured")))
+    for _ in range(2):
+        assert [(line["status"], line["records"]) for line in space.run_all()] == [("broken", [])] * len(keywords)
+    assert {line["status"] for line in space.run_all("--trust-empty")} == {"ok"}

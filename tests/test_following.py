@@ -119,3 +119,10 @@ def test_links_that_differ_on_each_load_are_followed_once(following, site):
 def test_a_key_cannot_come_from_an_items_page(following):
     following.configure('follow.wrapper = "book"\nkey = ["stock"]')
     assert "must be known without" in following.run()["message"]
+
+
+def test_a_redirect_to_another_item_gives_nothing(following, site):
+    first, second = (f"/book/{book['id']}" for book in STOCK[:2])
+    site.routes |= {first: (302, "", {"Location": second}), f"{second}/slug": site.routes[second]}
+    site.routes[second] = (301, "", {"Location": f"{second}/slug"})
+    assert extras(following.run()) == [(None, None), *right(STOCK[1:7])]

@@ -185,6 +185,23 @@ def test_a_batch_that_fails_removes_nothing_but_a_request_that_always_fails_is_n
     space.configure(fetcher="browser")
     space.run()
     site.routes["/rows"] = lambda request: (500, "", {}) if request.query["n"] == "2" else rows(request)
-    assert "a request that the page made has failed" in space.run()["message"]
+    assert "A request that the page made failed" in space.run()["message"]
     site.routes["/rows"] = lambda request: "[]" if request.query["n"] == "2" else rows(request)
     assert ("message" in space.run(), space.column("SELECT sum(misses) FROM records")) == (False, [4])
+
+
+def test_more_that_answers_with_nothing_while_its_button_stays_is_not_the_end(space, site, rows):
+    site.answer(KINDS["load more"][1].replace("n == 3", "results.children.length == 12"))
+    space.configure(KINDS["load more"][0], fetcher="browser")
+    space.run()
+    site.routes["/rows"] = lambda request: "[]" if request.query["n"] == "2" else rows(request)
+    assert "Partly read" in space.run()["message"]
+
+
+def test_placeholder_prices_are_not_published_when_the_real_ones_fail(space, site):
+    fill = "fetch('/price').then((it) => it.json()).then((it) => (document.querySelector('.price').textContent = it))"
+    site.routes |= {"/price": '"$1.50"', "/search": classic(STOCK, f"<script>{fill}</script>")}
+    space.configure(fetcher="browser")
+    assert space.run()["records"][0]["price"] == 1.5
+    site.routes["/price"] = (500, "", {})
+    assert (space.run()["status"], space.column("SELECT id FROM changes")) == ("failed", [])

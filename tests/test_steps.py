@@ -143,7 +143,10 @@ def members(space, site, monkeypatch):
 
     def start_session(request):
         if request.query.get("pass") != PASSWORD:
-            return page(LOGIN_FORM.replace('name="user"', f'name="user" value="{request.query.get("pass")}"'))
+            return page(
+                f"<p>{request.query.get('pass')} is wrong.</p>" * ("1" in request.query.get("pass", ""))
+                + LOGIN_FORM.replace('name="user"', f'name="user" value="{request.query.get("pass")}"')
+            )
         site.sessions.append(f"session={len(site.requests)}")
         return 303, "", {"Set-Cookie": f"{site.sessions[-1]}; HttpOnly", "Location": "/search?q=welcome"}
 
@@ -182,7 +185,7 @@ def test_it_logs_in_once_keeps_the_session_and_logs_in_again_when_it_expires(mem
 
 
 def test_a_wrong_password_is_tried_once_and_stored_nowhere(members, site, monkeypatch):
-    monkeypatch.setenv("SHOP_PASSWORD", "wrong-horse")
+    monkeypatch.setenv("SHOP_PASSWORD", "wrong-horse1")
     assert [(line["status"], line["records"]) for line in members.run_all()] == [("blocked", [])] * 2
     assert site.paths().count("/session") == 1
     assert stored_anywhere(members, "wrong-horse") == []
@@ -269,3 +272,29 @@ def test_a_login_that_fails_in_its_last_step_is_tried_once_and_another_account_g
     monkeypatch.setenv("SHOP_PASSWORD", "another-horse")
     assert {line["status"] for line in members.run_all()} == {"blocked"}
     assert site.paths().count("/session") == 2
+
+
+def test_a_filter_that_listens_to_keys_and_hides_rows(form, site):
+    hide = "for (const row of results.children) row.hidden = !row.textContent.toLowerCase().includes(this.value)"
+    site.routes["/"] = classic(JAVA + books("rust"), f'<input onkeyup="{hide}">')
+    form.configure('steps = [{ fill = "//input", text = "{keyword}" }]', fetcher="browser", path="/")
+    assert form.run()["records"] == expected(JAVA, site.url)
+
+
+def test_a_box_that_leads_to_no_known_record_is_only_proposed(form, site):
+    form.run()
+    site.routes["/"] = page(
+        FORM.replace('id="term" name="q" placeholder="Title"', 'name="without" placeholder="Not in the title"')
+    )
+    site.answer(classic(books("others")))
+    assert (form.run()["status"], form.column("SELECT outcome FROM repairs")) == ("broken", ["proposed"])
+
+
+def test_a_refused_request_for_the_records_logs_in_again(members, site):
+    site.routes["/api"] = lambda request: (
+        classic(JAVA) if request.headers["Cookie"] in site.sessions else (401, "No results", {})
+    )
+    site.answer(
+        '<a id="out">Log out</a><div id="d"></div><script>fetch("/api").then((it) => it.text()).then((it) => (d.innerHTML = it))</script>'
+    )
+    assert [line["records"] for line in members.run_all()] == [expected(JAVA, site.url)] * 2

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from monitor import sandbox
 from monitor.check.outcome import IN_REVIEW, Outcome
-from monitor.check.wrappers import announce
+from monitor.check.wrappers import file_report
 from monitor.config.site import Site
+from monitor.extract.notices import LOGIN_WALL
 from monitor.extract.wrapper import Wrapper
 from monitor.fetch.job import NEXT_PAGE, Fetched, Sighting
 from monitor.fetch.looks import wall_of
 from monitor.induce.controls import UNSURE, Mend
-from monitor.report.reports import Reports
 from monitor.report.wrappers import SelectorRow, WrapperReport, command_for
 from monitor.store.controls import signature_key
 from monitor.store.database import as_json
@@ -19,16 +19,32 @@ from monitor.store.workspace import Workspace
 from monitor.store.wrapper_text import rewritten, selector_text
 
 
-async def give_up(outcome: Outcome, fetched: Fetched, has_worked: bool) -> None:
+async def give_up(outcome: Outcome, fetched: Fetched, site: Site, has_worked: bool) -> None:
     """The outcome of a search whose step failed."""
     outcome.fetched, outcome.message = fetched, f"{fetched.stuck[:1].upper()}{fetched.stuck[1:]}."
+    wall = await sandbox.run(wall_of, fetched.pages[0])
     if any(each.mend and each.mend.objection for each in fetched.sightings):
         outcome.status, outcome.sightings = "broken", [each for each in fetched.sightings if each.mend]
-    elif wall := await sandbox.run(wall_of, fetched.pages[0]):
+    elif wall and not (wall == LOGIN_WALL and site.login and fetched.lacks_control):
         outcome.status = "blocked"
         outcome.remark(f"The page is {wall}.")
     else:
         outcome.status = "broken" if has_worked and fetched.lacks_control else "failed"
+
+
+def doubt_controls(outcome: Outcome, wrapper: Wrapper, are_strangers: bool) -> bool:
+    """Any other field or form could also lead to "no results", or to records. If that may be so, a person decides."""
+    assert outcome.fetched
+    steps = (each for each in outcome.fetched.sightings if each.name != NEXT_PAGE)
+    mends = [(each, each.mend) for each in steps if each.mend and wrapper.controls.get(each.key) != each.mend.selector]
+    if not (mends and (outcome.status == "empty" or are_strangers)):
+        return False
+    outcome.status, outcome.message = "broken", "A step's control has changed."
+    outcome.records, outcome.attempt = [], None
+    outcome.sightings = [
+        replace(each, mend=replace(mend, objection="it led to no known record")) for each, mend in mends
+    ]
+    return True
 
 
 def believe_controls(outcome: Outcome, wrapper: Wrapper) -> None:
@@ -47,16 +63,6 @@ def believe_controls(outcome: Outcome, wrapper: Wrapper) -> None:
         return not outcome.complete if mend.objection else outcome.complete and outcome.page_size is not None
 
     if not outcome.publishes:
-        return
-    # Any other form could also say "no results".
-    if outcome.status == "empty" and any(
-        each.mend and wrapper.controls.get(each.key) != each.mend.selector for each in outcome.fetched.sightings
-    ):
-        outcome.status, outcome.message = "broken", "A step's control has changed, and its successor led to no records."
-        mends = ((each, each.mend) for each in outcome.fetched.sightings if each.mend)
-        outcome.sightings = [
-            replace(each, mend=replace(mend, objection="no records confirm it")) for each, mend in mends
-        ]
         return
     outcome.sightings = list({each.key: each for each in filter(is_believed, outcome.fetched.sightings)}.values())
 
@@ -119,13 +125,10 @@ def _log_repair(
         "to_version_id": newer and newer.id,
     }
     logged, is_new = workspace.log.add_repair(row, outcome.fetched.pages[0])
-    if is_new:
-        report.command = command_for(workspace, logged, version) if mends else ""
-        logged["report"] = (
-            announce(workspace, newer, report) if newer else Reports(workspace).write_wrapper_report(report)
-        )
-        workspace.db.update("repairs", logged["id"], report=logged["report"])
-    outcome.report = workspace.report_path(logged["report"])
+    report.command = command_for(workspace, logged, version) if mends else ""
+    outcome.report = (
+        file_report(workspace, logged, newer, report) if is_new else workspace.report_path(logged["report"])
+    )
     if newer:
         outcome.status = "repaired" if outcome.status == "ok" else outcome.status
         outcome.remark(" ".join(problems))

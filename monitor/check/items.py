@@ -4,13 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
+from monitor import sandbox
 from monitor.changes.identity import Identity
+from monitor.changes.links import link_of
 from monitor.check.incidents import note_check
 from monitor.check.outcome import TROUBLE, Outcome, failure
 from monitor.check.reader import Reader
 from monitor.config.site import Follow
 from monitor.errors import Gone, PageError, UsageError, did_you_mean
+from monitor.extract.dom import text_of
+from monitor.extract.notices import wall
+from monitor.extract.page import Page
 from monitor.extract.records import LOST, Record
+from monitor.extract.shapes import words_of
 from monitor.extract.wrapper import Field, Layout
 from monitor.report.changes import is_web_link
 from monitor.report.wrappers import WrapperReport
@@ -49,20 +55,20 @@ class Items:
             if link in stored and (record := stored[link][1]) and not (is_new[place] and stored[link][0] < self.started)
         }
         stale = {link for link in found if self._is_to_be_read_again(stored[link][0], found[link])}
-        urls = {link: str(outcome.records[place].values[self.follow.field]) for place, link in links.items()}
+        listed = {link: outcome.records[place] for place, link in links.items()}
         # Those that have waited longest come first, so that a few bad ones cannot hold up the rest.
         due = sorted(
-            (link for link in urls if link in stale or link not in found), key=lambda link: stored.get(link, ("",))[0]
+            (link for link in listed if link in stale or link not in found), key=lambda link: stored.get(link, ("",))[0]
         )
-        await self._read(outcome, {link: urls[link] for link in due[: self.follow.max_items]}, found)
-        if waiting := len(urls.keys() - found.keys()):
-            outcome.remark(f"{waiting} of the items' pages are yet to be read.")
+        await self._read(outcome, {link: listed[link] for link in due[: self.follow.max_items]}, found)
+        if waiting := len(listed.keys() - found.keys()):
+            outcome.remark(f"Items' pages yet to be read: {waiting}.")
         fields = self.reader.version.wrapper.fields
         outcome.records = [
             _joined(record, found.get(links.get(at, "")), fields) for at, record in enumerate(outcome.records)
         ]
-        listed = outcome.verdict.layout
-        layout = Layout.model_construct(record=listed.record, fields=listed.fields | fields)
+        own = outcome.verdict.layout
+        layout = Layout.model_construct(record=own.record, fields=own.fields | fields)
         outcome.verdict, outcome.item_fields = replace(outcome.verdict, layout=layout), list(fields)
 
     def _is_to_be_read_again(self, tried_at: str, record: Record) -> bool:
@@ -86,11 +92,14 @@ class Items:
                 links[place] = str((is_same and was.values.get(name)) or link)
         return links, {place: place not in pairs for place in links}
 
-    async def _read(self, outcome: Outcome, urls: dict[str, str], found: dict[str, Record]) -> None:
+    async def _read(self, outcome: Outcome, listed: dict[str, Record], found: dict[str, Record]) -> None:
         workspace, reader = self.reader.workspace, self.reader
         worst, unsent, failures = Outcome(reader.name, outcome.keyword, "ok"), None, 0
-        for link, url in urls.items():
-            item, report = await self._read_one(outcome.keyword, url)
+        assert outcome.verdict
+        for link, entry in listed.items():
+            url, title = str(entry.values[self.follow.field]), Identity(outcome.verdict.layout.fields).title(entry)
+            item, report = await self._read_one(outcome.keyword, url, title)
+            item.message = item.message and f"{url[:200]}: {item.message.rstrip('.')}."
             record = next(iter(item.records), None)
             if not reader.options.dry_run:
                 workspace.items.store(reader.name, link, reader.version.id, record)
@@ -104,18 +113,21 @@ class Items:
         elif worst.status == "repaired" and outcome.status == "ok":
             outcome.status = "repaired"
         if worst.status != "ok":
-            outcome.remark(f"An item's page ended {worst.status}: {worst.message.rstrip('.')}.")
+            outcome.remark(f"An item's page, with the status {worst.status}, at {worst.message}")
             outcome.report = worst.report
         if not reader.options.dry_run:
             with workspace.db.transaction():
                 note_check(workspace, worst, unsent, reader.site.failures_before_alert, worst.report)
 
-    async def _read_one(self, keyword: str, url: str) -> tuple[Outcome, WrapperReport | None]:
+    async def _read_one(self, keyword: str, url: str, title: str) -> tuple[Outcome, WrapperReport | None]:
         reader, item = self.reader, Outcome(self.reader.name, keyword)
         try:
             fetched = await reader.fetch("", item=url)
             if fetched.stuck:
                 raise PageError(fetched.stuck)
+            page = fetched.pages[0]
+            if link_of(page.url).place != link_of(url).place and not await sandbox.run(_may_be_about, page, title):
+                raise Gone
             await reader.decide(item, fetched, None, item=url)
         except Gone:  # a dead link is the site's affair, and no trouble of ours
             return replace(item, status="empty", records=[_GONE]), None
@@ -124,6 +136,17 @@ class Items:
         await reader.workspace.db.wait_until_free()
         reader.version, report = reader.recorder.record_item(item, reader.version)
         return item, report
+
+
+def _may_be_about(page: Page, title: str) -> bool:
+    """Sites redirect from an item that is gone to another one. Walls and errors are left to be judged."""
+    words, headings = words_of(title), (words_of(text_of(each)) for each in page.root.iter("title", "h1", "h2"))
+    return (
+        page.status >= 400
+        or bool(wall(page.root))
+        or not words
+        or any(len(words & each) > 0.7 * len(words) for each in headings)
+    )
 
 
 def _joined(listed: Record, item: Record | None, fields: Mapping[str, Field]) -> Record:

@@ -35,8 +35,8 @@ class Publisher:
         if verdict.signature:
             workspace.versions.refresh(version, verdict.signature)
         was = workspace.log.search(self.name, outcome.keyword)
-        tries = BASELINE_TRIES if was["scope"] != self._scope() else was["baseline_checks"]
-        search: Row = {"scope": self._scope(), "baseline_checks": 0 if outcome.complete else max(tries - 1, 0)}
+        tries = BASELINE_TRIES if was["scope"] != scope_of(self.site) else was["baseline_checks"]
+        search: Row = {"scope": scope_of(self.site), "baseline_checks": 0 if outcome.complete else max(tries - 1, 0)}
         if outcome.complete or was["records"] is None:
             search |= {"records": len(outcome.records), "page_size": outcome.page_size}
         if outcome.complete and outcome.fetched:
@@ -53,12 +53,6 @@ class Publisher:
         workspace.records.store(check, diff, rules.identity, repeats)
         self._tell(outcome, check, rules.identity, within_limits, set(map(id, repeats)))
         return diff.respelled
-
-    def _scope(self) -> str:
-        """Whatever decides which records are in view, how they are read or what makes them the same."""
-        site = self.site
-        settings = [site.url, site.has_pages and site.max_pages, site.key, site.locale, *site.query]
-        return f"{zlib.crc32(as_json(settings).encode()):08x}"
 
     def _repeats(self, outcome: Outcome, diff: Diff, changes: list[Change], identity: Identity) -> list[Change]:
         """Those that another of the site's searches has told of, and removals of what another still has."""
@@ -112,6 +106,12 @@ class Publisher:
         news = within_limits + [change for change in outcome.changes if worth_telling(change, self.site.alert_when)]
         if news := [change for change in news if id(change) not in repeats]:
             enqueue(self.workspace, Alert(self.name, "changes", changes=entries(news)), check["version_id"])
+
+
+def scope_of(site: Site) -> str:
+    """Whatever decides which records are in view, how they are read or what makes them the same."""
+    settings = [site.url, site.has_pages and site.max_pages, site.key, site.locale, *site.query]
+    return f"{zlib.crc32(as_json(settings).encode()):08x}"
 
 
 def _check_row(outcome: Outcome, version: Version | None) -> Row:

@@ -7,12 +7,11 @@ from monitor.check.controls import record_controls
 from monitor.check.incidents import note_check
 from monitor.check.outcome import Attempt, Options, Outcome
 from monitor.check.publishing import Publisher
-from monitor.check.wrappers import announce
+from monitor.check.wrappers import file_report
 from monitor.config.site import Site
 from monitor.extract.records import Record
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.induce.judgement import Proposal
-from monitor.report.reports import Reports
 from monitor.report.wrappers import Samples, WrapperReport, attempt_report
 from monitor.store.database import Row, as_json
 from monitor.store.versions import EditedMeanwhile, Version, dump_signatures
@@ -123,12 +122,8 @@ class Recorder:
         report.respelled = respelled
         samples = Samples.paired(repair.published, report.after, report.candidate.layout if report.candidate else None)
         report.before, report.after = samples.before, samples.after
-        if repair.version:
-            name = announce(workspace, repair.version, report)
-        else:
-            name = Reports(workspace).write_wrapper_report(report)
-        workspace.db.update("repairs", repair.row["id"], report=name, samples=samples.as_json())
-        outcome.report = workspace.report_path(name)
+        workspace.db.update("repairs", repair.row["id"], samples=samples.as_json())
+        outcome.report = file_report(workspace, repair.row, repair.version, report)
         return None if repair.version else report
 
 

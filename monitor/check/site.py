@@ -2,27 +2,26 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from monitor.check.completeness import doubt_completeness
-from monitor.check.controls import believe_controls, give_up
+from monitor.check.controls import believe_controls, doubt_controls, give_up
+from monitor.check.doubts import Doubts, doubt_together
 from monitor.check.incidents import close_others
 from monitor.check.items import Items
-from monitor.check.outcome import Attempt, Options, Outcome, failure
+from monitor.check.outcome import Options, Outcome, failure
+from monitor.check.publishing import scope_of
 from monitor.check.reader import Reader
 from monitor.check.shortcuts import Shortcut
 from monitor.config import Config
 from monitor.config.site import Site
 from monitor.errors import RecordmonError, UsageError, did_you_mean
-from monitor.extract.verify import Problem, Weight
 from monitor.extract.wrapper import Field
 from monitor.fetch.fetcher import Fetcher
 from monitor.fetch.job import Fetch, Fetched
-from monitor.induce.judgement import Verdict
 from monitor.store.workspace import Workspace
 
-MASS_EMPTY = 3  # searches that do not all run dry at once by chance
 _AHEAD = 8  # searches of one site whose pages are held in memory
 
 
@@ -58,7 +57,7 @@ class _SiteRun:
         self.reader = Reader(workspace, fetch, name, site, options)
         self.items = site.follow and Items(Reader(workspace, fetch, site.follow.wrapper, site, options), site.follow)
         self.ahead, self.turn = asyncio.Semaphore(_AHEAD), asyncio.Lock()
-        self.run_dry: list[Outcome] = []
+        self.held: list[Doubts] = []
 
     async def run(self) -> None:
         keywords = self.site.searches[:1] if self.options.saved_page is not None else self.site.searches
@@ -80,25 +79,28 @@ class _SiteRun:
         async with asyncio.TaskGroup() as checks:
             for keyword in keywords:
                 checks.create_task(self._check(keyword))
-        doubted = any(incident["ran_dry"] for incident in self.workspace.log.incidents(self.name).values())
-        for outcome in self.run_dry:
-            if (doubted or len(self.run_dry) >= MASS_EMPTY) and not self.options.trust_empty:
-                self._disbelieve(outcome)
-            await self._record(outcome)
+        if self.held:
+            doubt_together(self.held, any(each["ran_dry"] for each in self.workspace.log.incidents(self.name).values()))
+        for each in self.held:
+            async with self._guarding(each.outcome):
+                await self._finish(each.outcome)
+
+    @asynccontextmanager
+    async def _guarding(self, outcome: Outcome) -> AsyncIterator[None]:
+        try:
+            yield
+        except Exception as error:  # whatever one page does, the other searches go on
+            await self._record(failure(outcome, error))
 
     async def _check(self, keyword: str) -> None:
-        async with self.ahead:
-            outcome = Outcome(self.name, keyword)
-            try:
-                if self.site.fetcher == "auto" and not (self.options.by_hand or self.options.trust_empty):
-                    await self._check_by_shortcut(outcome, Shortcut(self.reader, keyword, self.table))
-                else:
-                    fetched = await self.reader.fetch(keyword)
-                    async with self.turn:
-                        await self._decide(outcome, fetched)
-                        await self._finish(outcome)
-            except Exception as error:  # whatever one page does, the other searches go on
-                await self._record(failure(outcome, error))
+        async with self.ahead, self._guarding(outcome := Outcome(self.name, keyword)):
+            if self.site.fetcher == "auto" and not (self.options.by_hand or self.options.trust_empty):
+                await self._check_by_shortcut(outcome, Shortcut(self.reader, keyword, self.table))
+                return
+            fetched = await self.reader.fetch(keyword)
+            async with self.turn:
+                if await self._decide(outcome, fetched):
+                    await self._finish(outcome)
 
     async def _check_by_shortcut(self, outcome: Outcome, shortcut: Shortcut) -> None:
         if answer := await shortcut.answer():
@@ -108,42 +110,40 @@ class _SiteRun:
             return
         fetched = await self.reader.fetch(outcome.keyword, trace=shortcut.may_be_earned)
         async with self.turn:
-            await self._decide(outcome, fetched)
+            is_decided = await self._decide(outcome, fetched)
             shortcut.audit(outcome)
-            stored = await self._finish(replace(outcome))
-        if stored:
+            is_stored = is_decided and await self._finish(replace(outcome))
+        if is_stored:
             await shortcut.earn(outcome)
 
-    async def _decide(self, outcome: Outcome, fetched: Fetched) -> None:
-        last = self.workspace.log.search(self.name, outcome.keyword)
+    async def _decide(self, outcome: Outcome, fetched: Fetched) -> bool:
+        """False if it is held until the site's other searches show whether to believe it."""
+        last, trusted = self.workspace.log.search(self.name, outcome.keyword), self.options.trust_empty
         if fetched.stuck:
-            await give_up(outcome, fetched, has_worked=last["records"] is not None)
-            return
-        expected = 0 if self.options.trust_empty else last["records"]
-        await self.reader.decide(outcome, fetched, expected)
-        if not self.options.trust_empty:
-            doubt_completeness(outcome, self.site, last)
+            await give_up(outcome, fetched, self.site, has_worked=last["records"] is not None)
+            return True
+        await self.reader.decide(outcome, fetched, 0 if trusted else last["records"])
+        doubts = Doubts(self.workspace, self.site, outcome, last)
+        is_compared = outcome.publishes and not (trusted or self.options.accept or self.options.saved_page)
+        is_compared = is_compared and last["scope"] == scope_of(self.site)
+        if outcome.publishes and doubt_controls(
+            outcome, self.reader.version.wrapper, is_compared and doubts.are_strangers
+        ):
+            return True
+        if is_compared:
+            doubts.raise_any()
         believe_controls(outcome, self.reader.version.wrapper)
+        ran_dry = outcome.status == "empty" and last["records"] and not trusted
+        if ran_dry or (is_compared and outcome.publishes and not outcome.attempt and doubts.are_strangers):
+            self.held.append(doubts)
+            return False
+        return True
 
     async def _finish(self, outcome: Outcome) -> bool:
-        """Returns whether it is stored by now."""
-        if outcome.status == "empty" and self.workspace.log.search(self.name, outcome.keyword)["records"]:
-            self.run_dry.append(outcome)
-            return False
+        """Returns whether it could be stored."""
         if self.items and outcome.publishes and self.options.saved_page is None:
             await self.items.complete(outcome)
         return await self._record(outcome)
-
-    def _disbelieve(self, outcome: Outcome) -> None:
-        assert outcome.fetched
-        outcome.status, outcome.ran_dry, outcome.sightings = "broken", True, []
-        outcome.message = (
-            "Several searches that had records turned empty at once. "
-            f"If they really are, say so with `recordmon run --site {self.name} --trust-empty`."
-        )
-        layout = self.reader.version.wrapper.layouts[0]
-        verdict = Verdict("broken", layout, problems=[Problem(Weight.FAULT, outcome.message)])
-        outcome.attempt = Attempt(outcome.fetched.pages[0], verdict, None)
 
     async def _record(self, outcome: Outcome) -> bool:
         outcome.message = self.workspace.config.secrets.hide(outcome.message)

@@ -1,5 +1,7 @@
 """Changes of a wrapper that no check makes: a person's edit, an accepted proposal, a rollback. Hold the site's lock."""
 
+from pathlib import Path
+
 from monitor.errors import RecordmonError, UsageError
 from monitor.report.alerts import Alert, enqueue
 from monitor.report.reports import Reports
@@ -38,6 +40,13 @@ def announce(workspace: Workspace, version: Version, report: WrapperReport) -> s
             version.id,
         )
     return name
+
+
+def file_report(workspace: Workspace, repair: Row, version: Version | None, report: WrapperReport) -> Path | None:
+    """Write a repair attempt's report, and announce the version that it made."""
+    name = announce(workspace, version, report) if version else Reports(workspace).write_wrapper_report(report)
+    workspace.db.update("repairs", repair["id"], report=name)
+    return workspace.report_path(name)
 
 
 def accept(workspace: Workspace, site: str, proposal_id: int | None) -> Version | None:

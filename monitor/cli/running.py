@@ -19,7 +19,7 @@ def run(
     site: AnySiteOption = None,
     as_json: JsonOption = False,
     trust_empty: Annotated[
-        bool, typer.Option("--trust-empty", help="Believe that the missing records or pages are gone.")
+        bool, typer.Option("--trust-empty", help="Believe results that are missing or replaced.")
     ] = False,
     config: ConfigOption = None,
 ) -> None:

@@ -12,6 +12,7 @@ from monitor.errors import UsageError
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-][\w+=/-]{15,}")
+_NO_WORD = re.compile(r"(?=.*[^\W\d])(?=.*[\d@!#$%&*+=?^_~]).{8,}")
 _SECRET_PARAMETER = re.compile("key|token|secret|pass|auth|sig", re.I)
 _SENT_TO_A_SITE = re.compile(r"(?:sites|defaults)\..*(?:\b(?:url|goto|proxy|text)|\b(?:headers|form)\..+)")
 _SHORTEST = 6
@@ -21,6 +22,7 @@ class Secrets:
     def __init__(self, place: object, required: Callable[[str], bool] = lambda key: True) -> None:
         self._place, self._required = place, required
         self._names: dict[str, str] = {}  # of the variable that each secret came from
+        self._typed: set[str] = set()  # a site may say these back in its text
 
     def __bool__(self) -> bool:
         return bool(self._names)
@@ -38,7 +40,7 @@ class Secrets:
     def hide(self, text: str) -> str:
         for secret, name in self._names.items():
             if max(re.findall("[A-Za-z0-9]*", secret), key=len) in text:
-                text = _spellings(secret).sub(f"${{{name}}}", text)
+                text = _spellings(secret, secret in self._typed).sub(f"${{{name}}}", text)
         return text
 
     def reveal(self, url: str, home: str) -> str:
@@ -53,6 +55,7 @@ class Secrets:
         if value := os.environ.get(match[1]):
             if _SENT_TO_A_SITE.fullmatch(key) and len(value) >= _SHORTEST:
                 self._names.update(dict.fromkeys(_secret_parts(value), match[1]))
+                self._typed.update([value] if key.endswith(".text") and _NO_WORD.fullmatch(value) else [])
             return value
         if self._required(key):
             raise UsageError(f"{self._place}: {key}: the environment variable {match[1]} is not set")
@@ -60,7 +63,7 @@ class Secrets:
 
 
 @cache
-def _spellings(secret: str) -> re.Pattern[str]:
+def _spellings(secret: str, everywhere: bool) -> re.Pattern[str]:
     """Addresses, forms and pages each escape other characters."""
 
     def either_way(character: str) -> str:
@@ -71,7 +74,7 @@ def _spellings(secret: str) -> re.Pattern[str]:
     spelled = re.sub("[^A-Za-z0-9]", lambda found: either_way(found[0]), secret)
     # Anything but a token may also be an ordinary word, or a part of every link.
     placed = rf'(?<==){spelled}(?![\w-])|(?<=:){spelled}(?=@)|(?<=value="){spelled}(?=")'
-    return re.compile(spelled if _TOKEN.fullmatch(secret) else placed)
+    return re.compile(spelled if everywhere or _TOKEN.fullmatch(secret) else placed)
 
 
 def _secret_parts(value: str) -> list[str]:

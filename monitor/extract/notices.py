@@ -72,6 +72,7 @@ _CAPTCHA_MARKUP = (
     "//*[self::iframe or self::img or self::form or self::input or self::div]"
     "/@*[contains(., 'aptcha') or contains(., 'cf-turnstile') or contains(., 'challenge-form')]"
 )
+LOGIN_WALL = "a login wall"
 _LONGEST_WALL = 1500  # characters; a longer page only carries a banner or a login box
 _AD_LABEL = re.compile(
     r"ads?|sponsored(?: \w+)?|promoted|advertisement|anzeige|gesponsert|werbung|sponsorisé|annonce|publicité|"
@@ -129,7 +130,7 @@ def wall(root: Element) -> str | None:
     if root.xpath(_CAPTCHA_MARKUP):
         return "a captcha"
     if root.find(".//input[@type='password']") is not None:
-        return "a login wall"
+        return LOGIN_WALL
     return next((name for name, words in _WALLS.items() if words.search(text)), None)
 
 

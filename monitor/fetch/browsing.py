@@ -114,7 +114,7 @@ class BrowserReader:
             await tab.trace.collect(dom.live)
         page = Page(without_login(tab.page.url), dom.xml, self._job.keyword, self._status(), live=True)
         unseen = dom.unseen if looking.visibility else frozenset()
-        return self._answered(Visit(page, dom.settled, unseen, dom.failures, dom.unanswered))
+        return self._answered(Visit(page, dom.settled, unseen, dom.traffic))
 
     def _status(self) -> int:
         return self.tab.document.status if self.tab.document else 200

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from typing import NamedTuple
 
 from monitor.extract.controls import ControlSignature
 from monitor.extract.page import Page
@@ -59,8 +60,8 @@ class Fetched:
     page_size: int | None = None  # records on the first page, where there were more pages
     stuck: str = ""  # a step failed, and the one page is that which it failed on
     lacks_control: bool = False  # and that is why
-    failures: int = 0  # of the first page's own requests for data
-    ends_abruptly: bool = False  # a full numbered page is the last, and the next does not say that there is no more
+    failures: int = 0  # the first page's own requests for data that failed or did not end
+    ends_abruptly: bool = False  # the last page is full, and what follows does not say that there is no more
     screenshot: bytes | None = None
     sightings: list[Sighting] = field(default_factory=list)
     resources: tuple[Resource, ...] | None = None  # None if they cannot be repeated without a browser
@@ -70,6 +71,15 @@ class Stuck(Exception):
     """A step failed. What there is to show of that is in the search's `Fetched`."""
 
 
+class Traffic(NamedTuple):
+    """How a page's own requests for data have gone since it was last acted on. The last two count frames."""
+
+    failures: int = 0
+    pending: int = 0
+    unanswered: int = 0  # a keyword was typed, and neither other records nor any answer have come
+    unauthorized: int = 0  # one was refused for want of a login, and there are no records
+
+
 @dataclass(frozen=True)
 class Visit:
     """One page as it was read."""
@@ -77,8 +87,7 @@ class Visit:
     page: Page
     settled: bool = True  # False when the results were still changing as time ran out
     unseen: frozenset[int] = frozenset()  # the places, in document order, of elements that are not displayed
-    failures: int = 0  # of the page's own requests for data, since it was last acted on
-    unanswered: bool = False  # a keyword was typed, and neither other records nor any answer have come
+    traffic: Traffic = field(default_factory=Traffic)
 
 
 NEXT_PAGE = "next_page"  # its sighting's name

@@ -35,7 +35,8 @@ class Account:
         self.turn = asyncio.Lock()
 
     async def require(self, visit: Visit) -> None:
-        if not await sandbox.run(looks.shows, Visit(visit.page), self.login.logged_in):  # it may be in a closed menu
+        is_marked = await sandbox.run(looks.shows, Visit(visit.page), self.login.logged_in)  # even in a closed menu
+        if visit.traffic.unauthorized or not is_marked:
             raise LoggedOut
 
     async def log_in(self, steps: "Steps") -> None:

@@ -34,7 +34,7 @@ class Paging:
         self._browser = None if isinstance(reader, HttpReader) else reader
         self._seen: set[int] = set()
         self._opened: set[str] = set()
-        self._count = 1
+        self._count, self._is_said_to_end = 1, False
         self._control = job.control(site.next_page) if site.next_page else None
 
     async def read_on(self, first: Visit) -> None:
@@ -47,12 +47,14 @@ class Paging:
         self._size, mend = listing.count, listing.next and listing.next.located.mend
         try:
             while listing.records and visit.settled:
+                is_full = len(listing.records - self._seen) >= self._size
                 self._seen |= listing.records
                 self._opened.add(visit.page.url)
                 if self._count == self._site.max_pages:
                     fetched.cut_off = self._may_go_on(listing)
                     break
                 if not (turned := await self._turn(listing)):
+                    fetched.ends_abruptly = is_full and self._may_go_on(listing) and not self._is_said_to_end
                     break
                 visit, later = turned
                 if listing.records <= later.records:  # the list has grown in place
@@ -79,7 +81,7 @@ class Paging:
             news = None if visit.page.status in GONE else await self._news(visit)
             if news and news[1].records:
                 return news
-            self._fetched.ends_abruptly = listing.count >= self._size and not (news and news[1].says_empty)
+            self._is_said_to_end = bool(news and news[1].says_empty)
             return None
         if listing.next:
             followed = await self._follow(listing.next)
@@ -112,7 +114,7 @@ class Paging:
         listing = await self._list(visit, None)
         if not listing.records <= self._seen:
             return visit, listing
-        if listing.wall or visit.failures or not visit.settled:
+        if listing.wall or visit.traffic.failures or not visit.settled:
             raise PageError(f"it is {listing.wall}" if listing.wall else "the request for it failed, or did not end")
         return None if listing.records else (visit, listing)  # a blank one has yet to verify as empty
 

@@ -1,6 +1,7 @@
 """Reading a frame, once it has settled, together with the frames inside it."""
 
 import asyncio
+import operator
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from playwright.async_api import ElementHandle, Error, Frame
 
 from monitor.extract.page import MAX_BYTES, MAX_DEPTH, MAX_NODES, refuse_beyond_limits
 from monitor.fetch.gate import Gate, Permit
+from monitor.fetch.job import Traffic
 
 _LIMITS = {"size": MAX_BYTES, "nodes": MAX_NODES, "depth": MAX_DEPTH}
 _MOST_FRAMES = 10
@@ -45,9 +47,8 @@ class Dom:
     xml: str
     places: list[tuple[Frame, int, bool]]  # of each element: its frame, its number there, and whether it is unseen
     settled: bool
-    failures: int
     live: bool
-    unanswered: bool
+    traffic: Traffic
 
     @property
     def unseen(self) -> frozenset[int]:
@@ -66,7 +67,8 @@ async def read_frame(frame: Frame, looking: Looking, gate: Gate, permit: Permit,
     refuse_beyond_limits(**taken["size"])
     unseen = set(map(int, taken["unseen"].split()))
     places = [(frame, number, number in unseen) for number in range(taken["elements"])]
-    dom = Dom(taken["xml"], places, taken["settled"], taken["failures"], taken["live"], taken["unanswered"])
+    traffic = Traffic(*(taken[name] for name in Traffic._fields))
+    dom = Dom(taken["xml"], places, taken["settled"], taken["live"], traffic)
 
     async def read_inner(place: int) -> Dom | None:
         inner = await (await dom.element(place)).content_frame()
@@ -87,7 +89,7 @@ async def read_frame(frame: Frame, looking: Looking, gate: Gate, permit: Permit,
         if inner:
             dom.places[place + 1 : place + 1] = inner.places
             dom.settled, dom.live = dom.settled and inner.settled, dom.live or inner.live
-            dom.failures, dom.unanswered = dom.failures + inner.failures, dom.unanswered or inner.unanswered
+            dom.traffic = Traffic(*map(operator.add, dom.traffic, inner.traffic))
     refuse_beyond_limits(size=len(dom.xml) // 2, nodes=len(dom.places))
     return dom
 

@@ -143,7 +143,7 @@ class Session:
     async def _read_from(self, first: Visit, reader: "HttpReader | BrowserReader", job: Job, fetched: Fetched) -> None:
         await self._accept(first)
         fetched.pages, fetched.gap = [first.page], "" if first.settled else UNSETTLED
-        fetched.failures = first.failures
+        fetched.failures = first.traffic.failures + first.traffic.pending
         if self._site.has_pages and first.page.status < 400 and not (job.item or job.first_page_only):
             await Paging(reader, self._site, job, fetched, self._require_login).read_on(first)
 

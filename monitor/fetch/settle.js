@@ -9,7 +9,9 @@ async ({ wanted, limit, control, news }) => {
     return Array.from({ length: found.snapshotLength }, (_, i) => found.snapshotItem(i));
   };
   const shadows = () => [...work.shadows].filter((root) => root.host.isConnected);
-  work.textOf = (xpaths) => xpaths.flatMap(matches).map((node) => (node.textContent ?? "").trim());
+  work.isFilteredOut = (node) => work.filtered.has(node) && !node.checkVisibility();
+  work.matches = (xpaths) => xpaths.flatMap(matches).filter((node) => !work.isFilteredOut(node));
+  work.textOf = (xpaths) => work.matches(xpaths).map((node) => (node.textContent ?? "").trim());
 
   // Digits are left out of the comparison, so that a ticking clock is no change.
   const look = () => {
@@ -35,7 +37,8 @@ async ({ wanted, limit, control, news }) => {
 
   let changed = true;
   const observer = new MutationObserver(() => (changed = true));
-  observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: control });
+  const attributes = control || work.filtered.size > 0;
+  observer.observe(document, { subtree: true, childList: true, characterData: true, attributes });
   const start = performance.now();
   let [last, since, calm, ticker] = [{}, start, 0];
   const settled = await new Promise((resolve) => {
@@ -53,9 +56,12 @@ async ({ wanted, limit, control, news }) => {
   clearInterval(ticker);
   observer.disconnect();
   const isAsBefore = Boolean(news && work.unsearched) && work.textOf(wanted).join("\n") === work.unsearched;
+  const present = work.matches(wanted).length > 0;
   return {
     settled,
-    present: wanted.some((xpath) => matches(xpath).length),
+    present,
+    pending: [...work.requests].filter((token) => token.own).length,
+    unauthorized: work.unauthorized && !present && !control && wanted.length > 0,
     unanswered: isAsBefore && (work.failures > 0 || !work.answers),
   };
 }

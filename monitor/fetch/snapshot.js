@@ -32,6 +32,7 @@
     if (++size.nodes > limits.nodes || depth > limits.depth) return;
     if (node instanceof Text) return parts.push(escaped(node.data, inText));
     if (!(node instanceof Element)) return parts.push("<!---->");
+    if (work.isFilteredOut(node)) return;
     const tag = read(node, "localName").replace(notName, "_");
     const place = elements.push(node) - 1;
     parts.push(`<${tag}${tag === "noscript" ? "" : attributes(node, tag)}>`);

@@ -15,6 +15,9 @@ from monitor.fetch.reading import Looking
 
 _OPTION_SECONDS = 5
 _MASK = "it => it.style.setProperty('-webkit-text-security', 'disc', 'important')"  # for screenshots
+# Typing key by key would start a search for each prefix, and any of those might be answered last.
+_LAST_KEY = """(it, key) => ["keydown", "keyup"].forEach((kind) => it.dispatchEvent(
+  new KeyboardEvent(kind, { key, keyCode: 65, which: 65, bubbles: true, composed: true })))"""
 _FORM_ADDRESS = "it => it.form ? new URL(it.form.getAttribute('action') ?? '', it.baseURI).href : location.href"
 
 
@@ -54,7 +57,7 @@ class Steps:
 
     async def arrive_at_results(self) -> Visit:
         visit = await self._reader.read()
-        if visit.unanswered:
+        if visit.traffic.unanswered:
             await self.give_up("the search was not answered: the page has the records that it had before", visit)
         return visit
 
@@ -103,7 +106,7 @@ class Steps:
             self._fetched.sightings.append(Sighting(name, key, found.located.signature, found.located.mend))
         if found.place is None:
             mend = found.located.mend
-            self._fetched.lacks_control = not step.optional
+            self._fetched.lacks_control = not (step.optional or (self.has_submitted and name.startswith("login")))
             raise PageError(f"its selector {mend.problem}" if mend else "the page shows no such control")
         text = (step.text or "") if step.secret else (step.text or "").replace("{keyword}", self._job.keyword)
         async with reader.acting(asks_the_site=not step.fill, starts_search="{keyword}" in (step.text or "")):
@@ -115,6 +118,7 @@ class Steps:
             if step.fill:
                 self._has_typed = True
                 await element.fill(text, timeout=limit)
+                await element.evaluate(_LAST_KEY, text[-1:])
             elif step.select:
                 await element.select_option(text, timeout=min(limit, 1000 * _OPTION_SECONDS))
             else:

@@ -8,27 +8,30 @@
     workers: 0,
     answers: 0,
     failures: 0,
+    unauthorized: false,
+    filtered: new Set(), // the records that were displayed when the keyword was typed
     live: false, // it has a source of data that cannot be asked again by plain HTTP
   };
   Object.defineProperty(window, Symbol.for("recordmon"), { value: work });
+
+  // Trackers fail all the time, so trouble counts only on the page's own domain.
+  const domain = (host) => host.split(".").slice(-2).join(".");
+  const isOwn = (address) => domain(URL.parse(address, location.href)?.hostname ?? "") === domain(location.hostname);
 
   // An address that is asked for again and again is polling, which never ends.
   work.asked = new Map();
   const begin = (address) => {
     const key = String(address).replace(/\d{6,}/g, "");
     work.asked.set(key, (work.asked.get(key) ?? 0) + 1);
-    const [set, token] = [work.asked.get(key) > 2 ? work.repeats : work.requests, {}];
+    const [set, token] = [work.asked.get(key) > 2 ? work.repeats : work.requests, { own: isOwn(address) }];
     set.add(token);
-    return () => set.delete(token);
+    return () => (work.requests.delete(token), work.repeats.delete(token));
   };
   const wrap = (owner, name, apply) => (owner[name] = new Proxy(owner[name], { apply }));
   const until = (promise, end) => (promise.then(end, end), promise);
-  // Trackers fail all the time, so an error counts only on the page's own domain.
-  const domain = (host) => host.split(".").slice(-2).join(".");
   const answered = (address, status) => {
-    const host = URL.parse(address, location.href)?.hostname ?? "";
     if (status > 0 && status < 400) work.answers++;
-    else if (status !== 404 && domain(host) === domain(location.hostname)) work.failures++;
+    else if (status !== 404 && isOwn(address)) work.failures++, (work.unauthorized ||= status === 401);
   };
 
   wrap(window, "fetch", (call, self, args) => {
@@ -40,7 +43,7 @@
     return until(response, begin(address));
   });
   for (const name of ["json", "text", "arrayBuffer"]) {
-    wrap(Response.prototype, name, (call, self, args) => until(call.apply(self, args), begin(`${name} ${self.url}`)));
+    wrap(Response.prototype, name, (call, self, args) => until(call.apply(self, args), begin(`${self.url}#${name}`)));
   }
   const addresses = new WeakMap();
   wrap(XMLHttpRequest.prototype, "open", (call, self, args) => (addresses.set(self, args[1]), call.apply(self, args)));

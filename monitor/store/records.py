@@ -29,6 +29,10 @@ class Records:
         sql = f"SELECT * FROM records WHERE site = ? AND keyword = ? AND in_view = 1 AND {_OPEN} ORDER BY id"
         return _known(self._db.each(sql, site, keyword))
 
+    def names_in_view(self, site: str, keyword: str) -> frozenset[str]:
+        sql = f"SELECT name FROM records WHERE site = ? AND keyword = ? AND in_view = 1 AND {_OPEN} AND NOT misses"
+        return frozenset(row["name"] for row in self._db.each(sql, site, keyword))
+
     def has_misses(self, site: str, keyword: str) -> bool:
         sql = f"SELECT 1 FROM records WHERE site = ? AND keyword = ? AND in_view = 1 AND {_OPEN} AND misses"
         return self._db.row(sql, site, keyword) is not None
