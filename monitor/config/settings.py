@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from monitor.config.site import Defaults, Site
-from monitor.config.values import DAY, Cron, Duration, Name, RedisUrl, Timezone, Url
+from monitor.config.values import DAY, Cron, Duration, Name, RedisUrl, Timezone, Token, Url
 from monitor.errors import did_you_mean
 from monitor.extract.wrapper import Strict
 
@@ -30,7 +30,7 @@ class Web(Strict):
     host: str = "127.0.0.1"
     names: tuple[str, ...] = ()  # that it is reached by, besides its own address
     port: Annotated[int, Field(ge=0, le=65535)] = 8750
-    token: Annotated[str, Field(pattern=r"^[!-~]+$")] | None = None
+    token: Token | None = None
 
 
 class Heartbeat(Strict):

@@ -99,6 +99,12 @@ def _headers(headers: dict[str, str]) -> dict[str, str]:
     return {name: value.strip() for name, value in headers.items()}
 
 
+def _token(token: str) -> str:
+    if not re.fullmatch("[!-~]+", token):
+        raise ValueError("should be ASCII letters, digits or signs, without spaces")
+    return token
+
+
 def _keywords(keywords: tuple[str, ...]) -> tuple[str, ...]:
     if not all(keyword.strip() for keyword in keywords):
         raise ValueError("a keyword is blank")
@@ -111,6 +117,7 @@ Seconds = Annotated[float, BeforeValidator(_seconds_or_number), Field(ge=0, le=8
 Cron = Annotated[str, AfterValidator(_cron)]
 Timezone = Annotated[str, AfterValidator(_timezone)]
 Url = Annotated[str, AfterValidator(web_address)]
+Token = Annotated[str, AfterValidator(_token)]
 Proxy = Annotated[str, _scheme("http", "https", "socks5")]
 RedisUrl = Annotated[str, _scheme("redis", "rediss", "unix")]
 Keywords = Annotated[tuple[str, ...], AfterValidator(_keywords)]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from monitor.extract.profile import Profile, cosine
 from monitor.extract.shapes import KINDS, common_ends, look_of, plain, words_of
@@ -56,8 +57,8 @@ class FieldCheck:
         return None
 
     def _looks_like(self, rival: FieldSignature) -> bool:
-        new, values = self.new, set(map(plain, self.texts))
-        theirs, ours = (len(values & set(map(plain, each.known))) for each in (rival, self.was))
+        new, values = self.new, _plain_set(tuple(self.texts))
+        theirs, ours = (len(values & _plain_set(each.known)) for each in (rival, self.was))
         if len(values) > 2 and theirs > len(values) / 2 and ours < theirs / 4:
             return True
         if new.header and cosine(new.header, rival.profile.header) > 0.9 > cosine(new.header, self.old.header) + 0.4:
@@ -96,6 +97,11 @@ class FieldCheck:
             return "now matches more than one amount in a record"
         is_zero = set(re.findall(r"\d", "".join(self.texts))) == {"0"}
         return "is zero in every record" if is_zero and re.search("[1-9]", "".join(was.known)) else None
+
+
+@lru_cache(maxsize=32)
+def _plain_set(texts: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(plain, texts))
 
 
 def has_new_side_prices(seen: Observation, name: str, was: FieldSignature) -> bool:
