@@ -112,7 +112,7 @@ def no_results_notices(root: Element, above: Element | None = None) -> dict[int,
     return notices
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=65536)
 def says_no_results(text: str) -> str:
     found = _NO_RESULTS.search(text.lower()) if len(text) > 7 or not text.isascii() else None
     return found[0] if found else ""

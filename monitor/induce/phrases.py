@@ -45,7 +45,8 @@ def regions(survey: Survey, ranks: Mapping[str, int]) -> list[Group]:
         )
         if neighbour and (records := _grow(seed, neighbour, survey)):
             found.append(records)
-            left = [node for node in left if not any(each.start <= node.start < each.end for each in records)]
+            inside = {place for each in records for place in range(each.start, each.end)}
+            left = [node for node in left if node.start not in inside]
     return found
 
 
