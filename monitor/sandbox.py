@@ -21,15 +21,16 @@ P = ParamSpec("P")
 T = TypeVar("T")
 SECONDS = 30  # for one call
 MEGABYTES = 2000
-_PROCESSES = 4
-_QUICK = 0.25  # seconds. Quick calls share one process and its caches; a slow one is overtaken in another
+_LANES = min(max((os.cpu_count() or 1) - 1, 1), 4)  # quick calls at once, which leaves a core for the event loop
+_PROCESSES = _LANES + 3
+_QUICK = 0.25  # seconds, after which a call gives up its lane, and is overtaken in another process
 _IS_LINUX = sys.platform == "linux"
 
 
 async def run(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     pool = _pool(asyncio.get_running_loop())
     async with pool.places:
-        async with pool.lane:
+        async with pool.lanes:
             child = pool.take()
             call = asyncio.get_running_loop().run_in_executor(pool.threads, child.call, (function, args, kwargs))
             call.add_done_callback(lambda _: pool.idle.append(child))
@@ -78,7 +79,7 @@ class _Child:
 
 class _Pool:
     def __init__(self) -> None:
-        self.places, self.lane = asyncio.Semaphore(_PROCESSES), asyncio.Lock()
+        self.places, self.lanes = asyncio.Semaphore(_PROCESSES), asyncio.Semaphore(_LANES)
         self.threads = ThreadPoolExecutor(2 * _PROCESSES)
         self.idle: list[_Child] = []
 
