@@ -247,7 +247,9 @@ def test_a_parameter_named_ref_may_be_the_identity(check, site):
     ]
 
 
-@pytest.mark.parametrize("keywords", [["java"], ["a1", "b2"]], ids=["titles hold the keyword", "they do not"])
+@pytest.mark.parametrize(
+    "keywords", [["java"], ["a1", "b2"], ["java", "b2"]], ids=["titles hold the keyword", "they do not", "some do"]
+)
 def test_a_site_that_starts_to_ignore_the_keyword(space, site, keywords):
     space.configure(keywords=keywords)
     site.answer(lambda request: classic(books({"a1": "rust", "b2": "go"}.get(request.keyword, request.keyword))))

@@ -25,11 +25,13 @@ async def give_up(outcome: Outcome, fetched: Fetched, site: Site, has_worked: bo
     wall = await sandbox.run(wall_of, fetched.pages[0])
     if any(each.mend and each.mend.objection for each in fetched.sightings):
         outcome.status, outcome.sightings = "broken", [each for each in fetched.sightings if each.mend]
-    elif wall and not (wall == LOGIN_WALL and site.login and fetched.lacks_control):
+    elif fetched.cause == "login":
+        outcome.status = "blocked"
+    elif wall and not (wall == LOGIN_WALL and site.login):
         outcome.status = "blocked"
         outcome.remark(f"The page is {wall}.")
     else:
-        outcome.status = "broken" if has_worked and fetched.lacks_control else "failed"
+        outcome.status = "broken" if has_worked and fetched.cause == "control" else "failed"
 
 
 def doubt_controls(outcome: Outcome, wrapper: Wrapper, are_strangers: bool) -> bool:

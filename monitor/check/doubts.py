@@ -49,8 +49,9 @@ class Doubts:
         """A keyword's list has been replaced as a whole."""
         if not self.outcome.keyword or min(len(self.names), len(self.outcome.records)) <= LAST_FEW:
             return False
-        is_known = any(self._identity.of(record) in self.names for record in self.outcome.records)
-        return not (is_known or self._identity.match(self._known, self.outcome.records, respelled=True))
+        return not (
+            self.names & self.new_names or self._identity.match(self._known, self.outcome.records, respelled=True)
+        )
 
     @cached_property
     def _identity(self) -> Identity:
@@ -93,7 +94,8 @@ def doubt_together(held: Sequence[Doubts], ran_dry_before: bool) -> None:
         alike[each.new_names].append(each)
     for names, searches in alike.items():
         for each in searches if names and len({each.names for each in searches}) > 1 else ():
-            withhold(each.outcome, "broken", "Keywords that had different records now all have the same others.")
+            if each.outcome.publishes:
+                withhold(each.outcome, "broken", "Keywords that had different records now all have the same others.")
 
 
 def withhold(outcome: Outcome, status: Status, why: str) -> None:
@@ -109,9 +111,9 @@ def _advice(outcome: Outcome) -> str:
 
 
 def _holding(records: Sequence[Record], outcome: Outcome) -> float:
-    """The share that have a word of the keyword in their text. Links often repeat it whatever they lead to."""
+    """The share that have the keyword's words in their text. Links often repeat it whatever they lead to."""
     terms = outcome.keyword.casefold().split()
     texts = (
         plain(" ".join(text for text in record.raw.values() if text and not _QUERY.match(text))) for record in records
     )
-    return sum(any(term in text for term in terms) for text in texts) / (len(records) or 1)
+    return sum(all(term in text for term in terms) for text in texts) / (len(records) or 1)

@@ -72,7 +72,7 @@ class Items:
         outcome.verdict, outcome.item_fields = replace(outcome.verdict, layout=layout), list(fields)
 
     def _is_to_be_read_again(self, tried_at: str, record: Record) -> bool:
-        if record == _GONE:
+        if record == _GONE and self.follow.when == "new":
             return tried_at < stamp(now() - timedelta(days=1))
         wanted = self.follow.when == "always" or self.reader.options.by_hand or LOST in record.notes.values()
         return wanted and tried_at < self.started

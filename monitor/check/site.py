@@ -126,15 +126,14 @@ class _SiteRun:
         doubts = Doubts(self.workspace, self.site, outcome, last)
         is_compared = outcome.publishes and not (trusted or self.options.accept or self.options.saved_page)
         is_compared = is_compared and last["scope"] == scope_of(self.site)
-        if outcome.publishes and doubt_controls(
-            outcome, self.reader.version.wrapper, is_compared and doubts.are_strangers
-        ):
+        is_replaced, is_repair = is_compared and doubts.are_strangers, outcome.attempt is not None
+        if outcome.publishes and doubt_controls(outcome, self.reader.version.wrapper, is_replaced):
             return True
         if is_compared:
             doubts.raise_any()
         believe_controls(outcome, self.reader.version.wrapper)
         ran_dry = outcome.status == "empty" and last["records"] and not trusted
-        if ran_dry or (is_compared and outcome.publishes and not outcome.attempt and doubts.are_strangers):
+        if ran_dry or (is_replaced and not is_repair):
             self.held.append(doubts)
             return False
         return True

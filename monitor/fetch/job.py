@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from monitor.extract.controls import ControlSignature
 from monitor.extract.page import Page
@@ -59,7 +59,7 @@ class Fetched:
     cut_off: bool = False  # there are more pages than are read
     page_size: int | None = None  # records on the first page, where there were more pages
     stuck: str = ""  # a step failed, and the one page is that which it failed on
-    lacks_control: bool = False  # and that is why
+    cause: Literal["control", "login", "other"] = "other"  # of that: a control is missing, or the login was refused
     failures: int = 0  # the first page's own requests for data that failed or did not end
     ends_abruptly: bool = False  # the last page is full, and what follows does not say that there is no more
     screenshot: bytes | None = None

@@ -9,7 +9,7 @@ from monitor import sandbox
 from monitor.config.site import Login
 from monitor.errors import Blocked
 from monitor.fetch import looks
-from monitor.fetch.job import Stuck, Visit
+from monitor.fetch.job import Fetched, Stuck, Visit
 
 if TYPE_CHECKING:
     from monitor.fetch.steps import Steps
@@ -39,7 +39,7 @@ class Account:
         if visit.traffic.unauthorized or not is_marked:
             raise LoggedOut
 
-    async def log_in(self, steps: "Steps") -> None:
+    async def log_in(self, steps: "Steps", fetched: Fetched) -> None:
         if (left := self._paused_until - time.monotonic()) > 0:
             raise Blocked(f"the login was refused, and is tried again in {left / 60:.0f} min")
         try:
@@ -51,6 +51,7 @@ class Account:
                 await steps.give_up("the login failed: after its steps, the page does not show logged_in", visit)
         except Stuck:
             if steps.has_submitted:
+                fetched.cause = "login"
                 self._paused_until = time.monotonic() + min(_FIRST_PAUSE * 2**self._refusals, _LONGEST_PAUSE)
                 self._refusals = min(self._refusals + 1, 10)
             raise

@@ -168,7 +168,7 @@ class Session:
         assert account and self._browser
         async with account.turn, self._reader(replace(job, trace=False), gate) as reader:
             if account.logins == logins_before:  # or else another search has logged in meanwhile
-                await account.log_in(Steps(reader, self._site, job, fetched))
+                await account.log_in(Steps(reader, self._site, job, fetched), fetched)
                 await self._browser.share_cookies()
 
 

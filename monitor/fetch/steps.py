@@ -106,7 +106,7 @@ class Steps:
             self._fetched.sightings.append(Sighting(name, key, found.located.signature, found.located.mend))
         if found.place is None:
             mend = found.located.mend
-            self._fetched.lacks_control = not (step.optional or (self.has_submitted and name.startswith("login")))
+            self._fetched.cause = "other" if step.optional else "control"
             raise PageError(f"its selector {mend.problem}" if mend else "the page shows no such control")
         text = (step.text or "") if step.secret else (step.text or "").replace("{keyword}", self._job.keyword)
         async with reader.acting(asks_the_site=not step.fill, starts_search="{keyword}" in (step.text or "")):
