@@ -83,7 +83,7 @@ def add(
     ] = None,
     example: Examples = None,
     single: Single = False,
-    fetcher: Annotated[Literal["browser", "http"] | None, typer.Option(help="[default: the config's]")] = None,
+    fetcher: Annotated[Literal["browser", "http", "auto"] | None, typer.Option(help="[default: the config's]")] = None,
     locale: Annotated[
         str | None, typer.Option(help="How the site writes numbers and dates, such as de or en-GB.")
     ] = None,
