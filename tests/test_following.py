@@ -126,3 +126,11 @@ def test_a_redirect_to_another_item_gives_nothing(following, site):
     site.routes |= {first: (302, "", {"Location": second}), f"{second}/slug": site.routes[second]}
     site.routes[second] = (301, "", {"Location": f"{second}/slug"})
     assert extras(following.run()) == [(None, None), *right(STOCK[1:7])]
+
+
+def test_a_list_may_be_replaced_though_only_the_items_pages_held_the_keyword(following, site):
+    following.wrapper.with_name("book.toml").write_text('record = "/html"\nfields.topic = "//h1"')
+    for stock in (books("rust", 4), books("go", 4)):
+        site.routes |= {f"/book/{book['id']}": page(f"<h1>On Java, part {book['id']}</h1>") for book in stock}
+        site.answer(classic(stock))
+        assert following.run()["status"] == "ok"

@@ -112,8 +112,10 @@ def _advice(outcome: Outcome) -> str:
 
 def _holding(records: Sequence[Record], outcome: Outcome) -> float:
     """The share that have the keyword's words in their text. Links often repeat it whatever they lead to."""
-    terms = outcome.keyword.casefold().split()
+    assert outcome.verdict
+    terms, names = outcome.keyword.casefold().split(), outcome.verdict.layout.fields  # not those of items' pages
     texts = (
-        plain(" ".join(text for text in record.raw.values() if text and not _QUERY.match(text))) for record in records
+        plain(" ".join(text for text in map(record.raw.get, names) if text and not _QUERY.match(text)))
+        for record in records
     )
     return sum(all(term in text for term in terms) for text in texts) / (len(records) or 1)

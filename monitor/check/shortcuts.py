@@ -72,7 +72,7 @@ class Shortcut:
 
     def audit(self, outcome: Outcome) -> None:
         """End the shortcut if the browser contradicts it."""
-        if self._answer and outcome.complete and not self._agree(self._answer, outcome):
+        if self._answer and outcome.complete and outcome.status != "failed" and not self._agree(self._answer, outcome):
             message = f"The {self._row['kind']} shortcut disagreed with the browser, and has ended."
             log.warning("%s: %s", " ".join(self._search).strip(), message)
             outcome.remark(message)
