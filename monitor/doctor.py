@@ -80,7 +80,7 @@ async def _queue(url: str) -> str:
     try:
         async with aclosing(wire.connect(url)[0]) as redis:
             if not await redis.exists(wire.ALIVE):
-                raise RecordmonError("no worker is alive; start one with `recordmon worker`")
+                raise RecordmonError(wire.NO_WORKER)
     except RedisError as error:
         raise RecordmonError(f"Redis cannot be used: {error}") from None
     return "Redis answers, and a worker is alive"

@@ -18,6 +18,7 @@ from monitor.extract.wrapper import Field, Selector
 from monitor.fetch.job import Visit
 from monitor.induce.controls import Control, Located, locate
 
+_OWN_LINK = Field(xpath=".", type="url")
 _DECLARED_NEXT = Field(xpath="//*[self::a or self::link][@rel='next']/@href")
 
 
@@ -46,8 +47,9 @@ def listing_of(visit: Visit, records: tuple[str, ...], next_page: Control | None
     digests = frozenset(digest(timeless(text_of(element)) + _first_link(element)) for element in elements)
     if not elements:
         return Listing(digests, 0, None, None, wall(root), bool(no_results_notices(root)))
-    following = _next_page(visit, next_page, threshold) if next_page else None
-    return Listing(digests, len(elements), _places(root)[elements[-1]], following)
+    places = _places(root)
+    following = _next_page(visit, places, next_page, threshold) if next_page else None
+    return Listing(digests, len(elements), places[elements[-1]], following)
 
 
 def find_control(visit: Visit, control: Control, threshold: float | None, secret: bool) -> Found:
@@ -69,12 +71,11 @@ def declares_next(page: Page) -> bool:
     return _address(_DECLARED_NEXT, page.root, page) is not None
 
 
-def _next_page(visit: Visit, control: Control, threshold: float | None) -> Found:
-    page, places = visit.page, _places(visit.page.root)
-    clickable = _usable(visit, places)
+def _next_page(visit: Visit, places: dict[Element, int], control: Control, threshold: float | None) -> Found:
+    page, clickable = visit.page, _usable(visit, places)
 
     def address(element: Element) -> str | None:
-        return _address(Field(xpath=".", type="url"), element, page)
+        return _address(_OWN_LINK, element, page)
 
     located = locate(
         page, control, lambda each: clickable(each) or bool(address(each) and not is_disabled(each)), threshold

@@ -13,6 +13,7 @@ from monitor.fetch.job import Fetched, Job
 
 QUEUE = ACTOR = "fetch"
 ALIVE = "recordmon:alive"  # any worker renews it
+NO_WORKER = "no worker is alive; start one with `recordmon worker`"
 QUEUED, RUNNING = b"queued", b"running"
 LEASE_SECONDS = 6  # after which a job, or all the workers, count as dead
 ERRORS = {kind.__name__: kind for kind in (PageError, Blocked, Gone, Unreachable)}

@@ -119,7 +119,7 @@ class Workers:
                 alive, *leases = await self._redis.mget(
                     [wire.ALIVE, *(wire.lease_key(each.order.id) for each in waiting)]
                 )
-                self._note("" if alive else "no worker is alive; start one with `recordmon worker`")
+                self._note("" if alive else wire.NO_WORKER)
                 for pending, lease in zip(waiting, leases) if alive else ():
                     await self._keep_going(pending, lease)
             except RedisError as error:

@@ -10,7 +10,7 @@ from monitor import toml_files
 from monitor.errors import UsageError
 from monitor.extract.controls import ControlSignature
 from monitor.extract.wrapper import Selector
-from monitor.store.database import Database
+from monitor.store.database import Database, as_json
 from monitor.store.files import write_whole
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ class ControlSignatures:
         return self._copied(site) | _codec().validate_json(self._db.rows(sql, site)[0]["signatures"])
 
     def store(self, site: str, selector: str, signature: ControlSignature) -> None:
-        text = TypeAdapter(ControlSignature).dump_json(signature).decode()
+        text = as_json(_codec().dump_python({selector: signature}, mode="json")[selector])
         self._db.execute("INSERT OR REPLACE INTO controls VALUES (?, ?, ?)", site, selector, text)
         if selector not in (copied := self._copied(site)):
             try:

@@ -19,8 +19,7 @@ from monitor.web.service import form_of, number_in, page, see, service_of, site_
 
 async def show(request: Request) -> Response:
     workspace, repair = workspace_of(request), _repair(request)
-    before, present = workspace.versions.by_id(repair["from_version_id"]), workspace.versions.latest(repair["site"])
-    assert present
+    before, is_open = workspace.versions.by_id(repair["from_version_id"]), amending.is_open(workspace, repair)
     after = parse_wrapper(repair["wrapper"]) if repair["wrapper"] else None
     selectors = selector_rows(before.wrapper, after) + (control_rows(before.wrapper, after) if after else [])
     samples = Samples.of(repair["samples"])
@@ -30,9 +29,9 @@ async def show(request: Request) -> Response:
         repair=repair,
         problems=json.loads(repair["problems"]),
         chances=json.loads(repair["scores"] or "{}").get("fields", {}),
-        is_waiting=repair["outcome"] == "proposed" and before.id == present.id,
-        is_in_use=repair["to_version_id"] == present.id,
-        can_choose=bool(samples.after and repair["page_id"]) and amending.is_open(workspace, repair),
+        is_waiting=is_open and repair["outcome"] == "proposed",
+        is_in_use=is_open and repair["outcome"] != "proposed",
+        can_choose=is_open and bool(samples.after and repair["page_id"]),
         before=before,
         fields=after.fields if after else {},
         selectors=[row for row in selectors if after and row.before != row.after],
