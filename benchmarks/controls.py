@@ -12,9 +12,9 @@ from collections import Counter
 from corpus_cases import load, page_of
 
 from monitor.config.site import DEFAULT_THRESHOLD
-from monitor.extract.controls import Controls, role_of
 from monitor.extract.wrapper import Selector
-from monitor.induce.controls import Control, locate
+from monitor.induce.control_repair import Control, locate
+from monitor.signature.controls import Controls, role_of
 
 
 def search_boxes(page):

@@ -14,7 +14,7 @@ from urllib.request import urlopen
 import rig
 from rig import HERE, RECORDMON, cost
 
-from monitor.fetch.chromium import find_browser
+from monitor.fetch.browser.chromium import find_browser
 
 ROUNDS, FEW, MANY = 3, 4, 64
 PEERS = Path(sys.argv[1]).absolute()

@@ -16,10 +16,10 @@ from lessons import noisy_labels
 from monitor.extract.records import extract
 from monitor.extract.shapes import plain
 from monitor.induce import creation
-from monitor.induce.annotators import Annotator
+from monitor.induce.labels.annotators import Annotator
+from monitor.induce.labels.noisy import Labels
 from monitor.induce.model import shipped_weights
-from monitor.induce.noisy import Labels
-from monitor.induce.survey import Survey
+from monitor.induce.page_index import PageIndex
 
 PRECISIONS, RECALLS = (0.3, 0.6, 0.9), (0.1, 0.3)
 
@@ -33,16 +33,16 @@ def three_ways(case, precision, recall):
     """On the pages that are learned from: one rule from all the labels, the paper's ranking alone, and `learn`."""
     pages, annotator = list(map(corpus.page_of, case.before)), Annotator()
     annotator.add_entries(noisy_labels(case.before, "title", recall, precision, random.Random(case.name)))
-    survey = Survey.of(pages)
-    labels = Labels(annotator, survey)
+    index = PageIndex.of(pages)
+    labels = Labels(annotator, index)
     naive = labels.nodes and labels.as_nodes(
         labels.inductor.extract(labels.inductor.induce(labels.as_set(labels.nodes)))
     )
     paper = next(iter(labels.best_lists(shipped_weights()["list prior"], 8)), [])
-    made = creation.create(creation.LearningBrief(survey, shipped_weights(), {"title": annotator}))
-    learned = extract(made.layout, survey.page).texts("title") if made else []
+    made = creation.create(creation.LearningTask(index, shipped_weights(), {"title": annotator}))
+    learned = extract(made.layout, index.page).texts("title") if made else []
     right = [record["title"] for page in case.before for record in page.records if record["title"]]
-    return f1(map(survey.text, naive), right), f1(map(survey.text, paper), right), f1(learned, right)
+    return f1(map(index.text, naive), right), f1(map(index.text, paper), right), f1(learned, right)
 
 
 def right_share(cases, together):

@@ -16,7 +16,7 @@ from collections import defaultdict
 from corpus_cases import load, page_of, signature_of, wrapper_of
 
 from monitor.config.site import DEFAULT_THRESHOLD
-from monitor.induce.judgement import Situation, judge
+from monitor.verify.judgement import Situation, judge
 
 PEER = """
 import dataclasses, pickle, sys, time

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 from monitor.errors import PageError
-from monitor.fetch.chromium import Chromium
+from monitor.fetch.browser.chromium import Chromium
 
 
 async def trouble() -> PageError | None:

@@ -20,8 +20,8 @@ from monitor.config.settings import Browser
 from monitor.config.site import Site as SiteSettings
 from monitor.errors import PageError
 from monitor.fetch.job import Job
-from monitor.fetch.machine import Machine
-from monitor.fetch.pacing import Unpaced
+from monitor.fetch.local import LocalBackend
+from monitor.fetch.policy.pacing import Unpaced
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis.settings.load_profile("seeded")
@@ -184,7 +184,7 @@ def visits(site, addresses, fetcher="browser", timeout=20, together=True):
 
     async def visit():
         settings = SiteSettings(url=site.url, fetcher=fetcher, delay=0, timeout=timeout)
-        async with aclosing(Machine(Browser())) as machine, machine.session("a", settings, Secrets("")) as run:
+        async with aclosing(LocalBackend(Browser())) as machine, machine.session("a", settings, Secrets("")) as run:
 
             async def one(address):
                 try:

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 import typer
 
-from monitor.changes.conditions import Condition
 from monitor.cli import app
 from monitor.config import settings, site
+from monitor.config.condition import Condition
 from monitor.extract.wrapper import Field, Wrapper
 
 ROOT = Path(__file__).parent.parent

@@ -11,10 +11,10 @@ from monitor.check.outcome import Attempt, Outcome, Status
 from monitor.config.site import Site
 from monitor.extract.records import Record
 from monitor.extract.shapes import plain
-from monitor.extract.verify import Problem, Weight
-from monitor.induce.judgement import LAST_FEW, Verdict
 from monitor.store.database import Row
 from monitor.store.workspace import Workspace
+from monitor.verify.judgement import LAST_FEW, Verdict
+from monitor.verify.problems import Problem, Weight
 
 _QUERY = re.compile(r"\S*\?\S+=")
 MASS_EMPTY = 3  # searches that do not all run dry at once by chance
@@ -103,7 +103,7 @@ def withhold(outcome: Outcome, status: Status, why: str) -> None:
     outcome.status, outcome.message = status, f"{why} {_advice(outcome)}"
     verdict = Verdict("broken", outcome.verdict.layout, outcome.records, [Problem(Weight.FAULT, outcome.message)])
     outcome.attempt = Attempt(outcome.fetched.pages[0], verdict, None) if status == "broken" else None
-    outcome.records, outcome.sightings = [], []
+    outcome.records, outcome.seen_controls = [], []
 
 
 def _advice(outcome: Outcome) -> str:

@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
+from monitor.alerts.delivery import check_targets, deliver_all
 from monitor.check.outcome import Options, Outcome
-from monitor.check.site import run_site
+from monitor.check.site_run import run_site
 from monitor.fetch.fetcher import Fetcher
-from monitor.fetch.machine import Machine
-from monitor.report.delivery import check_targets, deliver_all
+from monitor.fetch.local import LocalBackend
 from monitor.report.reports import Reports
 from monitor.store.workspace import Workspace
 
@@ -16,7 +16,7 @@ async def run_once(
     workspace: Workspace, sites: Sequence[str], options: Options, done: Callable[[Outcome], None]
 ) -> None:
     check_targets(workspace.config)
-    async with Fetcher(Machine(workspace.config.settings.browser)) as fetcher:
+    async with Fetcher(LocalBackend(workspace.config.settings.browser)) as fetcher:
         runs = (run_site(workspace, fetcher, name, options, done) for name in sites)
         results = await asyncio.gather(*runs, return_exceptions=True)
     if not options.dry_run:

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Literal
 
 from monitor.changes.diff import Change
+from monitor.clock import now
 from monitor.errors import Blocked, PageError
 from monitor.extract.page import Page
 from monitor.extract.records import Record
-from monitor.fetch.job import Fetched, Sighting
-from monitor.induce.judgement import Proposal, Verdict
-from monitor.store.database import now
+from monitor.fetch.job import Fetched, SeenControl
+from monitor.verify.judgement import Proposal, Verdict
 
 log = logging.getLogger(__name__)
 Status = Literal["ok", "repaired", "degraded", "empty", "blocked", "broken", "failed"]
@@ -66,7 +66,7 @@ class Outcome:
     misconfigured: bool = False
     lost: bool = False  # it could not be stored
     fetched: Fetched | None = None  # what the outcome was decided from
-    sightings: list[Sighting] = field(default_factory=list)  # of controls, as far as they are to be believed
+    seen_controls: list[SeenControl] = field(default_factory=list)  # of controls, as far as they are to be believed
     shortcut: str | None = None  # that stood in for the browser
     item_fields: Collection[str] = ()  # those that come from the items' own pages
     lacks_items: bool = False  # that alone makes it degraded, and has an incident of its own
@@ -79,7 +79,7 @@ class Outcome:
     def confidence(self) -> float | None:
         """Of its repair, or of the least certain of them."""
         proposed = [self.attempt.proposal.candidate.confidence] if self.attempt and self.attempt.proposal else []
-        return min([*proposed, *(each.mend.confidence for each in self.sightings if each.mend)], default=None)
+        return min([*proposed, *(each.mend.confidence for each in self.seen_controls if each.mend)], default=None)
 
     def remark(self, text: str) -> None:
         self.message = f"{self.message} {text}".strip()

@@ -10,7 +10,7 @@ from monitor.check.outcome import Outcome, Status
 from monitor.extract.records import Record
 from monitor.extract.wrapper import Wrapper
 from monitor.fetch.job import Resource
-from monitor.induce.judgement import Verdict
+from monitor.verify.judgement import Verdict
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,16 +4,17 @@ import zlib
 from dataclasses import dataclass
 from functools import cache
 
-from monitor.changes.conditions import newly_within_limits, worth_telling
+from monitor.alerts.conditions import newly_within_limits, worth_telling
+from monitor.alerts.messages import Alert, enqueue
 from monitor.changes.diff import Change, Diff, Rules, compare
 from monitor.changes.identity import Identity
 from monitor.check.outcome import Outcome
+from monitor.clock import now, stamp
 from monitor.config.site import Site
 from monitor.extract.wrapper import Layout
-from monitor.report.alerts import Alert, enqueue
-from monitor.report.changes import ChangeEntry
+from monitor.report.change_entries import ChangeEntry
 from monitor.report.reports import Reports
-from monitor.store.database import Row, as_json, now, stamp
+from monitor.store.database import Row, as_json
 from monitor.store.versions import Version
 from monitor.store.workspace import Workspace
 

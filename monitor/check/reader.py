@@ -10,17 +10,17 @@ from typing import Any
 from monitor.check.outcome import Options, Outcome
 from monitor.check.recording import Recorder
 from monitor.check.search import Search
-from monitor.check.wrappers import adopt
+from monitor.check.versioning import adopt
 from monitor.config.site import Site
 from monitor.errors import UsageError
 from monitor.extract.page import Page
 from monitor.extract.wrapper import Layout
 from monitor.fetch.job import Fetch, Fetched, Job
-from monitor.induce.controls import Control
-from monitor.induce.judgement import Situation
-from monitor.store.controls import signature_key
+from monitor.induce.control_repair import Control
+from monitor.store.control_signatures import signature_key
 from monitor.store.versions import Version
 from monitor.store.workspace import Workspace
+from monitor.verify.judgement import Situation
 
 log = logging.getLogger(__name__)
 _FRAME_STEP = re.compile(r"(?:/|::)i?frame\b(?!-).*/")

@@ -2,21 +2,21 @@
 
 from dataclasses import asdict, dataclass
 
+from monitor.alerts.incidents import note_check
 from monitor.changes.diff import Change
-from monitor.check.controls import record_controls
-from monitor.check.incidents import note_check
+from monitor.check.control_log import record_controls
 from monitor.check.outcome import Attempt, Options, Outcome
 from monitor.check.publishing import Publisher
-from monitor.check.wrappers import file_report
+from monitor.check.versioning import file_report
 from monitor.config.site import Site
 from monitor.extract.records import Record
 from monitor.extract.wrapper import Layout, Wrapper
-from monitor.induce.judgement import Proposal
-from monitor.report.wrappers import Samples, WrapperReport, attempt_report
+from monitor.report.wrapper_report import Samples, WrapperReport, attempt_report
 from monitor.store.database import Row, as_json
 from monitor.store.versions import EditedMeanwhile, Version, dump_signatures
 from monitor.store.workspace import Workspace
 from monitor.store.wrapper_text import rewritten
+from monitor.verify.judgement import Proposal
 
 MAX_FALLBACKS = 4
 

@@ -11,12 +11,12 @@ from monitor.config.site import Site
 from monitor.errors import PageError
 from monitor.extract.page import Page
 from monitor.extract.records import extract
-from monitor.extract.verify import Weight
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.fetch.job import Fetched
-from monitor.fetch.looks import declares_next
-from monitor.induce.controls import UNDONE, UNSURE
-from monitor.induce.judgement import Proposal, Situation, Verdict, judge, verdict_on
+from monitor.fetch.page_queries import declares_next
+from monitor.induce.control_repair import UNDONE, UNSURE
+from monitor.verify.judgement import Proposal, Situation, Verdict, judge, verdict_on
+from monitor.verify.problems import Weight
 
 Refetch = Callable[[Sequence[Layout], str], Awaitable[Fetched]]  # the layouts to wait for, and the XPath to outline
 

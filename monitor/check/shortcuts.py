@@ -16,13 +16,14 @@ from monitor.check.outcome import Outcome
 from monitor.check.proof import Proof
 from monitor.check.reader import Reader
 from monitor.check.search import Assessment, assess, conclude
+from monitor.clock import now, stamp
+from monitor.digests import digest
 from monitor.errors import Blocked, PageError
-from monitor.extract.notices import digest
 from monitor.extract.page import Page
-from monitor.extract.verify import Weight, worst
 from monitor.fetch.job import Fetched, Resource, are_as_before
-from monitor.induce.judgement import Situation
-from monitor.store.database import as_json, now, stamp
+from monitor.store.database import as_json
+from monitor.verify.judgement import Situation
+from monitor.verify.problems import Weight, worst
 
 log = logging.getLogger(__name__)
 BETWEEN_AUDITS = 19  # checks

@@ -6,8 +6,24 @@ import sys
 
 import typer
 
-from monitor.cli import creating, data, running, starting, wrappers
-from monitor.cli.common import ConfigOption, chosen
+from monitor.cli import (
+    add,
+    alerts,
+    demo,
+    discover,
+    doctor,
+    export,
+    history,
+    init,
+    learn,
+    repair,
+    rollback,
+    run,
+    serve,
+    status,
+    worker,
+)
+from monitor.cli.options import ConfigOption, chosen
 from monitor.errors import RecordmonError
 
 app = typer.Typer(
@@ -17,27 +33,27 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-alerts = typer.Typer(help="Work with alert targets.", no_args_is_help=True, rich_markup_mode=None)
-alerts.command("test")(running.test_alerts)
+alerts_app = typer.Typer(help="Work with alert targets.", no_args_is_help=True, rich_markup_mode=None)
+alerts_app.command("test")(alerts.test_alerts)
 
 for command in (
-    starting.demo,
-    starting.init,
-    creating.add,
-    running.run,
-    running.serve,
-    data.status,
-    data.history,
-    data.export,
-    wrappers.repair,
-    wrappers.rollback,
-    creating.discover,
-    creating.learn,
-    running.doctor,
-    running.worker,
+    demo.demo,
+    init.init,
+    add.add,
+    run.run,
+    serve.serve,
+    status.status,
+    history.history,
+    export.export,
+    repair.repair,
+    rollback.rollback,
+    discover.discover,
+    learn.learn,
+    doctor.doctor,
+    worker.worker,
 ):
     app.command()(command)
-app.add_typer(alerts, name="alerts")
+app.add_typer(alerts_app, name="alerts")
 
 
 def _show_version(wanted: bool) -> None:

@@ -67,7 +67,7 @@ def show_records(records: Sequence["Record"], most: int = 10) -> None:
 
 
 def show_outcome(outcome: "Outcome", timed: bool = False) -> None:
-    from monitor.report.changes import tally
+    from monitor.report.change_entries import tally
 
     search = outcome.site + (f" “{outcome.keyword}”" if outcome.keyword else "")
     count = len(outcome.records)

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from monitor.config.site import Defaults, Site
 from monitor.config.values import DAY, Cron, Duration, Name, RedisUrl, Timezone, Token, Url
 from monitor.errors import did_you_mean
-from monitor.extract.wrapper import Strict
+from monitor.models import Strict
 
 
 class Target(Strict):

@@ -5,9 +5,10 @@ from urllib.parse import quote, urlencode
 
 from pydantic import Field, model_validator
 
-from monitor.changes.conditions import Condition
 from monitor.config import values
-from monitor.extract.wrapper import Selector, Strict, Text
+from monitor.config.condition import Condition
+from monitor.extract.wrapper import Selector
+from monitor.models import Strict, Text
 
 DEFAULT_THRESHOLD = 0.75
 _ACTIONS = ("goto", "fill", "select", "click", "press", "wait_for", "scroll")

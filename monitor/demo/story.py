@@ -8,10 +8,10 @@ from pathlib import Path
 
 from monitor.check.outcome import Outcome
 from monitor.config import load_config
-from monitor.daemon import Daemon
-from monitor.demo.shop import EXAMPLE_PORT, Shop
+from monitor.demo.bookshop import EXAMPLE_PORT, Shop
 from monitor.errors import RecordmonError
 from monitor.extract.records import Record
+from monitor.serve.daemon import Daemon
 from monitor.store.files import copy_example
 from monitor.store.workspace import Workspace
 

@@ -1,10 +1,10 @@
 """What a page says about itself: that there are no results, that we may not pass, or that a record is an ad."""
 
 import re
-import zlib
 from functools import lru_cache
 from itertools import islice, takewhile
 
+from monitor.digests import digest
 from monitor.extract.dom import is_hidden, lineage, shown_texts, text_of
 from monitor.extract.page import Element
 from monitor.extract.surroundings import names_of
@@ -80,10 +80,6 @@ _AD_LABEL = re.compile(
     re.I,
 )
 AD_MARKUP = re.compile(r"(?<![a-z])(?:ads?|advert\w*|sponsor\w*|promoted)(?![a-z])")
-
-
-def digest(text: str) -> int:
-    return zlib.crc32(text.encode())
 
 
 def no_results_notices(root: Element, above: Element | None = None) -> dict[int, str]:

@@ -6,32 +6,17 @@ from typing import Annotated, Any, Self
 
 from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
-from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
 from pydantic import Field as Constraint
-from pydantic_core import PydanticCustomError
+from pydantic import model_validator
 
-from monitor.errors import did_you_mean
 from monitor.extract.values import FieldType
+from monitor.models import Strict, Text
 
-Text = Annotated[str, StringConstraints(min_length=1, max_length=4000)]
 _XPATH_FUNCTIONS = re.compile(
     "last|position|count|id|(local-)?name|namespace-uri|string(-length)?|concat|starts-with|contains|"
     "substring(-before|-after)?|normalize-space|translate|boolean|not|true|false|lang|number|sum|floor|ceiling|round|"
     "text|node|comment|processing-instruction|and|or|div|mod"
 )
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _knows_every_key(cls, value: Any) -> Any:
-        for key in value if isinstance(value, dict) else ():
-            if key not in cls.model_fields:
-                hint = did_you_mean(key, cls.model_fields) or f"; the keys here are {', '.join(cls.model_fields)}"
-                raise PydanticCustomError("unknown_key", "unknown key{hint}", {"key": key, "hint": hint})
-        return value
 
 
 @lru_cache(maxsize=8192)

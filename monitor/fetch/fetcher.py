@@ -7,13 +7,13 @@ from typing import Protocol, Self
 
 from monitor.config import Config
 from monitor.fetch.job import Fetch, Fetched, Job
-from monitor.fetch.pacing import Pacer
+from monitor.fetch.policy.pacing import Pacer
 from monitor.fetch.session import Run, is_plain
 
 _SITES_PER_SLOT = 4  # each open site holds a browser context or a connection, and its lock file
 
 
-class Venue(Protocol):
+class Backend(Protocol):
     """Where jobs are done."""
 
     tabs: int
@@ -25,19 +25,19 @@ class Venue(Protocol):
 
 
 class Fetcher:
-    """Keeps each host's pace, and gives the venue no more than it has room for."""
+    """Keeps each host's pace, and gives the backend no more than it has room for."""
 
-    def __init__(self, venue: Venue) -> None:
-        self.venue, self._pacer = venue, Pacer()
-        self._tabs, self._connections = asyncio.Semaphore(venue.tabs), asyncio.Semaphore(venue.connections)
-        self._browser_sites = asyncio.Semaphore(_SITES_PER_SLOT * venue.tabs)
-        self._other_sites = asyncio.Semaphore(_SITES_PER_SLOT * venue.connections)
+    def __init__(self, backend: Backend) -> None:
+        self.backend, self._pacer = backend, Pacer()
+        self._tabs, self._connections = asyncio.Semaphore(backend.tabs), asyncio.Semaphore(backend.connections)
+        self._browser_sites = asyncio.Semaphore(_SITES_PER_SLOT * backend.tabs)
+        self._other_sites = asyncio.Semaphore(_SITES_PER_SLOT * backend.connections)
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self.venue.aclose()
+        await self.backend.aclose()
 
     @asynccontextmanager
     async def session(self, name: str, config: Config) -> AsyncIterator[Fetch]:
@@ -60,5 +60,5 @@ class Fetcher:
                 return await run(job, pace)
 
         sites = self._browser_sites if has_context else self._other_sites
-        async with sites, held, self.venue.open(name, config) as run:
+        async with sites, held, self.backend.open(name, config) as run:
             yield fetch

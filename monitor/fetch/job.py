@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
-from monitor.extract.controls import ControlSignature
 from monitor.extract.page import Page
 from monitor.extract.wrapper import Selector
-from monitor.induce.controls import Control, Mend
+from monitor.induce.control_repair import Control, ControlRepair
+from monitor.signature.controls import ControlSignature
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,13 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class SeenControl:
     """A control that had no signature yet, or has changed."""
 
     name: str  # such as "step 2"
     key: str  # its selector in the config
     signature: ControlSignature | None
-    mend: Mend | None = None
+    mend: ControlRepair | None = None
 
 
 @dataclass
@@ -63,7 +63,7 @@ class Fetched:
     failures: int = 0  # the first page's own requests for data that failed or did not end
     ends_abruptly: bool = False  # the last page is full, and what follows does not say that there is no more
     screenshot: bytes | None = None
-    sightings: list[Sighting] = field(default_factory=list)
+    seen_controls: list[SeenControl] = field(default_factory=list)
     resources: tuple[Resource, ...] | None = None  # None if they cannot be repeated without a browser
 
 

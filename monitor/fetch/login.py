@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from monitor import sandbox
 from monitor.config.site import Login
 from monitor.errors import Blocked
-from monitor.fetch import looks
+from monitor.fetch import page_queries
 from monitor.fetch.job import Fetched, Stuck, Visit
 
 if TYPE_CHECKING:
-    from monitor.fetch.steps import Steps
+    from monitor.fetch.browser.steps import Steps
 
 _FIRST_PAUSE = 900  # seconds after a refused login. It doubles each time
 _LONGEST_PAUSE = 86400
@@ -35,7 +35,9 @@ class Account:
         self.turn = asyncio.Lock()
 
     async def require(self, visit: Visit) -> None:
-        is_marked = await sandbox.run(looks.shows, Visit(visit.page), self.login.logged_in)  # even in a closed menu
+        is_marked = await sandbox.run(
+            page_queries.shows, Visit(visit.page), self.login.logged_in
+        )  # even in a closed menu
         if visit.traffic.unauthorized or not is_marked:
             raise LoggedOut
 

@@ -7,14 +7,14 @@ from urllib.parse import urlsplit
 from monitor import sandbox
 from monitor.config.site import Site
 from monitor.errors import PageError
-from monitor.fetch import looks
+from monitor.fetch import page_queries
 from monitor.fetch.http import HttpReader
-from monitor.fetch.job import NEXT_PAGE, Fetched, Job, Sighting, Visit
-from monitor.fetch.looks import Found, Listing
-from monitor.induce.controls import Control
+from monitor.fetch.job import NEXT_PAGE, Fetched, Job, SeenControl, Visit
+from monitor.fetch.page_queries import Found, Listing
+from monitor.induce.control_repair import Control
 
 if TYPE_CHECKING:
-    from monitor.fetch.browsing import BrowserReader
+    from monitor.fetch.browser.page_reader import BrowserReader
 
 UNSETTLED = "the results were still changing when time ran out"
 GONE = (404, 410)
@@ -120,10 +120,10 @@ class Paging:
 
     async def _list(self, visit: Visit, threshold: float | None) -> Listing:
         """The last page lacks the control, so only on the first is another looked for."""
-        listing = await sandbox.run(looks.listing_of, visit, self._job.records, self._control, threshold)
+        listing = await sandbox.run(page_queries.listing_of, visit, self._job.records, self._control, threshold)
         if listing.next and not self._seen and (signature := listing.next.located.signature):
             mend = listing.next.located.mend
-            self._fetched.sightings.append(Sighting(NEXT_PAGE, str(self._site.next_page), signature, mend))
+            self._fetched.seen_controls.append(SeenControl(NEXT_PAGE, str(self._site.next_page), signature, mend))
             if mend and not mend.objection:
                 self._control = Control(mend.selector, signature)
         return listing

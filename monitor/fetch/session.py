@@ -10,21 +10,21 @@ from monitor import sandbox
 from monitor.config.secrets import Secrets
 from monitor.config.site import Site
 from monitor.errors import Blocked, Gone, PageError
-from monitor.fetch import looks
-from monitor.fetch.addresses import Boundary
+from monitor.fetch import page_queries
 from monitor.fetch.cookies import Cookies
-from monitor.fetch.gate import Gate
 from monitor.fetch.http import HttpClient, HttpReader
 from monitor.fetch.job import Fetched, Job, Stuck, Visit, are_as_before
 from monitor.fetch.login import Account, LoggedOut
-from monitor.fetch.pacing import Pace
 from monitor.fetch.paging import GONE, UNSETTLED, Paging
-from monitor.fetch.robots import Robots
+from monitor.fetch.policy.addresses import Boundary
+from monitor.fetch.policy.gate import Gate
+from monitor.fetch.policy.pacing import Pace
+from monitor.fetch.policy.robots import Robots
 
 if TYPE_CHECKING:
-    from monitor.fetch.browser import SiteBrowser
-    from monitor.fetch.browsing import BrowserReader
-    from monitor.fetch.chromium import Chromium
+    from monitor.fetch.browser.chromium import Chromium
+    from monitor.fetch.browser.context import SiteBrowser
+    from monitor.fetch.browser.page_reader import BrowserReader
 
 Run = Callable[[Job, Pace], Awaitable[Fetched]]
 _WALL_STATUSES = (401, 403, 429, 503)
@@ -100,7 +100,7 @@ class Session:
         fetched.resources = (*reader.resources, *(each for each in now if each.kind != "page"))
 
     async def _in_browser(self, job: Job, gate: Gate, fetched: Fetched) -> None:
-        from monitor.fetch.browser import SiteBrowser  # Playwright takes a tenth of a second to import
+        from monitor.fetch.browser.context import SiteBrowser  # Playwright takes a tenth of a second to import
 
         self._browser = self._browser or SiteBrowser(
             self._chromium(), self._site, self._memory.cookies, self._permit, self._boundary.require_inside
@@ -119,13 +119,13 @@ class Session:
             await self._browser.share_cookies()
 
     def _reader(self, job: Job, gate: Gate) -> "aclosing[BrowserReader]":
-        from monitor.fetch.browsing import BrowserReader
+        from monitor.fetch.browser.page_reader import BrowserReader
 
         assert self._browser
         return aclosing(BrowserReader(self._browser, gate, job, visibility=bool(self._site.next_page)))
 
     async def _search(self, job: Job, gate: Gate, fetched: Fetched) -> None:
-        from monitor.fetch.steps import Steps
+        from monitor.fetch.browser.steps import Steps
 
         url, form = self._start(job)
         async with self._reader(job, gate) as reader:
@@ -152,7 +152,7 @@ class Session:
         status = first.page.status
         if status < 400 or status in (401, 403):
             await self._require_login(first)
-        wall = await sandbox.run(looks.wall_of, first.page) if status in _WALL_STATUSES else None
+        wall = await sandbox.run(page_queries.wall_of, first.page) if status in _WALL_STATUSES else None
         if status >= 400 and not wall:
             raise (Gone if status in GONE else PageError)(f"the server answered HTTP {status}")
         return status < 400
@@ -162,7 +162,7 @@ class Session:
             await self._memory.account.require(visit)
 
     async def _log_in(self, job: Job, gate: Gate, fetched: Fetched, logins_before: int) -> None:
-        from monitor.fetch.steps import Steps
+        from monitor.fetch.browser.steps import Steps
 
         account = self._memory.account
         assert account and self._browser

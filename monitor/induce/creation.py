@@ -12,18 +12,18 @@ from monitor.extract.records import extract, find
 from monitor.extract.shapes import look_of, plain
 from monitor.extract.surroundings import names_of
 from monitor.extract.wrapper import Field, Layout, Selector
-from monitor.induce.annotators import Annotator
-from monitor.induce.column import WHOLE, Column
-from monitor.induce.creation_briefs import DiscoveryBrief, LearningBrief
-from monitor.induce.field_selectors import field_selector
-from monitor.induce.lists import Group, without_ads
+from monitor.induce.candidates.column import WHOLE, Column
+from monitor.induce.candidates.key_phrases import key_phrases, ranked_phrases
+from monitor.induce.candidates.lists import Group, without_ads
+from monitor.induce.creation_tasks import DiscoveryTask, LearningTask
+from monitor.induce.features.roles import type_of
+from monitor.induce.labels.annotators import Annotator
+from monitor.induce.labels.single_item import labels_the_headline, learn_single
 from monitor.induce.model import Features, logistic, logit, score, shipped_weights
-from monitor.induce.phrases import key_phrases, ranked_phrases
+from monitor.induce.page_index import PageIndex
 from monitor.induce.ranking import Ranking, Reading
-from monitor.induce.record_selectors import record_selector
-from monitor.induce.roles import type_of
-from monitor.induce.single import labels_the_headline, learn_single
-from monitor.induce.survey import Survey
+from monitor.induce.selectors.field_selector import field_selector
+from monitor.induce.selectors.record_selector import record_selector
 
 CONFIDENT = 0.6  # lower than a repair needs, because a person is there to see the records
 _FIELD_NAMES = re.compile(
@@ -48,15 +48,15 @@ def discover(
 ) -> Iterator[tuple[str, Creation | None]]:
     """A wrapper for each site. `seen` has the titles that sites with working wrappers give."""
     can_compare = len(sites) > 1 or bool(seen)
-    phrases = {name: set(key_phrases(Survey.of(sites[name])).values()) if can_compare else set() for name in sites}
+    phrases = {name: set(key_phrases(PageIndex.of(sites[name])).values()) if can_compare else set() for name in sites}
     ranks = ranked_phrases([*phrases.values(), map(plain, seen)])
     titles = set(map(plain, seen))
     for name in sorted(sites, key=lambda name: -sum(ranks[phrase] - 1 for phrase in phrases[name])):
         shared = titles | {phrase for phrase in phrases[name] if ranks[phrase] > 1}
-        survey = Survey.of(sites[name], {text for text in shared if len(text) > 7})
-        creation = create(DiscoveryBrief(survey, shipped_weights(), ranks), (locales or {}).get(name))
+        index = PageIndex.of(sites[name], {text for text in shared if len(text) > 7})
+        creation = create(DiscoveryTask(index, shipped_weights(), ranks), (locales or {}).get(name))
         if creation and creation.confidence >= CONFIDENT:
-            found = {plain(text) for text in extract(creation.layout, survey.page).texts("title")}
+            found = {plain(text) for text in extract(creation.layout, index.page).texts("title")}
             ranks.update(found - phrases[name])
             titles |= found
         yield name, creation
@@ -68,22 +68,22 @@ def learn(
     single: bool = False,
     locale: str | None = None,
 ) -> Creation | None:
-    brief = LearningBrief(Survey.of(pages), shipped_weights(), annotators)
-    listed = None if single else create(brief, locale)
-    if listed is None and (missing := [name for name, each in brief.labels.items() if not each.nodes]):
+    task = LearningTask(PageIndex.of(pages), shipped_weights(), annotators)
+    listed = None if single else create(task, locale)
+    if listed is None and (missing := [name for name, each in task.labels.items() if not each.nodes]):
         raise Unlabelled(f"nothing on the pages matches what was given for {missing[0]}")
-    is_item = single or any(map(labels_the_headline, brief.labels.values()))
-    fields = learn_single(brief.labels, locale) if listed is None or (is_item and listed.confidence < 0.95) else None
+    is_item = single or any(map(labels_the_headline, task.labels.values()))
+    fields = learn_single(task.labels, locale) if listed is None or (is_item and listed.confidence < 0.95) else None
     if fields is None:
         return listed
     return Creation(Layout(record=Selector(xpath="/html"), fields=fields), 1.0 if is_item else 0.5, {})
 
 
-def create(brief: DiscoveryBrief, locale: str | None = None) -> Creation | None:
-    ranking = Ranking(brief, brief.weights)
-    groups = ranking.shortlist(brief.groups())
+def create(task: DiscoveryTask, locale: str | None = None) -> Creation | None:
+    ranking = Ranking(task, task.weights)
+    groups = ranking.shortlist(task.groups())
     readings = ranking.rank(dict.fromkeys(_organic(group) for group in groups))
-    return next(filter(None, (_written(brief, reading, locale) for reading in readings[:3])), None)
+    return next(filter(None, (_written(task, reading, locale) for reading in readings[:3])), None)
 
 
 def _organic(group: Group) -> Group:
@@ -91,14 +91,14 @@ def _organic(group: Group) -> Group:
     return rest if len(rest) > len(group) / 2 else group
 
 
-def _written(brief: DiscoveryBrief, reading: Reading, locale: str | None) -> Creation | None:
+def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creation | None:
     chances = {name: reading.chance_of(name, column) for name, column in reading.columns.items() if column}
     columns = {
         name: column
         for name, column in reading.columns.items()
-        if column and (name in brief.needed or chances[name] > SURE_ENOUGH)
+        if column and (name in task.needed or chances[name] > SURE_ENOUGH)
     }
-    if brief.choice == "discover":
+    if task.choice == "discover":
         if "snippet" in columns and any(columns["snippet"].holds(other) for other in columns.values()):
             del columns["snippet"]  # it is the whole record
         columns |= _named_columns(reading, columns)
@@ -109,23 +109,23 @@ def _written(brief: DiscoveryBrief, reading: Reading, locale: str | None) -> Cre
     fields = {
         name: field
         for name, field in written
-        if field and (name in brief.needed or _keeps_its_kind(name, field, reading.group))
+        if field and (name in task.needed or _keeps_its_kind(name, field, reading.group))
     }
-    for name, labels in brief.labels.items() if isinstance(brief, LearningBrief) else ():
+    for name, labels in task.labels.items() if isinstance(task, LearningTask) else ():
         if name in fields:
             fields[name] = _by_pattern(fields[name], columns[name], labels.annotator.patterns)
-    record = record_selector(reading.group, brief.survey)
-    required = brief.needed if brief.choice == "learn" else ["title"]
+    record = record_selector(reading.group, task.index)
+    required = task.needed if task.choice == "learn" else ["title"]
     if record is None or not fields.keys() >= set(required):
         return None
-    sure = math.prod(chances[name] for name in brief.needed if name in fields)
+    sure = math.prod(chances[name] for name in task.needed if name in fields)
     features = {
         "base.found": 1.0,
         "chance.all": logit(reading.chance * sure),
         "list.few": len(reading.group) < 4,
-        "fields.lost": not fields.keys() >= set(brief.needed),
+        "fields.lost": not fields.keys() >= set(task.needed),
     }
-    confidence = logistic(score(brief.weights[f"{brief.choice} confidence"], features))
+    confidence = logistic(score(task.weights[f"{task.choice} confidence"], features))
     return Creation(Layout(record=record, fields=fields), confidence, features)
 
 
@@ -152,7 +152,7 @@ def _named_columns(reading: Reading, taken: Mapping[str, Column]) -> dict[str, C
             name = "_".join(re.findall(r"\w+", column.header.lower()))[:30]
         else:
             own = _FIELD_NAMES.search(names_of(column.first.element).lower())
-            name = own[1] if own and column.take == WHOLE and not column.profile["parts"] else ""
+            name = own[1] if own and column.part == WHOLE and not column.profile["parts"] else ""
         others = [other for other in (*taken.values(), *found.values()) if not other.is_address]
         is_new = not any(column.cell_set & other.cell_set or column.holds(other) for other in others)
         if (

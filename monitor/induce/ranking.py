@@ -11,14 +11,14 @@ from operator import itemgetter
 from typing import Protocol
 
 from monitor.extract.records import find
-from monitor.extract.signature import located
 from monitor.extract.wrapper import Field
-from monitor.induce.column import Column, Cut
-from monitor.induce.columns import Columns
-from monitor.induce.derived import joined_prices, pieces_of
-from monitor.induce.lists import Group, overlap
+from monitor.induce.candidates.column import Column, Cut
+from monitor.induce.candidates.derived import joined_prices, pieces_of
+from monitor.induce.candidates.finder import ColumnFinder
+from monitor.induce.candidates.lists import Group, overlap
 from monitor.induce.model import Features, Weights, score, softmax
-from monitor.induce.survey import Node, Survey
+from monitor.induce.page_index import Node, PageIndex
+from monitor.signature.observation import located
 
 SHORTLIST = 8  # lists whose columns are read
 SAMPLE = 12  # records of each that are read
@@ -41,13 +41,13 @@ class Target(Protocol):
     def features(self, column: Column, leads: Mapping[str, Column]) -> Features: ...
 
 
-class Brief(Protocol):
+class Task(Protocol):
     """What is looked for on a page, and the evidence for it."""
 
     @property
     def choice(self) -> str: ...
     @property
-    def survey(self) -> Survey: ...
+    def index(self) -> PageIndex: ...
     @property
     def targets(self) -> Sequence[Target]: ...
     @property
@@ -132,14 +132,14 @@ def presence_of(best: Features, its_score: float, usual_fill: float) -> Features
 
 
 class Ranking:
-    def __init__(self, brief: Brief, weights: Weights) -> None:
-        self.brief = brief
+    def __init__(self, task: Task, weights: Weights) -> None:
+        self.task = task
         self.weights = weights
-        self._columns = Columns(brief.survey)
+        self._columns = ColumnFinder(task.index)
 
     def shortlist(self, groups: Iterable[Group]) -> list[Group]:
-        weights = self.weights[f"{self.brief.choice} outline"]
-        scores = {group: score(weights, self.brief.outline(group)) for group in groups}
+        weights = self.weights[f"{self.task.choice} outline"]
+        scores = {group: score(weights, self.task.outline(group)) for group in groups}
         best = heapq.nlargest(SHORTLIST, scores, key=scores.__getitem__)
         return [group for group in best if scores[group] > scores[best[0]] - _HOPELESS]
 
@@ -148,22 +148,22 @@ class Ranking:
         readings = [self.read(group) for group in groups]
         for reading in readings:
             reading.features = self._features(reading, readings)
-        weights = self.weights[f"{self.brief.choice} list"]
-        chances = softmax([score(weights, each) for each in [*(r.features for r in readings), self.brief.nothing()]])
+        weights = self.weights[f"{self.task.choice} list"]
+        chances = softmax([score(weights, each) for each in [*(r.features for r in readings), self.task.nothing()]])
         for reading in readings:
             reading.chance = sum(chance for other, chance in zip(readings, chances) if _same_records(reading, other))
         return [reading for _, reading in sorted(zip(chances, readings), key=lambda pair: -pair[0])]
 
     def columns_of(self, group: Group) -> list[Column]:
-        sample = self.brief.sample(group)
-        whole_page = group == (self.brief.survey.root,)
+        sample = self.task.sample(group)
+        whole_page = group == (self.task.index.root,)
         columns = self._columns.of_page() if whole_page else self._columns.of_list(sample, group)
         by_cells = {column.cells: column for column in columns}
-        for name, selector in self.brief.present.items():
+        for name, selector in self.task.present.items():
             cells = tuple(located(find(selector, record.element)) for record in sample)
             if any(cells):
-                by_cells.setdefault(cells, Column(self.brief.survey, sample, cells)).kept_for.add(name)
-        for derived in chain(joined_prices(columns), *(pieces_of(column, self.brief.cuts) for column in columns)):
+                by_cells.setdefault(cells, Column(self.task.index, sample, cells)).kept_for.add(name)
+        for derived in chain(joined_prices(columns), *(pieces_of(column, self.task.cuts) for column in columns)):
             same = by_cells.setdefault(derived.cells, derived)
             same.halves = same.halves or derived.halves
         return list(by_cells.values())
@@ -172,7 +172,7 @@ class Ranking:
         columns = self.columns_of(group)
         options: dict[str, list[Option]] = {}
         leads: dict[str, Column] = {}  # the best column of each field so far
-        for target in self.brief.targets:
+        for target in self.task.targets:
             options[target.name] = self._options(target, columns, leads)
             if best := next((option.column for option in options[target.name] if option.column), None):
                 leads[target.name] = best
@@ -188,19 +188,19 @@ class Ranking:
         return sorted([*options, absent], key=lambda option: -option.score)
 
     def _features(self, reading: Reading, rivals: list[Reading]) -> Features:
-        strengths = [self._strength(reading, target) for target in self.brief.targets]
-        usual = sum(target.fill for target in self.brief.targets) or 1
+        strengths = [self._strength(reading, target) for target in self.task.targets]
+        usual = sum(target.fill for target in self.task.targets) or 1
         complete = self._complete(reading)
         sound = complete * len(reading.group)
         near = [rival for rival in rivals if overlap(reading.group, rival.group) > 0.5]
         fullest = max(self._complete(rival) * len(rival.group) for rival in near)
         return {
-            **self.brief.outline(reading.group),
-            **self.brief.structure(reading.group),
-            "fields.mean": sum(s * target.fill for s, target in zip(strengths, self.brief.targets)) / usual,
+            **self.task.outline(reading.group),
+            **self.task.structure(reading.group),
+            "fields.mean": sum(s * target.fill for s, target in zip(strengths, self.task.targets)) / usual,
             "fields.first": strengths[0],
             "fields.short_of_best": max(map(self._harvest, near)) - self._harvest(reading),
-            "fields.found": sum(t.fill for t in self.brief.targets if reading.columns[t.name]) / usual,
+            "fields.found": sum(t.fill for t in self.task.targets if reading.columns[t.name]) / usual,
             "fields.complete": complete,
             "fields.all_complete": complete == 1,
             "fields.left_out": 1 - sound / fullest if fullest else 1,
@@ -208,7 +208,7 @@ class Ranking:
 
     def _harvest(self, reading: Reading) -> float:
         """How many good values it gives, as a logarithm."""
-        columns = ((target, reading.columns[target.name]) for target in self.brief.targets)
+        columns = ((target, reading.columns[target.name]) for target in self.task.targets)
         per_record = sum(self._strength(reading, t) ** 0.5 * column.profile.fill for t, column in columns if column)
         return math.log1p(per_record * len(reading.group))
 
@@ -220,7 +220,7 @@ class Ranking:
 
     def _complete(self, reading: Reading) -> float:
         """The share of records that have every field that records nearly always have."""
-        needed = [column for t in self.brief.targets if t.fill > 0.9 and (column := reading.columns[t.name])]
+        needed = [column for t in self.task.targets if t.fill > 0.9 and (column := reading.columns[t.name])]
         rows = list(zip(*(column.cells for column in needed)))
         return sum(map(all, rows)) / len(rows) if rows else 0.0
 

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 
 from monitor.extract.page import Page
 from monitor.extract.records import extract, select
-from monitor.extract.signature import Signature
-from monitor.extract.verify import Problem, Weight, worst
 from monitor.extract.wrapper import Field, Layout
-from monitor.induce.brief import RepairBrief
-from monitor.induce.column import Column
-from monitor.induce.field_selectors import field_selector
-from monitor.induce.lists import without_ads
+from monitor.induce.candidates.column import Column
+from monitor.induce.candidates.lists import without_ads
 from monitor.induce.model import Features, Weights, logistic, logit, score, shipped_weights
 from monitor.induce.ranking import Option, Ranking, Reading, agree
-from monitor.induce.record_selectors import record_selector
+from monitor.induce.repair_task import RepairTask
+from monitor.induce.selectors.field_selector import field_selector
+from monitor.induce.selectors.record_selector import record_selector
+from monitor.signature.layout import Signature
 
 SURE_OF_A_PRICE = 0.75  # a wrong price sets off alerts, so less than this leaves it null
 HOPELESS = 0.03  # a list that is less likely than this is not worth a person's look
@@ -45,23 +44,27 @@ def repair(
     layout: Layout,
     signature: Signature,
     threshold: float,
-    problems: list[Problem],
+    faulty: Collection[str | None] = (),
+    suspects: Collection[str | None] | None = None,
     weights: Weights | None = None,
 ) -> Candidate | None:
-    """The best layout for the page. Short of a fault, only what has a problem may change."""
-    brief = RepairBrief(page, layout, signature, [p.field for p in problems if p.weight is Weight.FAULT])
-    suspects = None if worst(problems) == Weight.FAULT else {problem.field for problem in problems}
-    if not brief.targets:
+    """The best layout for the page.
+
+    Parts of a layout go by their field's name, and the record selector by None. The faulty ones are known to be wrong.
+    Where suspects are named, nothing else may change.
+    """
+    task = RepairTask(page, layout, signature, faulty)
+    if not task.targets:
         return None
-    ranking = Ranking(brief, weights or shipped_weights())
+    ranking = Ranking(task, weights or shipped_weights())
     if signature.single or (suspects is not None and None not in suspects):
-        readings = [ranking.read(brief.kept)] if brief.kept else []
+        readings = [ranking.read(task.kept)] if task.kept else []
     else:
-        groups = ranking.shortlist(brief.groups())
+        groups = ranking.shortlist(task.groups())
         groups = groups if signature.ads else list(filter(None, dict.fromkeys(map(without_ads, groups))))
         readings = ranking.rank(groups)
     drafts = (
-        _Draft(brief, reading, ranking.weights, suspects).finish(threshold)
+        _Draft(task, reading, ranking.weights, suspects).finish(threshold)
         for reading in readings[:3]
         if reading.chance > HOPELESS
     )
@@ -71,15 +74,15 @@ def repair(
 class _Draft:
     """Turns a reading into selectors, keeping each present one that still gives the same values."""
 
-    def __init__(self, brief: RepairBrief, reading: Reading, weights: Weights, suspects: Collection[str | None] | None):
-        self.brief, self.reading, self.weights = brief, reading, weights
+    def __init__(self, task: RepairTask, reading: Reading, weights: Weights, suspects: Collection[str | None] | None):
+        self.task, self.reading, self.weights = task, reading, weights
         self.names = [name for name in reading.options if suspects is None or None in suspects or name in suspects]
         self.chances = {name: reading.chance_of(name, reading.columns[name]) for name in self.names}
 
     def finish(self, threshold: float) -> Candidate | None:
-        brief, reading = self.brief, self.reading
-        keeps_records = reading.group == brief.kept and bool(select(brief.layout.record, brief.survey.page.root))
-        record = brief.layout.record if keeps_records else record_selector(reading.group, brief.survey)
+        task, reading = self.task, self.reading
+        keeps_records = reading.group == task.kept and bool(select(task.layout.record, task.index.page.root))
+        record = task.layout.record if keeps_records else record_selector(reading.group, task.index)
         if record is None:
             return None
         found = {name: field for name in self.names if (field := self._selector(name))}
@@ -88,23 +91,23 @@ class _Draft:
         while self._confidence(sure) < threshold and len(sure) > 1 + len(self.names) / 2:
             del sure[min(sure, key=self.chances.__getitem__)]
         found = sure if self._confidence(sure) >= threshold else found
-        lost = {name: brief.layout.fields[name].model_copy(update={"lost": True}) for name in self.names}
-        layout = Layout(record=record, fields=brief.layout.fields | lost | found)
-        if not extract(layout, brief.survey.page).rows:
+        lost = {name: task.layout.fields[name].model_copy(update={"lost": True}) for name in self.names}
+        layout = Layout(record=record, fields=task.layout.fields | lost | found)
+        if not extract(layout, task.index.page).rows:
             return None
         return Candidate(
             layout=layout,
             confidence=self._confidence(found),
             list_chance=reading.chance,
-            similarity=brief.record_similarity(reading.group),
+            similarity=task.record_similarity(reading.group),
             known_share=reading.features.get("known.records", 0.0),
             fields={name: self._finding(name) for name in self.names},
             features=self._features(found),
         )
 
     def _selector(self, name: str) -> Field | None:
-        column, present = self.reading.columns[name], self.brief.layout.fields[name]
-        is_price = any(target.name == name and target.is_price for target in self.brief.targets)
+        column, present = self.reading.columns[name], self.task.layout.fields[name]
+        is_price = any(target.name == name and target.is_price for target in self.task.targets)
         if column is None or (
             is_price and self.chances[name] < SURE_OF_A_PRICE and not self._option(name).features["base.kept"]
         ):

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, StrictUndefined, TemplateError
 
-from monitor.report.changes import ChangeEntry, is_web_link, tally
+from monitor.clock import now
+from monitor.report.change_entries import ChangeEntry, is_web_link, tally
 from monitor.report.times import from_now, local_time
-from monitor.report.wrappers import WrapperReport
-from monitor.store.database import now
+from monitor.report.wrapper_report import WrapperReport
 from monitor.store.files import shipped, write_whole
 from monitor.store.workspace import Workspace
 

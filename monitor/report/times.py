@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from monitor.store.database import now
+from monitor.clock import now
 
 _UNITS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
 

@@ -3,8 +3,9 @@
 import sys
 from datetime import datetime
 
+from monitor.clock import stamp
 from monitor.extract.page import Page
-from monitor.store.database import Database, Row, stamp
+from monitor.store.database import Database, Row
 
 
 class Log:

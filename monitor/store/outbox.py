@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from monitor.store.database import Database, Row, as_json, now, stamp
+from monitor.clock import now, stamp
+from monitor.store.database import Database, Row, as_json
 
 FIRST_RETRY = timedelta(seconds=30)
 LONGEST_RETRY = timedelta(hours=1)

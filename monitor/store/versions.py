@@ -14,10 +14,11 @@ from typing import Literal
 from pydantic import TypeAdapter, ValidationError
 
 from monitor import toml_files
+from monitor.clock import stamp
 from monitor.errors import RecordmonError, UsageError
-from monitor.extract.signature import Signature, signature_for
 from monitor.extract.wrapper import Wrapper
-from monitor.store.database import Database, Row, stamp
+from monitor.signature.layout import Signature, signature_for
+from monitor.store.database import Database, Row
 from monitor.store.files import write_whole
 from monitor.store.wrapper_text import parse_wrapper
 
@@ -157,7 +158,7 @@ class Versions:
         return load_signatures(row["layouts"]) if row else []
 
     def refresh(self, version: Version, signature: Signature) -> None:
-        """Take in what a healthy check has learned of one layout."""
+        """ValuePart in what a healthy check has learned of one layout."""
         earlier = self.signatures(version)
         signatures = signatures_for(version.wrapper, [signature, *earlier])
         self._store(version, signatures)

@@ -6,14 +6,14 @@ from typing import Self
 from filelock import AsyncFileLock
 
 from monitor.config import Config
-from monitor.store.browsing import Browsing
-from monitor.store.controls import ControlSignatures
+from monitor.store.control_signatures import ControlSignatures
 from monitor.store.database import Database
-from monitor.store.items import Items
+from monitor.store.followed_pages import Items
+from monitor.store.listings import Listings
 from monitor.store.log import Log
 from monitor.store.outbox import Outbox
-from monitor.store.records import Records
-from monitor.store.shortcuts import Shortcuts
+from monitor.store.record_states import Records
+from monitor.store.shortcut_states import Shortcuts
 from monitor.store.versions import Versions
 
 
@@ -28,7 +28,7 @@ class Workspace:
         self.records = Records(self.db)
         self.outbox = Outbox(self.db)
         self.controls = ControlSignatures(self.db, self.folder / "wrappers")
-        self.browsing = Browsing(self.db)
+        self.listings = Listings(self.db)
         self.items = Items(self.db)
         self.shortcuts = Shortcuts(self.db)
 

@@ -17,7 +17,7 @@ from monitor import toml_files
 from monitor.config.settings import Web
 from monitor.store.files import write_whole
 from monitor.store.workspace import Workspace
-from monitor.web.errors import error_page
+from monitor.web.error_pages import error_page
 from monitor.web.service import see
 
 LARGEST_BODY = 200_000

@@ -10,9 +10,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from monitor import sandbox
-from monitor.check.creating import Draft, discovered, fetch_samples, install, seen_elsewhere
 from monitor.errors import RecordmonError, UsageError
-from monitor.new_site import NewSite
+from monitor.manage.drafts import Draft, discovered, fetch_samples, install, seen_elsewhere
+from monitor.manage.new_site import NewSite
 from monitor.store.workspace import Workspace
 from monitor.web.service import form_of, page, see, service_of, site_path, workspace_of
 

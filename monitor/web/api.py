@@ -10,7 +10,7 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_late
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
-from monitor.overview import searches, summed_up
+from monitor.report.standing import searches, summed_up
 from monitor.store.database import Row
 from monitor.web.service import LARGEST_ID, Service, number_in, service_of, site_of, workspace_of
 
@@ -34,7 +34,7 @@ async def status(request: Request) -> Response:
 
 async def records(request: Request) -> Response:
     asked, limit = request.query_params, number_in(request, "limit", 100, _MOST_ROWS)
-    rows, total = workspace_of(request).browsing.records(
+    rows, total = workspace_of(request).listings.records(
         site_of(request), asked.get("keyword"), asked.get("q", ""), None, False, limit, number_in(request, "offset", 0)
     )
     return JSONResponse({"total": total, "records": [_entry(row, "since") for row in rows]})
@@ -44,7 +44,7 @@ async def changes(request: Request) -> Response:
     """The newest first or, with `after`, the oldest first, so that a poller misses none."""
     after = number_in(request, "after", 0) if "after" in request.query_params else None
     limit, before = number_in(request, "limit", 100, _MOST_ROWS), number_in(request, "before", LARGEST_ID)
-    rows = workspace_of(request).browsing.changes(site_of(request), limit, before, after)
+    rows = workspace_of(request).listings.changes(site_of(request), limit, before, after)
     entries = [_entry(row, "at", "kind") | {"fields": json.loads(row["fields"] or "{}")} for row in rows]
     return JSONResponse({"changes": entries})
 

@@ -6,7 +6,7 @@ from operator import itemgetter
 from starlette.requests import Request
 from starlette.responses import Response
 
-from monitor.overview import summed_up
+from monitor.report.standing import summed_up
 from monitor.web.charts import sparkline
 from monitor.web.service import PAGE_SIZE, number_in, page, service_of
 
@@ -20,7 +20,7 @@ async def overview(request: Request) -> Response:
     number = max(1, number_in(request, "page", 1, 10**6))
     shown = listed[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
     for site in shown:
-        site["sparkline"] = sparkline(workspace.browsing.counts(site["site"], settings.sites[site["site"]].searches))
+        site["sparkline"] = sparkline(workspace.listings.counts(site["site"], settings.sites[site["site"]].searches))
     return page(
         request,
         "overview",

@@ -8,10 +8,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from monitor.check import amending, wrappers
 from monitor.extract.wrapper import Field
+from monitor.manage import corrections, proposals, rolling_back
 from monitor.report.reports import Reports
-from monitor.report.wrappers import Samples, control_rows, selector_rows
+from monitor.report.wrapper_report import Samples, control_rows, selector_rows
 from monitor.store.database import Row
 from monitor.store.wrapper_text import parse_wrapper
 from monitor.web.service import form_of, number_in, page, see, service_of, site_path, whole_number, workspace_of
@@ -19,7 +19,7 @@ from monitor.web.service import form_of, number_in, page, see, service_of, site_
 
 async def show(request: Request) -> Response:
     workspace, repair = workspace_of(request), _repair(request)
-    before, is_open = workspace.versions.by_id(repair["from_version_id"]), amending.is_open(workspace, repair)
+    before, is_open = workspace.versions.by_id(repair["from_version_id"]), corrections.is_open(workspace, repair)
     after = parse_wrapper(repair["wrapper"]) if repair["wrapper"] else None
     selectors = selector_rows(before.wrapper, after) + (control_rows(before.wrapper, after) if after else [])
     samples = Samples.of(repair["samples"])
@@ -42,7 +42,7 @@ async def show(request: Request) -> Response:
 
 async def offer_columns(request: Request) -> Response:
     repair, name = _repair(request), request.query_params.get("field", "")
-    choices = await amending.choices(workspace_of(request), repair, name)
+    choices = await corrections.choices(workspace_of(request), repair, name)
     before = [text for record in Samples.of(repair["samples"]).before if (text := record.raw.get(name))]
     return page(request, "choose", repair=repair, name=name, choices=choices, before=before)
 
@@ -54,13 +54,13 @@ async def choose_column(request: Request) -> Response:
     except (KeyError, ValidationError):
         raise HTTPException(400, "Choose one of the columns.") from None
     async with workspace.site_lock(repair["site"]):
-        return see(f"/repairs/{await amending.amend(workspace, _repair(request), form.get('field', ''), field)}")
+        return see(f"/repairs/{await corrections.amend(workspace, _repair(request), form.get('field', ''), field)}")
 
 
 async def accept(request: Request) -> Response:
     service, repair = service_of(request), _repair(request)
     async with service.workspace.site_lock(repair["site"]):
-        wrappers.accept(service.workspace, repair["site"], repair["id"])
+        proposals.accept(service.workspace, repair["site"], repair["id"])
     await service.check_now(repair["owner"])
     return see(site_path(repair["owner"]))
 
@@ -68,7 +68,7 @@ async def accept(request: Request) -> Response:
 async def reject(request: Request) -> Response:
     workspace, repair = workspace_of(request), _repair(request)
     async with workspace.site_lock(repair["site"]):
-        wrappers.reject(workspace, repair["site"], repair["id"])
+        proposals.reject(workspace, repair["site"], repair["id"])
     return see(f"/repairs/{repair['id']}")
 
 
@@ -77,7 +77,7 @@ async def roll_back(request: Request) -> Response:
     wrapper, number = form.get("wrapper", ""), whole_number(form.get("to"), "to")
     owner = workspace.config.owner_of(wrapper)
     async with workspace.site_lock(wrapper):
-        wrappers.roll_back(workspace, wrapper, number)
+        rolling_back.roll_back(workspace, wrapper, number)
     return see(site_path(owner, f"/wrapper?of={quote(wrapper)}"))
 
 

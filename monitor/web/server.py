@@ -16,9 +16,9 @@ from starlette.routing import Route
 
 from monitor.config.settings import Web
 from monitor.errors import RecordmonError
-from monitor.web import adding, api, files, home, review, site
+from monitor.web import adding, api, downloads, home, review, site_pages
 from monitor.web.access import Guard, Keys
-from monitor.web.errors import error_page
+from monitor.web.error_pages import error_page
 from monitor.web.service import Service
 
 log = logging.getLogger(__name__)
@@ -26,17 +26,17 @@ _PAGES = {
     "/": home.overview,
     "/add": adding.ask,
     "/add/{draft}": adding.show,
-    "/sites/{site}": site.records,
-    "/sites/{site}/changes": site.changes,
-    "/sites/{site}/checks": site.checks,
-    "/sites/{site}/wrapper": site.versions,
-    "/sites/{site}/records/{id}": site.record,
-    "/sites/{site}/export/{subject}.{form}": files.export,
-    "/sites/{site}/feed.atom": files.feed,
+    "/sites/{site}": site_pages.records,
+    "/sites/{site}/changes": site_pages.changes,
+    "/sites/{site}/checks": site_pages.checks,
+    "/sites/{site}/wrapper": site_pages.versions,
+    "/sites/{site}/records/{id}": site_pages.record,
+    "/sites/{site}/export/{subject}.{form}": downloads.export,
+    "/sites/{site}/feed.atom": downloads.feed,
     "/repairs/{id}": review.show,
     "/repairs/{id}/choose": review.offer_columns,
-    "/repairs/{id}/page.txt": files.saved_page,
-    "/reports/{name}": files.report,
+    "/repairs/{id}/page.txt": downloads.saved_page,
+    "/reports/{name}": downloads.report,
     "/healthz": api.health,
     "/metrics": api.metrics,
     "/api/status": api.status,
@@ -46,7 +46,7 @@ _PAGES = {
 _ACTIONS = {
     "/add": adding.discover,
     "/add/{draft}": adding.save,
-    "/sites/{site}/check": site.check_now,
+    "/sites/{site}/check": site_pages.check_now,
     "/rollback": review.roll_back,
     "/repairs/{id}/accept": review.accept,
     "/repairs/{id}/reject": review.reject,

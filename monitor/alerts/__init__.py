@@ -1,0 +1,1 @@
+"""Telling people: incidents, conditions, messages and their delivery."""

@@ -1,0 +1,52 @@
+"""Changes of a wrapper that no check makes: a person's edit, an accepted proposal, a rollback. Hold the site's lock."""
+
+from pathlib import Path
+
+from monitor.alerts.messages import Alert, enqueue
+from monitor.report.reports import Reports
+from monitor.report.wrapper_report import WrapperReport, version_report
+from monitor.store.database import Row
+from monitor.store.versions import Version
+from monitor.store.workspace import Workspace
+
+
+def adopt(workspace: Workspace, site: str) -> Version:
+    """The wrapper file's version, with a report if a person has changed its selectors."""
+    before = workspace.versions.latest(site)
+    version = workspace.versions.sync(site)
+    if before and version.id != before.id and not same_selectors(before, version):
+        announce(workspace, version, version_report(workspace, before, version))
+    return version
+
+
+def announce(workspace: Workspace, version: Version, report: WrapperReport) -> str | None:
+    """Write a new version's report, and alert if nobody asked for the change. Returns the report's name."""
+    reports = Reports(workspace)
+    name = reports.write_wrapper_report(report)
+    workspace.db.update("versions", version.id, report=name)
+    if report.kind == "repaired":
+        detail = f"{' '.join(report.problems[:1])} Confidence {report.confidence:.2f}."
+        enqueue(
+            workspace,
+            Alert(
+                version.site,
+                "repaired",
+                detail,
+                [report.keyword],
+                advice=f"To undo: {report.command}",
+                html=reports.fragment(report),
+            ),
+            version.id,
+        )
+    return name
+
+
+def file_report(workspace: Workspace, repair: Row, version: Version | None, report: WrapperReport) -> Path | None:
+    """Write a repair attempt's report, and announce the version that it made."""
+    name = announce(workspace, version, report) if version else Reports(workspace).write_wrapper_report(report)
+    workspace.db.update("repairs", repair["id"], report=name)
+    return workspace.report_path(name)
+
+
+def same_selectors(a: Version, b: Version) -> bool:
+    return a.wrapper.model_dump() == b.wrapper.model_dump()

@@ -1,0 +1,35 @@
+"""`recordmon alerts test`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from monitor.cli.options import ConfigOption, open_workspace
+from monitor.errors import UsageError, did_you_mean
+
+if TYPE_CHECKING:
+    pass
+
+
+def test_alerts(
+    target: Annotated[str | None, typer.Argument(help="Only this target.")] = None, config: ConfigOption = None
+) -> None:
+    """Send a test message to each alert target."""
+    import asyncio
+
+    from monitor.alerts.delivery import send
+    from monitor.alerts.messages import Alert
+    from monitor.cli import output
+
+    with open_workspace(config) as workspace:
+        targets = workspace.config.settings.alerts
+        if target is not None and target not in targets:
+            raise UsageError(f"{workspace.config.path} has no alert target {target!r}{did_you_mean(target, targets)}")
+        if not targets:
+            raise UsageError(f'{workspace.config.path} has no alert targets; add [alerts.NAME] with url = "..."')
+        errors = []
+        for name in [target] if target else targets:
+            alert = Alert("recordmon", "test", f"Alerts reach the target {name}.")
+            errors.append(error := asyncio.run(send(workspace, name, [alert])))
+            output.say(output.safe("failed" if error else "ok"), name + (f": {error}" if error else ""))
+    raise typer.Exit(int(any(errors)))

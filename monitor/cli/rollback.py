@@ -1,0 +1,28 @@
+"""`recordmon rollback`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from monitor.cli.options import ConfigOption, SiteOption, locked, open_workspace, show_report
+
+if TYPE_CHECKING:
+    pass
+
+
+def rollback(
+    site: SiteOption,
+    to: Annotated[
+        int | None, typer.Option("--to", min=0, max=10**9, help="The version to go back to. [default: the one before]")
+    ] = None,
+    config: ConfigOption = None,
+) -> None:
+    """Put an earlier wrapper back, and withdraw what the later ones published."""
+    from monitor.cli import output
+    from monitor.manage.rolling_back import roll_back
+
+    with open_workspace(config, needs="none") as workspace:
+        workspace.config.owner_of(site)
+        version, withdrawn = locked(workspace, site, lambda: roll_back(workspace, site, to))
+        output.say(f"{site} has version {version.restores} of its wrapper back; {withdrawn} records were withdrawn.")
+        show_report(workspace, version)

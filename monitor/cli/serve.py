@@ -1,0 +1,21 @@
+"""`recordmon serve`."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from monitor.cli.options import ConfigOption, LogFormat, open_workspace
+
+if TYPE_CHECKING:
+    pass
+
+
+def serve(log_format: LogFormat = "text", config: ConfigOption = None) -> None:
+    """Check every site on its schedule and serve the dashboard, until stopped."""
+    import asyncio
+
+    from monitor.cli import logs, output
+    from monitor.serve.daemon import Daemon
+
+    with open_workspace(config, "serving", log_format) as workspace:
+        show = logs.log_outcome if log_format == "json" else partial(output.show_outcome, timed=True)
+        asyncio.run(Daemon(workspace, show).serve())

@@ -1,0 +1,21 @@
+"""`recordmon status`."""
+
+from typing import TYPE_CHECKING
+
+from monitor.cli.options import AnySiteOption, ConfigOption, JsonOption, open_workspace
+
+if TYPE_CHECKING:
+    pass
+
+
+def status(site: AnySiteOption = None, as_json: JsonOption = False, config: ConfigOption = None) -> None:
+    """Show how each search stands, and what is waiting."""
+    from monitor.cli import output, tables
+    from monitor.report.standing import searches
+
+    with open_workspace(config, needs="none") as workspace:
+        rows = list(searches(workspace, workspace.config.site_names(site)))
+        for row in rows if as_json else ():
+            output.say_json(row)
+        if not as_json:
+            tables.show_status(workspace, rows)

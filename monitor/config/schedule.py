@@ -1,0 +1,38 @@
+"""When a site is next due."""
+
+import random
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim
+
+from monitor.config.site import Site
+
+_LONGEST_DEFAULT_JITTER = 60
+
+
+def due_after(site: Site, moment: datetime) -> datetime:
+    if site.cron:
+        return next(CronSim(site.cron, moment.astimezone(ZoneInfo(site.timezone)))).astimezone(UTC)
+    return moment + timedelta(seconds=site.every)
+
+
+def jitter(site: Site) -> timedelta:
+    """A random wait, so that checks do not arrive like clockwork. A cron time is kept unless the site asks."""
+    usual = 0 if site.cron else min(site.every / 20, _LONGEST_DEFAULT_JITTER)
+    return timedelta(seconds=random.uniform(0, usual if site.jitter is None else site.jitter))
+
+
+def next_due(name: str, site: Site, last_checks: dict[tuple[str, str], Any]) -> datetime | None:
+    """By the log, so that a restart keeps the schedule. None for a site with a search that never ran."""
+    checks = [last_checks.get((name, keyword)) for keyword in site.searches]
+    starts = [check["started_at"] for check in checks if check]
+    return due_after(site, datetime.fromisoformat(min(starts))) if len(starts) == len(checks) else None
+
+
+def is_overdue(site: Site, due: datetime, now: datetime) -> bool:
+    """Later than a whole turn of its schedule, and than a slow run of all its pages could explain."""
+    pages = len(site.searches) * (site.max_pages if site.next_page else 1)
+    allowance = timedelta(seconds=600 + pages * (site.delay + site.timeout) + (site.jitter or 0))
+    return now > max(due + allowance, min(due_after(site, due), due + timedelta(hours=1)))

@@ -1,0 +1,1 @@
+"""Fetching in Chromium."""

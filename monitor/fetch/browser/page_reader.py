@@ -1,0 +1,142 @@
+"""One search's use of a tab: opening pages, acting on them and reading them."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+
+from playwright.async_api import ElementHandle, Error, Response
+
+from monitor.errors import PageError
+from monitor.extract.page import Page
+from monitor.fetch.browser.context import SiteBrowser
+from monitor.fetch.browser.frames import Dom, Looking, read_frame, script
+from monitor.fetch.browser.tab import Tab
+from monitor.fetch.job import Job, Resource, Visit
+from monitor.fetch.policy.addresses import require_web_address, without_login
+from monitor.fetch.policy.gate import Gate
+
+_NO_CONNECTION = re.compile("ERR_(?:CONNECTION|TIMED_OUT|EMPTY_RESPONSE|ADDRESS)")
+_SCREENSHOT_SECONDS = 5
+
+
+class BrowserReader:
+    def __init__(self, browser: SiteBrowser, gate: Gate, job: Job, visibility: bool) -> None:
+        self._browser, self.gate, self._job = browser, gate, job
+        self._for_records = Looking(job.records, visibility=visibility, all_frames=job.names_frames)
+        self._tab: Tab | None = None
+        self._dom: Dom | None = None
+        self._noted: Response | None = None
+        self._sound = True
+
+    @property
+    def tab(self) -> Tab:
+        assert self._tab
+        return self._tab
+
+    @property
+    def resources(self) -> tuple[Resource, ...] | None:
+        return self._tab.trace.resources if self._tab and self._tab.trace else None
+
+    async def open(self, url: str, form: str | None = None, looking: Looking | None = None) -> Visit:
+        async with self._guarded(), self.gate.request(url, prepare=self._browser.chromium.browser):
+            if self._tab is None:
+                self._tab = await self._browser.take_tab()
+                if self._job.trace and not form:
+                    self._tab.start_trace()
+            tab = self._tab
+            tab.document = None
+            if "#" in url:  # or else the browser may only scroll the page that it has
+                await tab.page.goto("about:blank")
+            tab.form = form
+            try:
+                await tab.page.goto(url, wait_until="commit")
+            except Error:
+                if self._status() < 400:  # an error status with no body counts as a network error
+                    raise
+                return self._answered(Visit(Page(without_login(url), "", self._job.keyword, self._status())))
+            return await self._read(looking or self._for_records)
+
+    async def read(self, looking: Looking | None = None) -> Visit:
+        """The page that the tab is on. Without a `looking`, once the last action has brought its records."""
+        async with self._guarded(), self.gate.deadline():
+            return await self._read(looking or replace(self._for_records, news=True))
+
+    @asynccontextmanager
+    async def acting(self, asks_the_site: bool = True, starts_search: bool = False) -> AsyncIterator[None]:
+        async with self._guarded(), self.gate.request() if asks_the_site else self.gate.deadline():
+            for frame in {place[0] for place in self._dom.places} if self._dom else ():
+                with suppress(Error):  # it may have gone
+                    await frame.evaluate(script("ready"), [list(self._job.records), starts_search])
+            yield
+
+    async def element(self, place: int) -> ElementHandle:
+        """The one that stood at this place in the page that was last read."""
+        assert self._dom
+        return await self._dom.element(place)
+
+    async def click(self, place: int) -> Visit:
+        async with self.acting():
+            await (await self.element(place)).click(timeout=1000 * self.gate.patience, no_wait_after=True)
+        return await self.read()
+
+    async def scroll(self, place: int | None) -> None:
+        """Until the element is at the top, or else to the page's end."""
+        async with self.acting():
+            if place is None:
+                await self.tab.page.evaluate("scrollTo({ top: 1e9, behavior: 'instant' })")
+            else:
+                await (await self.element(place)).evaluate("it => it.scrollIntoView({ behavior: 'instant' })")
+
+    async def screenshot(self, outline: str = "") -> bytes | None:
+        with suppress(Error, TimeoutError):  # a report without its picture is better than a failed check
+            async with asyncio.timeout(_SCREENSHOT_SECONDS):
+                if self._tab:
+                    await self._tab.page.evaluate(script("outline"), outline or "/..")
+                    return await self._tab.page.screenshot(type="jpeg", quality=70)
+        return None
+
+    async def aclose(self) -> None:
+        if self._tab:
+            await self._browser.give_back(self._tab, self._sound)
+
+    async def _read(self, looking: Looking) -> Visit:
+        tab = self.tab
+        self._dom = dom = await read_frame(tab.page.main_frame, looking, self.gate, self._browser.permit_frame)
+        if tab.refusal:
+            raise tab.refusal
+        if tab.page.url.startswith("chrome-error:"):
+            status = self._status()
+            raise PageError(f"the server answered HTTP {status}" if status >= 400 else "the page could not be loaded")
+        require_web_address(tab.page.url)
+        if tab.trace:
+            await tab.trace.collect(dom.live)
+        page = Page(without_login(tab.page.url), dom.xml, self._job.keyword, self._status(), live=True)
+        unseen = dom.unseen if looking.visibility else frozenset()
+        return self._answered(Visit(page, dom.settled, unseen, dom.traffic))
+
+    def _status(self) -> int:
+        return self.tab.document.status if self.tab.document else 200
+
+    def _answered(self, visit: Visit) -> Visit:
+        if (document := self.tab.document) and document is not self._noted:
+            self._noted = document
+            self.gate.answered(document.status, document.headers.get("retry-after"))
+        return visit
+
+    @asynccontextmanager
+    async def _guarded(self) -> AsyncIterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            self._sound, self._browser.chromium.in_doubt = False, True
+            if isinstance(error, PageError) or not isinstance(error, Exception):
+                raise
+            if self._tab and self._tab.refusal:
+                raise self._tab.refusal from None
+            # Playwright raises a bare Exception when its driver dies. Its further lines may quote what was typed.
+            message = re.sub(r"^\w+\.\w+: ", "", str(error).partition("\n")[0])
+            if _NO_CONNECTION.search(message):
+                self.gate.answered(503, None)
+            raise PageError(message) from None

@@ -1,0 +1,1 @@
+"""The lists and columns that a page offers."""

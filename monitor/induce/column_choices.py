@@ -1,0 +1,60 @@
+"""The columns that a person can choose among, where a repair took the wrong one for a field, or none."""
+
+from dataclasses import dataclass
+
+from monitor.extract.page import Page
+from monitor.extract.records import find
+from monitor.extract.values import is_readable
+from monitor.extract.wrapper import Field, Layout
+from monitor.induce.candidates.column import WHOLE, Column
+from monitor.induce.model import score, shipped_weights
+from monitor.induce.ranking import Ranking
+from monitor.induce.repair_task import RepairTask
+from monitor.induce.selectors.field_selector import field_selector
+from monitor.signature.layout import Signature
+
+MOST = 15
+_SAMPLES = 4
+
+
+@dataclass(frozen=True)
+class Choice:
+    field: Field
+    samples: tuple[str, ...]  # from the first records; "" where one has none
+    fill: float
+    is_present: bool
+
+
+def choices_for(page: Page, layout: Layout, signature: Signature, name: str) -> list[Choice]:
+    """The likeliest first. What a repair would rule out is offered too, since a person may know better."""
+    task, present = RepairTask(page, layout, signature), layout.fields[name]
+    if not (group := task.kept):
+        return []
+    target = next((target for target in task.targets if target.name == name), None)
+    is_address = target.is_address if target else present.type == "url"
+    columns = [each for each in Ranking(task, shipped_weights()).columns_of(group) if each.is_address == is_address]
+    likely = target.shortlist(columns) if target else []
+    scores = {each: score(shipped_weights()[target.choice], target.features(each, {})) for each in likely if target}
+
+    def is_present(column: Column) -> bool:
+        return name in column.kept_for and not present.lost
+
+    def rank(column: Column) -> tuple[float, ...]:
+        is_usable = is_readable(present.type, column.first.text, "en")
+        is_plain = column.part == WHOLE and len(column.first.element.xpath("*[normalize-space()]")) < 2
+        return is_present(column), is_usable, is_plain, scores.get(column, -1e9), len(column.cell_set)
+
+    found: dict[Column, Choice] = {}
+    for column in sorted(columns, key=rank, reverse=True)[: 4 * MOST]:
+        if len(found) < MOST and not any(_is_within(column, other) for other in found):
+            field = present if is_present(column) else field_selector(column, group, name, present.type)
+            if field:
+                cells = (find(field, record.element) for record in group[:_SAMPLES])
+                samples = tuple(cell.text[:200] if cell else "" for cell in cells)
+                found[column] = Choice(field, samples, len(column.cell_set) / len(column.cells), is_present(column))
+    return list(found.values())
+
+
+def _is_within(column: Column, other: Column) -> bool:
+    """It has no value that the other lacks."""
+    return all(not ours or ours == theirs for ours, theirs in zip(column.texts, other.texts))

@@ -1,0 +1,78 @@
+"""What can be said of a candidate list without reading its columns."""
+
+import math
+import re
+from itertools import islice, pairwise
+
+from monitor.extract.dom import lineage, spread
+from monitor.extract.surroundings import names_of
+from monitor.induce.candidates.lists import Group
+from monitor.induce.model import Features
+from monitor.induce.page_index import Node, PageIndex
+from monitor.induce.selectors.path_steps import hooks_of
+from monitor.signature.tree_matching import similarity, subtree
+
+_RECORD_WORDS = re.compile("result|hit|product|card|listing|item|entry|job|offer|post|article|record|row", re.I)
+_RESULTS_WORDS = re.compile("result|serp|listing|hits", re.I)
+
+
+def sizes_of(group: Group) -> list[int]:
+    """Of each record's text. Where tags are left open a record holds the next, whose text is not its own."""
+    return [max(1, a.size - b.size) if b.start < a.end else a.size for a, b in pairwise(group)] + [group[-1].size]
+
+
+def outline(group: Group, index: PageIndex, always_linked: bool = True) -> Features:
+    count, page, first, last = len(group), index.root, group[0], group[-1]
+    sizes = sizes_of(group)
+    total, middle = sum(sizes), sorted(sizes)[count // 2]
+    linked = sum([node.links > 0 for node in group]) / count
+    alike = index.kinds[index.kind(group[count // 2])]
+    return {
+        "base.found": 1.0,
+        "list.count": math.log(min(count, 20)),
+        "list.long": math.log(max(count / 20, 1)),
+        "list.one": count == 1,
+        "list.few": count <= 3,
+        "list.share_of_page": math.sqrt(min(1.0, total / max(page.size, 1))),
+        "list.uneven": sum([min(abs(math.log(size / middle)), 2) for size in sizes]) / count,
+        "list.runts": math.sqrt(sum([size < middle / 3 for size in sizes]) / count),
+        "list.giants": math.sqrt(sum([size > middle * 3 for size in sizes]) / count),
+        "list.half_linked": math.sqrt(min(linked, 1 - linked)) * always_linked,
+        "list.mixed_containers": len({_container(node) for node in (first, group[count // 2], last)}) > 1,
+        "list.one_behind": count > 1 and index.has_leader(first, group[1]),
+        "list.header_rows": math.sqrt(sum([node.children[-1].tag == "th" for node in group if node.children]) / count),
+        "list.nested": any(a.end > b.end > b.start for a, b in pairwise(group)),
+        "list.siblings": count > 1 and first.parent is last.parent,
+        "list.one_route": count > 1 and first.route == last.route,
+        "list.look_alikes_left": max(0.0, 1 - count / alike),
+        "list.marginal": sum([node.marginal for node in group]) / count,
+        "list.suggestion": index.is_suggestion(first) or index.is_suggestion(last),
+        "list.hidden": sum([node.hidden for node in group]) / count,
+        "markup.says_record": bool(
+            _RECORD_WORDS.search(names_of(first.element)) and _RECORD_WORDS.search(names_of(last.element))
+        ),
+        "markup.says_results": any(_RESULTS_WORDS.search(names_of(e)) for e in islice(lineage(first.element), 4)),
+        "markup.has_name": count > 1
+        and any(h.cost < 2.5 and h in hooks_of(last.element) for h in hooks_of(first.element)),
+        "list.rows": first.tag in ("tr", "li", "article"),
+        "list.many_links": math.log1p(sorted([node.links for node in group])[count // 2]),
+        "list.many_headings": sum([node.headings > 1 for node in group]) / count,
+        "phrase.records": sum([node.keyword > 0 for node in group]) / count,
+        "phrase.covered": min(1.0, sum([node.keyword for node in group]) / (page.keyword + 2)),
+        "known.furniture": sum([node.furniture for node in group]) / sum([node.size for node in group]),
+        "known.records": sum([node.known > 0 for node in group]) / count,
+        "known.covered": min(1.0, sum([node.known for node in group]) / (page.known + 2)),
+    }
+
+
+def _container(node: Node) -> tuple[str, str]:
+    """The markup of the nearest element around it that has any."""
+    above = node.parent
+    while above and above.parent and above.tag in ("tbody", "li") and "class" not in above.element.attrib:
+        above = above.parent
+    return (above.tag, above.element.get("class", "").partition(" ")[0]) if above else ("", "")
+
+
+def regularity(group: Group) -> float:
+    trees = [subtree(node.element) for node in spread(group, 3)]
+    return sum(map(similarity, trees, trees[1:])) / max(len(trees) - 1, 1)

@@ -1,0 +1,179 @@
+"""One pass over a page, so that any element can be sized up at once."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Collection, Hashable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from lxml import etree
+
+from monitor.digests import digest
+from monitor.extract.dom import HEADINGS, HIGHLIGHTS, children, collapse, is_hidden, shown_texts, tag_of
+from monitor.extract.page import Element, Page
+from monitor.extract.shapes import plain
+from monitor.extract.suggestions import says_suggestion
+from monitor.extract.surroundings import Surroundings
+
+_OPAQUE = {"svg", "select", "textarea", "head", "iframe"}
+_MARGINS = {"nav", "footer", "aside", "navigation", "contentinfo", "banner", "menu", "menubar", "dialog", "listbox"}
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    element: Element
+    tag: str
+    parent: "Node | None"
+    nth: int  # among its parent's children of this tag
+    route: int  # equal for nodes whose tags agree all the way to the root
+    start: int
+    hidden: bool
+    marginal: bool  # in navigation, a footer or the like
+    end: int = 0  # its subtree is nodes[start:end]
+    children: list["Node"] = field(default_factory=list)
+    own: list[str] = field(default_factory=list)  # the texts that stand directly in it
+    # Totals over its subtree:
+    size: int = 0
+    texts: int = 0
+    links: int = 0
+    images: int = 0
+    headings: int = 0
+    keyword: int = 0
+    known: int = 0
+    furniture: int = 0  # characters that stood outside the records on healthy pages
+
+
+def place_among(nodes: Sequence[Node], node: Node) -> int:
+    """The nodes are in page order."""
+    return bisect_left(nodes, node.start, key=lambda each: each.start)
+
+
+class PageIndex:
+    def __init__(self, page: Page, known: Collection[str] = (), furniture: Collection[int] = ()) -> None:
+        self.page = page
+        self.around = Surroundings(page.root)
+        self.known = known
+        self.furniture = furniture
+        self.nodes: list[Node] = []
+        self._routes: dict[tuple[int, str], int] = {}
+        self._suggestions: dict[Node, bool] = {}
+        self.terms = page.keyword.casefold().split()
+        self.root = self._visit(page.root, None, 1)
+
+    @staticmethod
+    def of(pages: Sequence[Page], known: Collection[str] = ()) -> "PageIndex":
+        """Several pages of a site as one tree, so that whatever is found in it fits them all."""
+        if len(pages) == 1:
+            return PageIndex(pages[0], known)
+        root = etree.Element("pages")
+        root.extend(deepcopy(page.root) for page in pages)
+        everywhere = set.intersection(*({digest(text) for _, text in shown_texts(page.root)} for page in pages))
+        return PageIndex(Page(pages[0].url, root, "\n".join(page.keyword for page in pages)), known, everywhere)
+
+    @property
+    def keywords(self) -> list[str]:
+        return self.page.keyword.splitlines()
+
+    @cached_property
+    def pages(self) -> list[Node]:
+        return self.root.children if self.root.tag == "pages" else [self.root]
+
+    def page_of(self, node: Node) -> Node:
+        return next((page for page in self.pages if node.start < page.end), self.root)
+
+    @staticmethod
+    def is_text(node: Node) -> bool:
+        """Whether it is the element of a text, which highlighting may split."""
+        if node.tag in HIGHLIGHTS and node.parent and node.parent.size == node.size:
+            return False
+        return node.size > 0 and (
+            bool(node.own) or all(inner.tag in HIGHLIGHTS for inner in node.children if inner.size)
+        )
+
+    @cached_property
+    def by_element(self) -> dict[Element, Node]:
+        return {node.element: node for node in self.nodes}
+
+    @cached_property
+    def kinds(self) -> Counter[Hashable]:
+        return Counter(self.kind(node) for node in self.nodes if node.size)
+
+    @staticmethod
+    def kind(node: Node) -> Hashable:
+        """Equal for elements that look alike and are as full as each other."""
+        name = node.element.get("class", "").partition(" ")[0] if node.tag != "tr" else len(node.children)
+        place = node.route if not name and node.tag != "li" else node.parent and node.parent.tag
+        return node.tag, name, place, node.links > 0, node.texts > 1
+
+    def is_suggestion(self, node: Node) -> bool:
+        """Whether its markup or heading, or that of a lesser part of the page around it, says so."""
+        if node not in self._suggestions:
+            parent = node.parent if node.size < 0.6 * self.root.size else None
+            inherited = parent is not None and parent.tag not in ("body", "html") and self.is_suggestion(parent)
+            self._suggestions[node] = inherited or says_suggestion(node.element)
+        return self._suggestions[node]
+
+    @staticmethod
+    def has_leader(first: Node, second: Node) -> bool:
+        """Whether the records are the later parts of runs of siblings, as each dd follows its dt."""
+        siblings = first.parent.children if first.parent and first.parent is second.parent else []
+        if len(siblings) < 4 or first not in siblings[1:8] or second not in siblings[:16]:
+            return False
+        a, b = (siblings[place_among(siblings, node) - 1] for node in (first, second))
+        return b is not first and a.tag == b.tag and a.links > 0 and b.links > 0
+
+    def text(self, node: Node) -> str:
+        return self.around.text(node.element)
+
+    def _visit(self, element: Element, parent: Node | None, nth: int) -> Node:
+        tag = tag_of(element)
+        node = Node(
+            element,
+            tag,
+            parent,
+            nth,
+            route=self._routes.setdefault((parent.route if parent else -1, tag), len(self._routes)),
+            start=len(self.nodes),
+            hidden=bool(parent and parent.hidden) or is_hidden(element),
+            marginal=bool(parent and parent.marginal) or tag in _MARGINS or element.get("role") in _MARGINS,
+        )
+        self.nodes.append(node)
+        if tag not in _OPAQUE:
+            self._count_own(node)
+            seen: dict[str, int] = {}
+            for inner in children(element):
+                name = tag_of(inner)
+                seen[name] = seen.get(name, 0) + 1
+                self._adopt(node, self._visit(inner, node, seen[name]))
+            if self.known and not node.known and 0 < node.size < 400:
+                node.known = plain(self.text(node)) in self.known
+        node.end = len(self.nodes)
+        return node
+
+    def _count_own(self, node: Node) -> None:
+        element = node.element
+        pieces = [element.text, *(inner.tail for inner in element)]
+        node.own = [text for piece in pieces if piece and (text := collapse(piece))]
+        for text in node.own:
+            node.size += len(text)
+            node.keyword += any(term in text.casefold() for term in self.terms)
+            node.known += len(node.own) > 1 and plain(text) in self.known
+            if self.furniture and digest(text) in self.furniture:
+                node.furniture += len(text)
+        node.texts = len(node.own)
+        node.links = node.tag == "a" and "href" in element.attrib
+        node.images = node.tag == "img"
+        node.headings = node.tag in HEADINGS
+
+    @staticmethod
+    def _adopt(node: Node, inner: Node) -> None:
+        node.children.append(inner)
+        node.size += inner.size
+        node.texts += inner.texts
+        node.links += inner.links
+        node.images += inner.images
+        node.headings += inner.headings
+        node.keyword += inner.keyword
+        node.known += inner.known
+        node.furniture += inner.furniture

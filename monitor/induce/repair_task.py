@@ -1,0 +1,148 @@
+"""What a repair looks for on a page, and what the signature says of each candidate list."""
+
+import math
+from collections.abc import Collection
+from functools import cached_property
+
+from monitor.extract.dom import spread
+from monitor.extract.notices import no_results_notices
+from monitor.extract.page import Page
+from monitor.extract.records import select
+from monitor.extract.shapes import plain, words_of
+from monitor.extract.surroundings import names_of
+from monitor.extract.wrapper import Layout
+from monitor.induce.candidates.key_phrases import all_regions, regions
+from monitor.induce.candidates.lists import Group, agreement, candidate_lists
+from monitor.induce.features.list_shape import outline, regularity, sizes_of
+from monitor.induce.features.wanted import Wanted
+from monitor.induce.model import Features
+from monitor.induce.page_index import Node, PageIndex
+from monitor.induce.ranking import SAMPLE
+from monitor.signature.layout import Signature
+from monitor.signature.observation import frame_of, is_vacant, record_context, record_markup
+from monitor.signature.profile import cosine
+from monitor.signature.tree_matching import similarity, subtree
+
+TREE_THRESHOLD = 0.6  # the similarity at which a subtree is taken for a record
+
+
+class RepairTask:
+    choice = "repair"
+    cuts = ()
+
+    def __init__(self, page: Page, layout: Layout, signature: Signature, faulty: Collection[str | None] = ()) -> None:
+        self.layout, self.signature = layout, signature
+        known = {plain(text) for was in signature.fields.values() for text in was.known if len(text) > 11}
+        self.index = PageIndex(page, known, set(signature.furniture))
+        self._faulty = faulty  # fields by name, and None for the record selector
+        self.present = layout.fields
+        seen = {name: was for name, was in signature.fields.items() if was.profile.values}
+        wanted = (
+            Wanted(name, was, signature, name not in faulty and not was.selector.lost) for name, was in seen.items()
+        )
+        self.targets = sorted(wanted, key=lambda target: target.is_address)  # a link is judged by its text
+        self._frame = set(signature.frame)
+        self._linked = max((was.profile["link"] * was.profile.fill for was in seen.values()), default=0)
+        self._texts = sum(target.fill for target in self.targets if not target.is_address)
+        self._keyword_share = max(
+            (was.profile["keyword"] for was in seen.values() if not was.profile["attribute"]), default=0
+        ) * bool(page.keyword)
+        self._outlines: dict[Group, Features] = {}
+
+    @cached_property
+    def kept(self) -> Group:
+        """The records by the present selector."""
+        if self.signature.single:
+            return (self.index.root,)
+        nodes = (self.index.by_element.get(element) for element in select(self.layout.record, self.index.page.root))
+        return tuple(node for node in nodes if node and node.size)
+
+    def groups(self) -> list[Group]:
+        return candidate_lists(self.index, [*self._grown, self.kept], self._tree_matches())
+
+    @cached_property
+    def _grown(self) -> list[Group]:
+        """From the key phrases, as discovery does it, with known values as the best seeds."""
+        return list(all_regions(regions(self.index, dict.fromkeys(self.index.known, 2))))
+
+    def _tree_matches(self) -> Group:
+        """The paper's candidates: the subtrees that are like the stored record."""
+        stored = self.signature.trees[0]
+        size = math.expm1(self.signature.size)
+        near = [node for node in self.index.nodes if node.tag == stored.tag and size / 3 < node.size < size * 3]
+        near = [node for node in near if abs(len(node.children) - len(stored.children)) <= 1 + len(stored.children) / 2]
+        return tuple(
+            node for node in near if len(near) < 100 and similarity(stored, subtree(node.element)) >= TREE_THRESHOLD
+        )
+
+    def sample(self, group: Group) -> list[Node]:
+        return spread(group, SAMPLE)
+
+    def outline(self, group: Group) -> Features:
+        if group not in self._outlines:
+            self._outlines[group] = outline(group, self.index, self._linked > 0.97) | self._likeness(group)
+        return self._outlines[group]
+
+    def _likeness(self, group: Group) -> Features:
+        signature, count, middle = self.signature, len(group), group[len(group) // 2]
+        size = math.log1p(sorted(sizes_of(group))[count // 2])
+        marks = frame_of([middle.element, *(inner.element for inner in middle.children[:3])])
+        return {
+            "base.kept": group == self.kept and None not in self._faulty,
+            "list.more_than_ever": max(0.0, math.log(count / max(signature.most, 1))),
+            "list.fewer_than_ever": min(max(0.0, math.log(max(signature.fewest, 1) / count)), 1),
+            "list.unlinked": max(0.0, self._linked - sum([node.links > 0 for node in group]) / count),
+            "list.too_few_texts": sum([node.texts < self._texts / 2 + 0.1 for node in group])
+            / count
+            * (middle.tag != "dt"),
+            "phrase.lost": max(0.0, self._keyword_share - sum([node.keyword > 0 for node in group]) / count),
+            "profile.smaller": min(max(0.0, signature.size - size), 3),
+            "profile.larger": min(max(0.0, size - signature.size), 3),
+            "markup.record": cosine(signature.markup, record_markup([middle.element])),
+            "markup.as_before": min(self._as_before(group) / count, 1),
+            "markup.as_before_left_out": 1 - min(self._as_before(group) / len(self._named_as_before), 1)
+            if self._named_as_before
+            else 0,
+            "markup.was_frame": len(marks & self._frame) / len(marks) if marks else 0,
+        }
+
+    @cached_property
+    def _named_as_before(self) -> set[Node]:
+        """The elements that have the records' tag and all the words that every record's own markup had."""
+        tag, words = self.signature.trees[0].tag, words_of(" ".join(self.signature.trees[0].marks))
+        always = {word for word in words if self.signature.markup.get(word, 0) > 0.95}
+        named = (node for node in self.index.nodes if always and node.tag == tag and node.size)
+        return {node for node in named if always <= words_of(names_of(node.element))}
+
+    def _as_before(self, group: Group) -> int:
+        return len(self._named_as_before.intersection(group))
+
+    def structure(self, group: Group) -> Features:
+        alike, outlined = self.record_similarity(group), self.outline(group)
+        return {
+            "tree.record": alike,
+            "phrase.absent": self._keyword_share > 0.6 and not outlined["phrase.records"],
+            "tree.regular": regularity(group),
+            "paper.suggested": agreement(group, self._grown),
+            "markup.container": cosine(self.signature.context, record_context([n.element for n in spread(group, 2)])),
+            # Where the rest of the page is as it was, the records seldom look new.
+            "markup.stranger": self._same_frame * (1 - (outlined["markup.record"] + alike) / 2),
+            "list.left_out_as_before": min(outlined["list.look_alikes_left"], self.signature.strays),
+        }
+
+    def record_similarity(self, group: Group) -> float:
+        trees = [subtree(node.element, 1 if self.signature.single else 6) for node in spread(group, 2)]
+        return max(similarity(old, new) for old in self.signature.trees[:2] for new in trees)
+
+    @cached_property
+    def _same_frame(self) -> float:
+        return len(self._frame & frame_of(self.index.page.root.iter())) / (len(self._frame) + 2)
+
+    def nothing(self) -> Features:
+        """The evidence that the page has no records at all."""
+        root = self.index.root
+        return {
+            "base.says_none": bool(no_results_notices(root.element).keys() - set(self.signature.notices)),
+            "markup.vacant": is_vacant(root.element, self.signature),
+            "known.all_furniture": root.furniture / max(root.size, 1),
+        }

@@ -1,0 +1,1 @@
+"""What a person does, for the command line and the dashboard alike."""

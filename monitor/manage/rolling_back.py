@@ -1,0 +1,48 @@
+"""Putting an earlier wrapper back. Hold the site's lock."""
+
+from monitor.check.versioning import announce, same_selectors
+from monitor.clock import stamp
+from monitor.errors import RecordmonError, UsageError
+from monitor.report.wrapper_report import version_report
+from monitor.store.versions import Version
+from monitor.store.workspace import Workspace
+
+
+def roll_back(workspace: Workspace, site: str, number: int | None) -> tuple[Version, int]:
+    """Put an earlier wrapper back. Returns the new version, and how many records were withdrawn."""
+    versions = workspace.versions
+    present = versions.latest(site)
+    in_file = present and versions.sync_or_set_aside(site)
+    present = in_file or present
+    if present is None:
+        raise RecordmonError(f"{site} has no earlier wrapper to go back to")
+    # From a file that is missing or invalid, one step back is the last good version.
+    target = (
+        versions.numbered(site, number) if number is not None else _previous(workspace, present) if in_file else present
+    )
+    if target is None:
+        if number is not None:
+            raise UsageError(f"{site} has no version {number}; see `recordmon history --site {site}`")
+        raise RecordmonError(f"{site} has no earlier wrapper to go back to")
+    if in_file and target.id == present.id:
+        raise RecordmonError(f"version {target.number} is the present wrapper of {site}")
+    undone = [row["id"] for row in versions.history(site) if row["number"] > target.number and not row["undone_at"]]
+    with workspace.db.transaction():
+        version = versions.add(site, target.text, "rolled back", versions.signatures(target), restores=target.number)
+        for id in undone:
+            workspace.db.update("versions", id, undone_at=stamp())
+        workspace.db.update("versions", target.id, undone_at=None)
+        withdrawn = workspace.records.withdraw(site, undone)
+        report = version_report(workspace, present, version)
+        report.reason = f"Version {target.number} is back. {withdrawn} records of later versions were withdrawn."
+        announce(workspace, version, report)
+    versions.finish_writing(site)
+    return version, withdrawn
+
+
+def _previous(workspace: Workspace, present: Version) -> Version | None:
+    rows = workspace.versions.history(present.site)
+    earlier = (
+        Version.of(row) for row in rows if row["number"] < (present.restores or present.number) and not row["undone_at"]
+    )
+    return next((each for each in earlier if present.cause == "repaired" or not same_selectors(each, present)), None)

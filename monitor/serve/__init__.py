@@ -1,0 +1,1 @@
+"""The daemon: its schedule, reloading, the heartbeat and a clean stop."""

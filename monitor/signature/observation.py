@@ -1,0 +1,215 @@
+"""One page's records, described in a signature's terms."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from typing import TypeVar
+
+from monitor.digests import digest
+from monitor.extract.dom import classes, innermost, lineage, shown_texts, spread, tag_of
+from monitor.extract.notices import ad_label, no_results_notices
+from monitor.extract.page import Element
+from monitor.extract.records import Cell, Extraction, find, select
+from monitor.extract.suggestions import is_suggestion
+from monitor.extract.surroundings import Surroundings, words_naming
+from monitor.signature.layout import FieldSignature, Signature
+from monitor.signature.profile import Bag, Profile, bag_of, blend, profile_of
+from monitor.signature.tree_matching import Tree, subtree
+
+T = TypeVar("T")
+SAMPLE = 24  # records of a page that are looked at closely
+MOST_PRICES = 500
+# A profile that kept learning would follow a slow slide into wrong data, so it stops once it has seen enough.
+SETTLED_CHECKS = 8
+SETTLED_VALUES = 200
+
+
+class Observation:
+    """One extraction, described in a signature's terms."""
+
+    def __init__(self, extraction: Extraction) -> None:
+        self.extraction = extraction
+        self.around = Surroundings(extraction.page.root)
+        self.sample = spread(extraction.elements, SAMPLE)
+
+    @cached_property
+    def columns(self) -> dict[str, list[Cell | None]]:
+        rows = self.extraction.rows
+        return {name: [located(rows[r].get(name)) for r in self.sample] for name in self.extraction.layout.fields}
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        keyword = self.extraction.page.keyword
+        return {name: profile_of(self.sample, cells, self.around, keyword) for name, cells in self.columns.items()}
+
+    def field_places(self, name: str) -> list[int]:
+        places = []
+        for cell, record in zip(self.columns[name], self.sample):
+            if cell:
+                place = self.around.place(cell.element, record)
+                label = place.before if record.getparent() is None and not re.search(r"\d", place.before) else ""
+                width = len(record.findall("td"))
+                places.append(
+                    digest(f"{_markup(list(lineage(cell.element, record))[:3])} {place.header} {label} {width}")
+                )
+        return places
+
+    def has_side_prices(self, name: str) -> bool:
+        """In any record and not only the sample, since one wrong price is one false alert."""
+        cells = ((record, located(row.get(name))) for record, row in islice(self.extraction.rows.items(), MOST_PRICES))
+        is_price = self.profiles[name]["price"] + self.profiles[name]["number"] > 0.5
+        return is_price and any(cell and self.around.is_side_price(cell, record) for record, cell in cells)
+
+    def has_several(self, name: str) -> bool:
+        field = self.extraction.layout.fields[name]
+        return any(
+            len({self.around.text(match) for match in select(field, record)} - {""}) > 1 for record in self.sample
+        )
+
+    @cached_property
+    def places(self) -> list[int]:
+        return [digest(_markup(list(lineage(record))[:2])) for record in self.sample]
+
+    @cached_property
+    def strays(self) -> list[Element]:
+        """Elements that the selector left out, though they are marked up as its records and fill their fields."""
+        rows, layout = self.extraction.rows, self.extraction.layout
+        kinds = {_kind(record) for record in self.sample}
+        usual = [layout.fields[name] for name, each in self.profiles.items() if each.fill > 0.7 and each["price"] < 0.5]
+        alike = self.extraction.page.root.iter(*{tag_of(record) for record in self.sample})
+        return [
+            element
+            for element in alike
+            if element not in rows and _kind(element) in kinds and all(find(selector, element) for selector in usual)
+        ]
+
+    @cached_property
+    def ads(self) -> float:
+        return sum(ad_label(record) is not None for record in self.sample) / len(self.sample)
+
+    def lesson_for(self, signature: Signature | None) -> Signature | None:
+        """The signature, having verified it without a doubt and learned from it. None if there is nothing to learn."""
+        if signature is None or signature.checks < SETTLED_CHECKS or signature.fields.keys() != self.columns.keys():
+            return self.signature(signature)
+        was, count = signature.fields, len(self.extraction.rows)
+        if all({text[:300] for text in self.extraction.texts(name)[:300]} <= set(was[name].known) for name in was):
+            return None
+        # The page around the records changes slowly, so it is looked at only now and then.
+        if signature.checks % SETTLED_CHECKS == 0 or any(each.profile.values < 8 for each in was.values()):
+            return self.signature(signature)
+        return replace(
+            signature,
+            fields={name: replace(each, known=self._known(name, each)) for name, each in was.items()},
+            checks=signature.checks + 1,
+            most=max(signature.most, count),
+            fewest=min(signature.fewest, count),
+        )
+
+    def signature(self, earlier: Signature | None = None) -> Signature:
+        """The earlier signature, having learned from this healthy extraction."""
+        extraction, sample = self.extraction, self.sample
+        was = earlier or Signature(extraction.layout.record.expression, {})
+        share = 1 / min(was.checks + 1, SETTLED_CHECKS)
+        size = sum(math.log1p(len(self.around.text(record))) for record in sample) / len(sample)
+        root = extraction.page.root
+        inside = {node for record in extraction.elements if record is not root for node in record.iter()}
+        inside.update(
+            node for row in extraction.rows.values() for cell in row.values() for node in _holding(cell, root)
+        )
+        return Signature(
+            record=was.record,
+            fields={name: self._field(name, was) for name in extraction.layout.fields},
+            checks=was.checks + 1,
+            most=max(was.most, len(extraction.rows)),
+            fewest=min(was.fewest or len(extraction.rows), len(extraction.rows)),
+            size=round(was.size + share * (size - was.size), 3),
+            trees=_newest([subtree(record, 1 if record is root else 6) for record in spread(sample, 2)], was.trees, 3),
+            markup=blend(was.markup, record_markup(sample), share),
+            context=blend(was.context, record_context(sample), share),
+            places=_newest(self.places, was.places, 40),
+            container_tag=tag_of(next(sample[0].iterancestors(), root)),
+            containers=_newest([container_digest(r.getparent()) for r in sample], was.containers, 10),
+            strays=max(was.strays, round(len(self.strays) / (len(self.strays) + len(extraction.rows)), 3)),
+            ads=max(was.ads, round(self.ads, 3)),
+            aside=was.aside or is_suggestion(sample[0]),
+            frame=tuple(sorted(frame_of(node for node in root.iter() if node not in inside))[:1000]),
+            furniture=_newest([digest(t) for node, t in shown_texts(root) if node not in inside], was.furniture, 1000),
+            notices=_newest(no_results_notices(root), was.notices, 40),
+        )
+
+    def _field(self, name: str, signature: Signature) -> FieldSignature:
+        selector = self.extraction.layout.fields[name]
+        was = signature.fields.get(name, FieldSignature(selector))
+        settled = was.profile.values >= SETTLED_VALUES or (
+            signature.checks >= SETTLED_CHECKS and was.profile.values >= 8
+        )
+        cell = next(filter(None, self.columns[name]), None)
+        return FieldSignature(
+            selector=selector,
+            profile=was.profile if settled or selector.lost else was.profile.merged(self.profiles[name]),
+            tree=tree_around(cell, self.around) if cell else was.tree,
+            side_prices=was.side_prices or self.has_side_prices(name),
+            several=was.several or self.has_several(name),
+            places=_newest(self.field_places(name), was.places, 40),
+            known=self._known(name, was),
+        )
+
+    def _known(self, name: str, was: FieldSignature) -> tuple[str, ...]:
+        return _newest((text[:300] for text in self.extraction.texts(name)), was.known, 300)
+
+
+def located(cell: Cell | None) -> Cell | None:
+    """The cell at the innermost element, wherever its selector happened to stop."""
+    return cell if cell is None or cell.attribute else cell._replace(element=innermost(cell.element, cell.text))
+
+
+def _holding(cell: Cell, root: Element) -> Iterable[Element]:
+    return () if cell.element is root else cell.element.iter()
+
+
+def tree_around(cell: Cell, around: Surroundings) -> Tree:
+    """The smallest subtree that holds the value and something more."""
+    text = around.text(cell.element)
+    wider = (node for node in lineage(cell.element) if node.tag in ("td", "th") or around.text(node) != text)
+    return subtree(next(wider, cell.element), depth=2, width=6)
+
+
+def record_markup(records: Sequence[Element]) -> Bag:
+    return bag_of((words_naming([record, *record[:1]]) | {f"<{tag_of(record)}"} for record in records), len(records))
+
+
+def record_context(records: Sequence[Element]) -> Bag:
+    return bag_of((words_naming(list(lineage(record))[1:5]) for record in records), len(records))
+
+
+def frame_of(nodes: Iterable[Element]) -> set[int]:
+    return {digest(f"{tag_of(node)}.{names}") for node in nodes if (names := node.get("class"))}
+
+
+def container_digest(element: Element | None) -> int:
+    return 0 if element is None else digest(_markup(lineage(element)) + element.get("id", ""))
+
+
+def _markup(elements: Iterable[Element]) -> str:
+    return re.sub(r"\d+", "", " ".join(f"{tag_of(element)}.{element.get('class', '')}" for element in elements))
+
+
+def _kind(element: Element) -> tuple[str, ...]:
+    """Coarser than its markup: a look-alike may differ by a modifier class."""
+    marker = classes(element)[:1] if element.tag != "tr" else []
+    return (tag_of(element), *marker) if marker else (tag_of(element), *(tag_of(child) for child in element[:12]))
+
+
+def _newest(new: Iterable[T], old: Iterable[T], limit: int) -> tuple[T, ...]:
+    return tuple(dict.fromkeys([*new, *old]))[:limit]
+
+
+def is_vacant(root: Element, signature: Signature) -> bool:
+    """Whether the records' container is where it was, with nothing new in it but at most one plain message."""
+    containers = [node for node in root.iter(signature.container_tag) if container_digest(node) in signature.containers]
+    furniture = set(signature.furniture)
+    new = [node for container in containers for node, text in shown_texts(container) if digest(text) not in furniture]
+    return bool(containers) and len(new) <= 1 and not any(node.xpath("ancestor-or-self::a") for node in new)

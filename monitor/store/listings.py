@@ -1,0 +1,61 @@
+"""The log, a page at a time. No query's cost grows with a site's history."""
+
+from collections.abc import Sequence
+
+from monitor.store.database import Database, Row, as_json
+
+_RUNS = 24
+_MOST_CHECKS = 600
+_MOST_STATES = 500
+
+
+class Listings:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def records(
+        self, site: str, keyword: str | None, text: str, by: str | None, descending: bool, limit: int, offset: int
+    ) -> tuple[list[Row], int]:
+        """Some of the current ones, and how many there are. Sorted by a field, those without it come last."""
+        found = """FROM records INDEXED BY records_in_view WHERE site = ?1 AND (?2 IS NULL OR keyword = ?2)
+            AND in_view = 1 AND ended_check_id IS NULL AND withdrawn_at IS NULL
+            AND (?3 = '' OR instr(casefold(data || coalesce(raw, '')), ?4) AND EXISTS (
+                SELECT 1 FROM json_each(data) WHERE instr(casefold(value), ?3)
+                UNION ALL SELECT 1 FROM json_each(raw) WHERE instr(casefold(value), ?3)))"""
+        asked = site, keyword, text.casefold(), as_json(text.casefold())[1:-1]
+        by_field = (
+            f"(SELECT value FROM json_each(data) WHERE key = ?5) COLLATE NOCASE {'DESC' if descending else 'ASC'}"
+        )
+        order = f"{by_field} NULLS LAST, id" if by else "check_id DESC, id"
+        sql = f"""SELECT records.*, started_at AS since, total
+            FROM (SELECT id AS found, count(*) OVER () AS total {found} ORDER BY {order} LIMIT ?6 OFFSET ?7)
+            JOIN records ON records.id = found JOIN checks ON checks.id = check_id"""
+        rows = self._db.rows(f"SELECT * FROM ({sql}) ORDER BY {order}", *asked, by, limit, offset)
+        return rows, rows[0]["total"] if rows else self._db.rows(f"SELECT count(*) AS n {found}", *asked)[0]["n"]
+
+    def changes(self, site: str, limit: int, before: int, after: int | None = None) -> list[Row]:
+        sql = f"""SELECT change_log.*, record_id, (SELECT earlier.raw FROM records JOIN records AS earlier
+                ON earlier.id = records.replaces WHERE records.id = record_id) AS raw_before
+            FROM change_log JOIN changes USING (id)
+            WHERE change_log.site = ? AND id < ? AND id > ? ORDER BY id {"DESC" if after is None else "ASC"} LIMIT ?"""
+        return self._db.rows(sql, site, before, after or 0, limit)
+
+    def states(self, site: str, id: int) -> list[Row]:
+        """All those of the record that had this one, oldest first."""
+        sql = """WITH RECURSIVE
+            later (id) AS (SELECT id FROM records WHERE id = ?2 AND site = ?1 AND withdrawn_at IS NULL UNION ALL
+                SELECT records.id FROM later JOIN records ON replaces = later.id WHERE withdrawn_at IS NULL),
+            line (id) AS (SELECT max(id) FROM later UNION ALL
+                SELECT replaces FROM line JOIN records USING (id) WHERE replaces NOTNULL LIMIT ?3)
+            SELECT records.*, first.started_at AS since, last.started_at AS until
+            FROM line JOIN records USING (id) JOIN checks AS first ON first.id = check_id
+            LEFT JOIN checks AS last ON last.id = ended_check_id WHERE withdrawn_at IS NULL ORDER BY records.id"""
+        return self._db.rows(sql, site, id, _MOST_STATES)
+
+    def counts(self, site: str, keywords: Sequence[str]) -> list[int]:
+        """The site's records in each of its last runs. A check that published nothing counts none."""
+        sql = "SELECT keyword, records FROM checks WHERE site = ? ORDER BY id DESC LIMIT ?"
+        series: dict[str, list[int]] = {keyword: [] for keyword in keywords}
+        for row in self._db.each(sql, site, max(min(_RUNS * len(keywords), _MOST_CHECKS), 2 * len(keywords))):
+            series.get(row["keyword"], []).append(row["records"])
+        return [sum(run) for run in zip(*filter(None, series.values()))][::-1]

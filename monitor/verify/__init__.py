@@ -1,0 +1,1 @@
+"""What a run's pages mean. Values in, values out."""

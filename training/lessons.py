@@ -1,0 +1,175 @@
+"""Lessons: pages whose right records are known, put before the engine as a repair, a discovery or a learning task."""
+
+import math
+import random
+import time
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import corpus_cases as corpus
+from softmax import Choice
+
+from monitor.extract.records import extract
+from monitor.extract.shapes import plain
+from monitor.induce import creation
+from monitor.induce.labels.annotators import Annotator
+from monitor.induce.page_index import PageIndex
+from monitor.induce.repair_task import RepairTask
+from monitor.signature.observation import Observation
+from monitor.verify.judgement import Situation, judge
+from monitor.verify.problems import Weight, verify
+
+ANY_CONFIDENCE = 0.01  # a threshold at which no field is given up for the sake of confidence
+
+
+@dataclass
+class Result:
+    """What the engine made of a lesson. Scores are the scorecard's."""
+
+    seconds: float
+    status: str = ""  # of the wrapper as it stood
+    unrepaired: object = None
+    candidate: object = None
+    score: object = None  # of the candidate's records
+    sound: bool = False  # they are right in every field that it fills
+    holds: bool | None = None
+    first: object = None
+
+
+@dataclass
+class Lesson:
+    case: object
+    weight: float
+    scored: bool  # it is one of the scorecard's own cases, as the scorecard runs it
+
+    def choice(self, kind, options, right, share=1.0):
+        return Choice(kind, self.case.site, options, right, self.weight * share)
+
+    def prepared(self):
+        return self
+
+
+@dataclass
+class Repair(Lesson):
+    portable: bool = False  # as in a fresh clone
+    signature: object = None
+    kind = "repair"
+
+    def prepared(self):
+        signature = corpus.signature_of(self.case)
+        return replace(self, signature=signature.portable() if self.portable else signature)
+
+    def task(self, weights):
+        page, layout = corpus.page_of(self.case.page), corpus.wrapper_of(self.case.wrapper).layouts[0]
+        problems = verify(Observation(extract(layout, page)), self.signature)
+        task = RepairTask(page, layout, self.signature, [p.field for p in problems if p.weight is Weight.FAULT])
+        return task, corpus.Truth(self.case.site, self.case.page, task.index)
+
+    @property
+    def has_list(self):
+        return not self.signature.single
+
+    def result(self, weights):
+        case, start = self.case, time.process_time()
+        situation = Situation(
+            corpus.wrapper_of(case.wrapper), [self.signature], ANY_CONFIDENCE, last_count=9, weights=weights
+        )
+        verdict, proposal = judge(corpus.page_of(case.page), situation)
+        result = Result(time.process_time() - start, verdict.finding)
+        result.unrepaired = corpus.scored(verdict.records if verdict.sound else [], case.page, case.fields)
+        if proposal and not proposal.candidate.objection:
+            layout, records = proposal.candidate.layout, proposal.verdict.records
+            filled = [name for name in case.fields if not layout.fields[name].lost]
+            result.candidate, result.first = proposal.candidate, records[0]
+            result.score = corpus.scored(records, case.page, case.fields)
+            result.sound = bool(case.page.records) and corpus.scored(records, case.page, filled).verdict == "right"
+            if case.later:
+                later = extract(layout, corpus.page_of(case.later)).records(None)
+                result.holds = corpus.scored(later, case.later, case.fields).verdict == "right"
+        return result
+
+
+@dataclass
+class Discovery(Lesson):
+    shares_titles: bool = False  # with other sites
+    kind, has_list = "discover", True
+
+    def _task(self, weights):
+        titles = [plain(record.get("title") or "") for page in self.case.before for record in page.records]
+        known = set(filter(None, titles[::3])) if self.shares_titles else ()
+        return creation.DiscoveryTask(
+            PageIndex.of(list(map(corpus.page_of, self.case.before)), known), weights, dict.fromkeys(known, 2)
+        )
+
+    def task(self, weights):
+        task = self._task(weights)
+        return task, corpus.Truth(self.case.site, self.case.before[0], task.index)
+
+    @property
+    def fields(self):
+        return [name for name in ("title", "url") if self.case.page.records and name in self.case.page.records[0]]
+
+    def result(self, weights):
+        case, start = self.case, time.process_time()
+        made = creation.create(self._task(weights))
+        result = Result(time.process_time() - start, "broken", corpus.scored([], case.page, self.fields), made)
+        if made:
+            records = extract(made.layout, corpus.page_of(case.page)).records(None)
+            records = [
+                replace(r, values={n: r.values[n] if n == "url" else t for n, t in r.raw.items()}) for r in records
+            ]
+            result.score, result.first = corpus.scored(records, case.page, self.fields), next(iter(records), None)
+            result.sound = bool(case.page.records) and result.score.verdict == "right"
+        return result
+
+
+@dataclass
+class Learning(Discovery):
+    name: str = "title"
+    dictionary: tuple = ()
+    kind = "learn"
+
+    def _task(self, weights):
+        annotator = Annotator()
+        annotator.add_entries(self.dictionary)
+        return creation.LearningTask(
+            PageIndex.of(list(map(corpus.page_of, self.case.before))), weights, {self.name: annotator}
+        )
+
+    @property
+    def fields(self):
+        return [self.name]
+
+
+def noisy_labels(pages, name, recall, precision, rng):
+    values = sorted({record[name] for page in pages for record in page.records if record.get(name)})
+    texts = {text for page in pages for text in corpus.texts_of(page) if 8 <= len(text) <= 80}
+    others = sorted(text for text in texts if not any(text in value for value in values))
+    true = rng.sample(values, min(len(values), max(1, round(recall * len(values)))))
+    return (*true, *rng.sample(others, min(len(others), round(len(true) * (1 - precision) / precision))))
+
+
+def all_lessons(all_sites):
+    scored, extra, _ = corpus.load()
+    cases = [case for case in scored + extra if all_sites or not corpus.set_aside(case.site)]
+    per_site = Counter((case.site, bool(case.wrapper)) for case in cases)
+    lessons = []
+    for number, case in enumerate(cases):
+        made_up, is_scored = case.suite == "made-up", case.suite not in ("extra", "made-up")
+        weight = 0.5 if made_up else (3 if case.wrapper else 1.5) / math.sqrt(per_site[case.site, bool(case.wrapper)])
+        if case.wrapper:
+            lessons.append(Repair(case, weight, is_scored))
+            if case.suite == "redesign-detail" or number % 9 == 0:
+                lessons.append(Repair(case, weight / 2, False, portable=True))
+            if made_up or (case.suite == "no-records" and number % 3 == 0):
+                case, weight, is_scored = replace(case, wrapper=None, before=[case.page]), weight / 2, False
+        if case.dictionary:
+            lessons.append(Learning(case, weight, True, dictionary=tuple(case.dictionary)))
+        elif not case.wrapper:
+            lessons.append(Discovery(case, weight, is_scored, shares_titles=not is_scored and number % 3 == 0))
+            rng = random.Random(case.name)
+            names = [name for name in (case.page.records or [{}])[0] if name not in ("url", "image")]
+            for name in rng.sample(names, min(len(names), 1 if made_up else 2)) if not is_scored else ():
+                labels = noisy_labels(case.before, name, rng.choice([0, 0.2, 0.3, 0.5]), rng.choice([1, 0.7]), rng)
+                lessons += [Learning(case, weight / 2, False, name=name, dictionary=labels)] * bool(labels)
+    return lessons

@@ -1,0 +1,53 @@
+"""The tables that fit.py prints."""
+
+import itertools
+from collections import Counter, defaultdict
+
+from corpus_cases import set_aside
+
+from monitor.config.site import DEFAULT_THRESHOLD
+from monitor.induce.creation import CONFIDENT
+
+_FITTING = {"empty": {"empty"}, "blocked": {"blocked", "broken"}, "emptied": {"empty", "broken"}}
+
+
+def verdict(lesson, result, threshold):
+    """As the scorecard would judge it."""
+    case, threshold = lesson.case, threshold if lesson.kind == "repair" else CONFIDENT
+    if result.candidate and result.candidate.confidence >= threshold and result.status != "ok":
+        return "wrong" if case.suite in ("steady", "no-records") and lesson.kind == "repair" else result.score.verdict
+    fitting = _FITTING.get(case.page.kind, {"ok", "degraded"})
+    return (
+        "partial"
+        if result.unrepaired.verdict == "right" and result.status not in fitting
+        else result.unrepaired.verdict
+    )
+
+
+def print_suites(results, threshold=DEFAULT_THRESHOLD):
+    rows = defaultdict(Counter)
+    for lesson, result in results:
+        if lesson.scored or lesson.case.suite == "made-up":
+            suite = lesson.case.suite if lesson.scored else f"made-up {lesson.kind}"
+            for part in ("all", "set aside" if set_aside(lesson.case.site) else "tuning"):
+                rows[suite, part].update(["cases", verdict(lesson, result, threshold)])
+                rows[suite, part]["best"] += bool(result.candidate and result.score.verdict == "right")
+                rows[suite, part]["ms"] += 1000 * result.seconds
+    print(f"{'suite':18}{'sites':10}{'cases':>6}{'right':>8}{'wrong':>8}{'best is right':>15}{'CPU ms':>8}")
+    for (suite, part), row in sorted(rows.items()):
+        if part != "all" or (suite, "set aside") in rows:
+            right, wrong, best, ms = (row[name] / row["cases"] for name in ("right", "wrong", "best", "ms"))
+            print(f"{suite:18}{part:10}{row['cases']:6}{right:8.1%}{wrong:8.1%}{best:15.1%}{ms:8.0f}")
+
+
+def print_reliability(results):
+    proposals = [r for lesson, r in results if lesson.scored and lesson.kind == "repair" and r.candidate]
+    edges = [0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.01]
+    print(f"\n{'confidence':14}{'repairs':>8}{'mean':>7}{'right':>7}{'wrong':>7}")
+    for low, high in itertools.pairwise(edges):
+        if some := [r for r in proposals if low <= r.candidate.confidence < high]:
+            mean, right, wrong = (
+                sum(map(part, some)) / len(some)
+                for part in (lambda r: r.candidate.confidence, lambda r: r.sound, lambda r: r.score.verdict == "wrong")
+            )
+            print(f"{low:.2f} to {min(high, 1):.2f}  {len(some):8}{mean:7.2f}{right:7.0%}{wrong:7.0%}")
