@@ -21,7 +21,7 @@ bench: browser .venv/peers/installed
 
 soak: browser
 	$(BIN)/python benchmarks/soak.py
-	KILL_ROUNDS=50 $(BIN)/pytest -q -s tests/test_faults.py -k kill_9
+	KILL_ROUNDS=50 $(BIN)/pytest -q -s tests/end_to_end/test_faults.py -k kill_9
 
 .venv/peers/installed: .venv/installed
 	$(PYTHON) -m venv .venv/peers

@@ -25,10 +25,6 @@ class Unreachable(PageError):
     """The host did not answer, or not in time."""
 
 
-class Gone(PageError):
-    """The server says that there is no such page."""
-
-
 class Blocked(PageError):
     """The site does not let us in."""
 

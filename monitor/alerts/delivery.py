@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from filelock import Timeout
@@ -90,14 +90,14 @@ async def deliver(workspace: Workspace, target: str, retry_now: bool = False) ->
     if not workspace.outbox.due(target, retry_now):
         return
     async with workspace.lock(f"target-{target}"):
-        rows = sorted(workspace.outbox.due(target, retry_now), key=itemgetter("site"))
+        rows = sorted(workspace.outbox.due(target, retry_now), key=attrgetter("site"))
         digest = workspace.config.settings.alerts[target].digest
-        batches = [list(batch) for _, batch in groupby(rows, lambda row: digest or row["site"])]
+        batches = [list(batch) for _, batch in groupby(rows, lambda row: digest or row.site)]
         failures = 0
-        for batch in sorted(batches, key=lambda batch: batch[0]["attempts"]):
+        for batch in sorted(batches, key=lambda batch: batch[0].attempts):
             # After two failures the target is taken for dead; one alone may be that message's fault.
             if failures < 2:
-                error = await send(workspace, target, merged([codec().validate_json(row["alert"]) for row in batch]))
+                error = await send(workspace, target, merged([codec().validate_json(row.alert) for row in batch]))
             if error:
                 failures += 1
                 workspace.outbox.failed(batch, error)

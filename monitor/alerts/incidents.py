@@ -1,16 +1,17 @@
 """Incidents: one alert when a search goes wrong, reminders at growing intervals, and one alert when it recovers."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from monitor.alerts.messages import Alert, enqueue
-from monitor.check.outcome import TROUBLE, Outcome
 from monitor.clock import now, stamp
-from monitor.report.reports import Reports
 from monitor.report.wrapper_report import WrapperReport
-from monitor.store.database import Row
+from monitor.store.rows import Incident
 from monitor.store.workspace import Workspace
+from monitor.verify.explanation import TROUBLE
+from monitor.verify.verdict import Verdict
 
 FIRST_REMINDER = timedelta(hours=6)  # each later one waits twice as long
 LONGEST_SILENCE = timedelta(days=7)
@@ -19,96 +20,88 @@ _PASSING = ("incomplete", "failed")  # these often mend themselves, so they aler
 
 
 def note_check(
-    workspace: Workspace, outcome: Outcome, report: WrapperReport | None, patience: int, evidence: Path | None
+    workspace: Workspace,
+    site: str,
+    verdict: Verdict,
+    patience: int,
+    evidence: Path | None,
+    report: WrapperReport | None,
 ) -> None:
     """The report is that of a breakage or proposal that this check has just found. The evidence is its file."""
-    incident = workspace.log.incidents(outcome.site).get(outcome.keyword)
-    status = (
-        outcome.status
-        if outcome.status in TROUBLE and not outcome.lacks_items
-        else ""
-        if outcome.complete
-        else "incomplete"
-    )
-    if not status:
-        if incident:
-            _close(workspace, incident, quietly=outcome.status == "repaired")  # a repair has its own alert
-        return
-    incident = incident or _open(workspace, outcome.site, outcome.keyword, status)
-    in_a_row = incident["in_a_row"] + 1 if status == incident["status"] else 1
-    workspace.db.update(
-        "incidents",
-        incident["id"],
+    incident = workspace.incidents.of(site).get(verdict.keyword)
+    # Trouble with its items' pages has an incident of its own.
+    status: str = verdict.own_status
+    if status not in TROUBLE:
+        if verdict.is_complete:
+            if incident:
+                _close(workspace, incident, quietly=status == "repaired")  # a repair has its own alert
+            return
+        status = "incomplete"
+    incident = incident or Incident(site=site, keyword=verdict.keyword, status=status, opened_at=stamp())
+    incident = replace(
+        incident,
         status=status,
-        message=outcome.message,
-        in_a_row=in_a_row,
-        ran_dry=outcome.ran_dry or (incident["ran_dry"] and not outcome.publishes),
-        report=evidence.name if evidence else incident["report"],
+        message=verdict.message,
+        in_a_row=incident.in_a_row + 1 if status == incident.status else 1,
+        report=evidence.name if evidence else incident.report,
     )
     is_proposal = report is not None and report.kind == "proposal"
-    if outcome.attempt and outcome.attempt.outcome == "applied" and status == "degraded":
-        _mark_told(workspace, incident, status)  # by the repair's own alert
-    elif status not in _PASSING or in_a_row >= patience or outcome.misconfigured or is_proposal:
-        first_proposal = is_proposal and len(workspace.log.proposals(outcome.site)) == 1
-        if first_proposal or _is_news(incident, status) or _is_due(incident):
-            since = f"Trouble since {_opened(incident)}. " if incident["told"] else ""
-            html = Reports(workspace).fragment(report) if report else ""
-            advice = f"To accept: {report.command}" if report and is_proposal else ""
-            kind = "proposal" if is_proposal else status
-            enqueue(
-                workspace,
-                Alert(outcome.site, kind, since + outcome.message, [outcome.keyword], advice=advice, html=html),
-            )
-            _mark_told(workspace, incident, status)
+    is_first_proposal = is_proposal and len(workspace.repairs.proposals(site)) == 1
+    is_lasting = status not in _PASSING or incident.in_a_row >= patience or is_proposal
+    if verdict.attempt and verdict.attempt.outcome == "applied" and status == "degraded":
+        incident = _told(incident, status)  # by the repair's own alert
+    elif is_lasting and (is_first_proposal or _is_news(incident, status) or _is_due(incident)):
+        since = f"Trouble since {_opened(incident)}. " if incident.told else ""
+        advice = f"To accept: {report.command}" if report and is_proposal else ""
+        alert = Alert(site, "proposal" if is_proposal else status, since + verdict.message, [verdict.keyword])
+        enqueue(workspace, replace(alert, advice=advice), report=report)
+        incident = _told(incident, status)
+    workspace.incidents.save(incident)
 
 
 def note_overdue(workspace: Workspace, site: str, keyword: str, due: datetime) -> None:
     with workspace.db.transaction():
-        incident = workspace.log.incidents(site).get(keyword) or _open(workspace, site, keyword, "overdue")
+        incident = workspace.incidents.of(site).get(keyword)
+        incident = incident or Incident(site=site, keyword=keyword, status="overdue", opened_at=stamp())
         if _is_news(incident, "overdue") or _is_due(incident):
             detail = f"A check was due at {due:%Y-%m-%d %H:%M} UTC and has not ended."
             enqueue(workspace, Alert(site, "overdue", detail, [keyword]))
-            _mark_told(workspace, incident, "overdue")
+            workspace.incidents.save(_told(incident, "overdue"))
             workspace.outbox.release(site)
 
 
 def close_others(workspace: Workspace, site: str, keywords: Collection[str]) -> None:
     """Those of keywords that have left the config."""
-    for keyword, incident in workspace.log.incidents(site).items():
+    for keyword, incident in workspace.incidents.of(site).items():
         if keyword not in keywords:
             _close(workspace, incident, quietly=True)
 
 
-def _open(workspace: Workspace, site: str, keyword: str, status: str) -> Row:
-    workspace.db.insert("incidents", site=site, keyword=keyword, status=status, opened_at=stamp())
-    return workspace.log.incidents(site)[keyword]
-
-
-def _close(workspace: Workspace, incident: Row, quietly: bool) -> None:
-    workspace.db.update("incidents", incident["id"], closed_at=stamp())
-    workspace.log.drop_proposals(incident["site"])
-    if incident["told"] and not quietly:
+def _close(workspace: Workspace, incident: Incident, quietly: bool) -> None:
+    workspace.incidents.save(replace(incident, closed_at=stamp()))
+    workspace.repairs.drop_proposals(incident.site)
+    if incident.told and not quietly:
         detail = f"The trouble began at {_opened(incident)}."
-        enqueue(workspace, Alert(incident["site"], "recovered", detail, [incident["keyword"]]))
+        enqueue(workspace, Alert(incident.site, "recovered", detail, [incident.keyword]))
 
 
-def _opened(incident: Row) -> str:
-    return f"{datetime.fromisoformat(incident['opened_at']):%Y-%m-%d %H:%M} UTC"
+def _opened(incident: Incident) -> str:
+    return f"{datetime.fromisoformat(incident.opened_at):%Y-%m-%d %H:%M} UTC"
 
 
-def _is_news(incident: Row, status: str) -> bool:
+def _is_news(incident: Incident, status: str) -> bool:
     """It is worse than people were told, or records flow again. A broken site that is also down is no news."""
-    told = incident["told"]
+    told = incident.told
     if told is None or _SEVERITY.index(status) > _SEVERITY.index(told):
         return True
     return _SEVERITY.index(status) <= _SEVERITY.index("degraded") < _SEVERITY.index(told)
 
 
-def _is_due(incident: Row) -> bool:
-    silence: timedelta = min(FIRST_REMINDER * 2 ** min(incident["alerts"] - 1, 10), LONGEST_SILENCE)
-    return now() - datetime.fromisoformat(incident["alerted_at"]) >= silence
+def _is_due(incident: Incident) -> bool:
+    silence: timedelta = min(FIRST_REMINDER * 2 ** min(incident.alerts - 1, 10), LONGEST_SILENCE)
+    return now() - datetime.fromisoformat(incident.alerted_at or incident.opened_at) >= silence
 
 
-def _mark_told(workspace: Workspace, incident: Row, status: str) -> None:
-    alerts = incident["alerts"] + 1 if status == incident["told"] else 1
-    workspace.db.update("incidents", incident["id"], told=status, alerts=alerts, alerted_at=stamp())
+def _told(incident: Incident, status: str) -> Incident:
+    alerts = incident.alerts + 1 if status == incident.told else 1
+    return replace(incident, told=status, alerts=alerts, alerted_at=stamp())

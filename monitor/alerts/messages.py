@@ -12,6 +12,8 @@ from pydantic import TypeAdapter
 
 from monitor.clock import now
 from monitor.report.change_entries import ChangeEntry, tally
+from monitor.report.reports import Reports
+from monitor.report.wrapper_report import WrapperReport
 from monitor.store.workspace import Workspace
 
 STATES = {
@@ -51,17 +53,26 @@ def codec() -> TypeAdapter[Alert]:
     return TypeAdapter(Alert)
 
 
-def enqueue(workspace: Workspace, alert: Alert, version_id: int | None = None) -> None:
-    """Put it in the outbox of each target that wants it."""
+def enqueue(
+    workspace: Workspace, alert: Alert, version_id: int | None = None, report: WrapperReport | None = None
+) -> None:
+    """Put it in the outbox of each target that wants it. Its report joins it once the transaction is committed."""
     topic = "changes" if alert.kind == "changes" else "maintenance"
     site = workspace.config.settings.owners.get(alert.site, alert.site)
+
+    def text_of(each: Alert) -> str:
+        return workspace.config.secrets.hide(codec().dump_json(each).decode())
+
+    ids = []
     for name, target in workspace.config.settings.alerts.items():
         if topic in target.topics and site in (target.sites or [site]):
-            digest_at = (
-                next(CronSim(target.digest, now().astimezone(ZoneInfo(target.timezone)))) if target.digest else None
-            )
-            text = workspace.config.secrets.hide(codec().dump_json(alert).decode())
-            workspace.outbox.add(name, site, text, version_id, digest_at)
+            moment = now().astimezone(ZoneInfo(target.timezone))
+            digest_at = next(CronSim(target.digest, moment)) if target.digest else None
+            ids.append(workspace.outbox.add(name, site, text_of(alert), version_id, digest_at))
+    if report and ids:
+        workspace.db.after_commit(
+            lambda: workspace.outbox.rewrite(ids, text_of(replace(alert, html=Reports(workspace).fragment(report))))
+        )
 
 
 def merged(alerts: Sequence[Alert]) -> list[Alert]:

@@ -1,14 +1,17 @@
 """New, changed and removed records."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from monitor.changes.identity import Identity, timeless
-from monitor.changes.links import same_link
+from monitor.changes.identity import Identity
+from monitor.changes.matching import Matching
+from monitor.changes.noise import Noise
+from monitor.changes.passing_time import timeless
+from monitor.changes.respelling import Respelling
+from monitor.extract.amounts import currency_of
+from monitor.extract.currencies import are_same_currency
 from monitor.extract.records import LOST, Record
-from monitor.extract.shapes import look_of, plain
-from monitor.extract.values import currency_of, is_currency
 
 Kind = Literal["new", "changed", "removed"]
 MISSES_BEFORE_REMOVAL = 2
@@ -35,109 +38,166 @@ class Known:
     """A record as last stored."""
 
     id: int
+    item: int  # the same for all the states of one item, in all searches
     record: Record
+    lapsed: Record | None = None  # the last values of the fields that are lost now
     misses: int = 0  # complete checks in a row that lacked it
     in_view: bool = True  # not pushed past the last page that is read
+
+    @property
+    def last_seen(self) -> Record:
+        """So that a field which returns with another value is a change."""
+        if self.lapsed is None:
+            return self.record
+        record, lapsed = self.record, self.lapsed
+        notes = {name: note for name, note in record.notes.items() if name not in lapsed.values}
+        return Record(record.values | lapsed.values, record.raw | lapsed.raw, notes)
+
+    def lapsing_in(self, record: Record) -> Record | None:
+        last = self.last_seen
+        names = [name for name, note in record.notes.items() if note == LOST and last.raw.get(name)]
+        return Record({n: last.values[n] for n in names}, {n: last.raw[n] for n in names}, {}) if names else None
 
 
 @dataclass(frozen=True)
 class Rules:
     identity: Identity
     watched: Collection[str]
+    named: Collection[str] = ()  # fields that a person has asked about, and whose changes are therefore no noise
     baseline: bool = False  # nothing is compared
     complete: bool = True  # every page was read, so what is missing is missing
-    cut_off: bool = False  # there were pages past max_pages
-    repaired: Collection[str] = ()  # fields whose selector has just been changed
-    other_layout: bool = False  # the site served another of its layouts, which may spell values differently
+    cut_off: bool = False  # there are more pages than were read
+    reselected: Collection[str] = ()  # fields that are read with another selector than last time
+    by_hand: bool = False  # a person has changed those selectors, or the program reads them differently
 
 
 @dataclass
 class Diff:
+    noise: Noise
     changes: list[Change] = field(default_factory=list)
     respelled: list[Change] = field(default_factory=list)  # differences that a new selector explains
     stored: list[tuple[Known | None, Record]] = field(default_factory=list)  # new states, and what each replaces
     ended: list[Known] = field(default_factory=list)
-    updated: list[Known] = field(default_factory=list)  # only their misses or view
+    updated: list[Known] = field(default_factory=list)  # only their misses, their view or their noise
 
 
 def compare(known: Sequence[Known], records: Sequence[Record], rules: Rules) -> Diff:
-    diff = Diff()
-    identity = rules.identity
-    renamed = bool({identity.link_field, identity.title_field} & set(rules.repaired))
-    pairs = identity.match([each.record for each in known], records, respelled=renamed or rules.other_layout)
-    in_view = sum(each.in_view for each in known)
-    # When a repair leaves most records unrecognised, the new spelling is likelier than a new list.
-    unrecognised = renamed and len(records) > 2 and len(pairs) < min(len(records), in_view) / 2
-    for place, record in enumerate(records):
-        if place in pairs:
-            _continued(diff, known[pairs[place]], record, rules)
-        else:
-            diff.stored.append((None, record))
-            (diff.respelled if unrecognised else diff.changes).append(Change("new", record))
-    continued = set(pairs.values())
-    for place, was in enumerate(known):
-        if place not in continued and was.in_view:
-            _missing(diff, was, rules, unrecognised)
-    return replace(diff, changes=[]) if rules.baseline else diff
-
-
-def _continued(diff: Diff, was: Known, record: Record, rules: Rules) -> None:
-    before = was.record
-    names = [name for name in record.values if record.notes.get(name) != LOST]
-    is_same = (before.values, before.raw) == (record.values, record.raw)
-    differing = [] if is_same else [name for name in names if _differs(name, before, record, rules)]
-    if not differing and before.values.keys() == record.values.keys():
-        if was.misses or not was.in_view:
-            diff.updated.append(Known(was.id, before))
-        return
-    diff.stored.append((was, record))
-    watched = [name for name in differing if name in rules.watched and name in before.values]
-    explained = tuple(name for name in watched if _explained(name, before, record, rules))
-    if real := tuple(name for name in watched if name not in explained):
-        diff.changes.append(Change("changed", record, before, real))
-    if explained:
-        diff.respelled.append(Change("changed", record, before, explained))
-
-
-def _differs(name: str, before: Record, now: Record, rules: Rules) -> bool:
-    identity = rules.identity
-    if name == identity.link_field and not (identity.key or identity.single):
-        return bool(before.raw.get(name)) != bool(now.raw[name]) or (
-            name in rules.repaired and before.raw.get(name) != now.raw[name]
-        )
-    if identity.fields[name].type == "url":
-        first, second = (each.values.get(name) for each in (before, now))
-        return not same_link(first, second) if isinstance(first, str) and isinstance(second, str) else first != second
-    if identity.fields[name].type == "price" and not same_currency(before, now, name):
-        return True
-    return identity.comparable(before, name) != identity.comparable(now, name)
+    diff = _Comparison(known, records, rules).diff
+    return replace(diff, changes=[change for change in diff.changes if not (rules.baseline or change.record.is_ad)])
 
 
 def same_currency(a: Record, b: Record, name: str) -> bool:
     first, second = (currency_of(each.raw.get(name) or "") for each in (a, b))
-    return not (first and second) or is_currency(first, second)
+    return not (first and second) or are_same_currency(first, second)
 
 
-def _explained(name: str, before: Record, now: Record, rules: Rules) -> bool:
-    if name in rules.repaired or before.notes.get(name) == LOST:
-        return True
-    was, text = before.raw.get(name) or "", now.raw[name] or ""
-    if timeless(was) != was and look_of(was).date and look_of(text).date:  # "2 hours ago" has aged into a date
-        return True
-    short, long = sorted((plain(was), plain(text)), key=len)
-    kind = rules.identity.fields[name].type
-    return rules.other_layout and (kind == "url" or not short or (kind == "text" and short.rstrip(".…") in long))
+class _Comparison:
+    def __init__(self, known: Sequence[Known], records: Sequence[Record], rules: Rules) -> None:
+        self._rules = rules
+        identity = rules.identity
+        is_renamed = not {identity.link_field, identity.title_field}.isdisjoint(rules.reselected)
+        matching = Matching(identity, [each.last_seen for each in known], records, is_renamed)
+        pairs = [(known[old].last_seen, records[new]) for new, old in matching.pairs.items()]
+        self.diff = Diff(identity.noise)
+        if not rules.reselected:
+            noise = identity.noise.with_link_parts(identity.link_field or "", matching.passing)
+            self.diff.noise = noise.learned_from(pairs, identity.fields)
+        self._respellings = {
+            name: Respelling(name, identity.fields[name], pairs, rules.by_hand) for name in rules.reselected
+        }
+        # When new selectors leave most records unrecognised, another spelling is likelier than a new list,
+        # unless the links are built as they were.
+        is_other_list = is_renamed and len(pairs) < min(len(records), sum(each.in_view for each in known)) / 2
+        if is_other_list and not rules.by_hand:
+            is_other_list = self._shapes([each.record for each in known]).isdisjoint(self._shapes(records))
+        for place, record in enumerate(records):
+            if place in matching.pairs:
+                self._continue(known[matching.pairs[place]], record)
+            else:
+                self.diff.stored.append((None, record))
+                (self.diff.respelled if is_other_list else self.diff.changes).append(Change("new", record))
+        continued = set(matching.pairs.values())
+        missing = [was for place, was in enumerate(known) if place not in continued and was.in_view]
+        copies = self._copies(missing, [before for before, _ in pairs])
+        for was in missing:
+            self._miss(was, quietly=rules.baseline or is_other_list or was.id in copies)
+
+    def _shapes(self, records: Sequence[Record]) -> set[Hashable]:
+        return {link.shape for record in records if (link := self._rules.identity.link(record))}
+
+    def _copies(self, missing: list[Known], staying: list[Record]) -> set[int]:
+        """Those that were a second showing of an item that is still there."""
+        identity = self._rules.identity
+        if not (missing and (identity.link_field or identity.reference_field(staying))):
+            return set()
+        present = {tuple(record.values.items()) for record in staying}
+        return {was.id for was in missing if tuple(was.record.values.items()) in present}
+
+    def _continue(self, was: Known, record: Record) -> None:
+        before, diff = was.last_seen, self.diff
+        if was.record.is_ad and not record.is_ad:
+            diff.stored.append((was, record))
+            diff.changes.append(Change("new", record))
+            return
+        is_same = (was.record.values, was.record.raw) == (record.values, record.raw)
+        moved = [] if is_same else [name for name in record.values if self._has_moved(name, before, record)]
+        differing = [name for name in moved if not self._is_noise(name, before, record)]
+        if differing or _lost_in(was.record) != _lost_in(record) or was.record.values.keys() != record.values.keys():
+            diff.stored.append((was, record))
+        elif moved or was.misses or not was.in_view:
+            diff.updated.append(replace(was, record=record if moved else was.record, misses=0, in_view=True))
+        watched = [name for name in differing if name in self._rules.watched and name in before.values]
+        explained = tuple(name for name in watched if self._is_respelled(name, before, record))
+        if real := tuple(name for name in watched if name not in explained):
+            diff.changes.append(Change("changed", record, before, real))
+        if explained:
+            diff.respelled.append(Change("changed", record, before, explained))
+
+    def _has_moved(self, name: str, before: Record, now: Record) -> bool:
+        identity = self._rules.identity
+        if now.notes.get(name) == LOST:
+            return False
+        if name == identity.link_field and not (identity.key or identity.single):
+            first, second = identity.link(before), identity.link(now)
+            is_retitled = before.raw.get(identity.title_field) != now.raw[identity.title_field]
+            return bool(first) != bool(second) or (first != second and (is_retitled or name in self._respellings))
+        if identity.fields[name].type == "price" and not same_currency(before, now, name):
+            return True
+        if before.values.get(name) is None and now.values[name] is None:
+            return before.raw.get(name) != now.raw[name]
+        return before.values.get(name) != now.values[name]
+
+    def _is_noise(self, name: str, before: Record, now: Record) -> bool:
+        fields = self._rules.identity.fields
+        old, new = before.raw.get(name) or "", now.raw[name] or ""
+        if old != new and timeless(old) == timeless(new):
+            return True
+        is_named = name in self._rules.named and fields[name].type != "url"
+        return not is_named and self.diff.noise.explains(name, fields, before, now)
+
+    def _is_respelled(self, name: str, before: Record, now: Record) -> bool:
+        identity = self._rules.identity
+        is_own_link = name == identity.link_field and not (identity.key or identity.single)
+        if before.notes.get(name) == LOST or before.raw.get(name) == now.raw[name]:
+            return True
+        if is_own_link and before.raw.get(name) and now.raw[name]:
+            return True
+        return name in self._respellings and self._respellings[name].explains(before, now)
+
+    def _miss(self, was: Known, quietly: bool) -> None:
+        diff = self.diff
+        if quietly:
+            diff.ended.append(was)
+        elif self._rules.cut_off:
+            diff.updated.append(replace(was, misses=0, in_view=False))
+        elif not self._rules.complete:
+            return
+        elif was.misses + 1 < MISSES_BEFORE_REMOVAL:
+            diff.updated.append(replace(was, misses=was.misses + 1))
+        else:
+            diff.ended.append(was)
+            diff.changes.append(Change("removed", was.record))
 
 
-def _missing(diff: Diff, was: Known, rules: Rules, unrecognised: bool) -> None:
-    if rules.baseline or unrecognised:
-        diff.ended.append(was)
-    elif rules.cut_off:
-        diff.updated.append(replace(was, misses=0, in_view=False))
-    elif not rules.complete:
-        return
-    elif was.misses + 1 < MISSES_BEFORE_REMOVAL:
-        diff.updated.append(replace(was, misses=was.misses + 1))
-    else:
-        diff.ended.append(was)
-        diff.changes.append(Change("removed", was.record))
+def _lost_in(record: Record) -> set[str]:
+    return {name for name, note in record.notes.items() if note == LOST}

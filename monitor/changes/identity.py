@@ -1,34 +1,19 @@
-"""Which of today's records is which of yesterday's."""
+"""What makes a record the same item as another."""
 
 import re
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 
-from monitor.changes.links import Link, distinct_without, link_of, passing_parameters
+from monitor.changes.links import Link, distinct_without, is_parameter, link_of, tracking_parts
+from monitor.changes.noise import Noise
+from monitor.changes.passing_time import timeless
 from monitor.extract.records import Record
-from monitor.extract.shapes import plain
-from monitor.extract.wrapper import Field
+from monitor.extract.shapes import look_of
+from monitor.extract.wrapper import Field, link_field, title_field
 
-_UNIT = r"(?:\d{1,3}\+?|an?|one|eine[mr]|une?|una) ?[^\W\d]{1,9}\.?"
-_RELATIVE_TIME = re.compile(
-    r"(?:\b|(?<=[^\W\d])(?=\d))(?:(?:about|over|almost|less than) )?"
-    rf"(?:{_UNIT} ){{1,2}}(?:ago|geleden|fa|sedan|temu|назад|atrás|önce)\b"
-    rf"|\b(?:vor|il y a|hace|há|för|před) {_UNIT}"
-    r"|\d{1,3} ?(?:秒|分钟?|小时|時間|天|日|周|週間|个月|か月|년|초|분|시간|일|주|개월) ?[前전]"
-    r"|\b(?:just now|moments ago|today|yesterday|heute|gestern|aujourd'hui|hoy|ayer)\b(?!\W*\w{2,}\W+\w{2,}\W+\w)"
-    r"|\b\d{1,3} ?(?:[dhm]|days?|hours?|minutes?|mins?)(?: \d+ ?[hms])? (?:left|remaining)\b",
-    re.I,
-)
-_TITLES = ("title", "name", "headline", "heading")
-_PICTURES = re.compile("image|img|thumb|photo|picture|logo|icon", re.I)
-
-
-@lru_cache(maxsize=32768)
-def timeless(text: str) -> str:
-    """Without the words that change only because time passes."""
-    return _RELATIVE_TIME.sub("…", text)
+_REFERENCE = re.compile(r"(?=(?:\D*\d){3})(?:\S{4,40}|\D{1,20} \S{0,30}\d)")
 
 
 @dataclass(frozen=True)
@@ -36,16 +21,15 @@ class Identity:
     fields: Mapping[str, Field]
     key: Sequence[str] = ()
     single: bool = False  # the page is the record, so it is always the same one
+    noise: Noise = field(default_factory=Noise)
 
-    @property
+    @cached_property
     def link_field(self) -> str | None:
-        links = [name for name, field in self.fields.items() if field.type == "url" and not _PICTURES.search(name)]
-        return "url" if "url" in links else next(iter(links), None)
+        return link_field(self.fields)
 
-    @property
+    @cached_property
     def title_field(self) -> str:
-        texts = [name for name, field in self.fields.items() if field.type == "text"]
-        return next((name for name in _TITLES if name in texts), next(iter(texts or self.fields)))
+        return title_field(self.fields)
 
     def of(self, record: Record) -> str:
         """A readable name that stays the same from check to check, as far as one record can show."""
@@ -53,7 +37,7 @@ class Identity:
             return "page"
         if self.key:
             return " | ".join(self.comparable(record, name) for name in self.key)
-        return self.title(record) or str(self.link(record) or "")
+        return self.title(record) or self.comparable(record, self.link_field or "")
 
     def title(self, record: Record) -> str:
         return self.comparable(record, self.title_field)
@@ -66,98 +50,97 @@ class Identity:
         value = record.values.get(name)
         if value is None:
             return timeless(record.raw.get(name) or "")
-        return str(link_of(str(value))) if self.fields[name].type == "url" else timeless(str(value))
+        if self.fields[name].type != "url":
+            return timeless(value) if isinstance(value, str) else str(value)
+        link = link_of(str(value))
+        link = link.without({*self.noise.link_parts.get(name, ()), *tracking_parts([link])})
+        return link.place + "".join(f"&{part}={text}" for part, text in sorted(link.parts) if is_parameter(part))
 
     def content(self, record: Record) -> tuple[str, ...]:
         """Equal for two readings of a record that has not changed."""
         return tuple(self.comparable(record, name) for name in self.fields)
 
-    def across_searches(self, records: Sequence[Record]) -> Callable[[Record, Record], bool]:
-        """A test of whether two records of one name are the same, though their links may carry their keywords."""
-        links = [link for record in records if (link := self.link(record))]
-        still_telling = cache(partial(distinct_without, links))
+    def says(self, record: Record) -> str:
+        """Its content without its links and counters."""
+        names = (name for name, each in self.fields.items() if each.type != "url" and name not in self.noise.counters)
+        return "\n".join(self.comparable(record, name) for name in names)
 
-        def is_same(a: Record, b: Record) -> bool:
-            first, second = self.link(a), self.link(b)
-            if self.key or not (first and second) or first == second:
-                return True
-            return (
-                first.place == second.place
-                and self._whole(a) == self._whole(b)
-                and len(links) > 1
-                and still_telling(first.differing(second))
-            )
+    def reference_field(self, records: Sequence[Record]) -> str | None:
+        """A column of codes that tells the records apart."""
+        for name, each in self.fields.items():
+            texts = [record.raw.get(name) or "" for record in records]
+            if each.type in ("text", "number") and name != self.title_field and all(map(_is_reference, texts)):
+                titles = {(text, self.title(record)) for text, record in zip(texts, records)}
+                if len(titles) == len(set(texts)) and name not in self.noise.counters:
+                    return name
+        return None
 
-        return is_same
+    def once_each(self, records: Sequence[Record]) -> list[Record]:
+        """A page may show an item twice, as when it is pinned. The fuller copy stays, in the first one's place."""
+        name = self.link_field or self.reference_field(records)
+        marks = [record.values.get(name or "") for record in records]
+        if name == self.link_field and any(marks):
+            passing = {*tracking_parts([link for record in records if (link := self.link(record))])}
+            marks = [mark and str(sorted(link_of(str(mark)).without(passing).parts)) for mark in marks]
+        kept: list[Record] = []
+        places: defaultdict[Hashable, list[int]] = defaultdict(list)
+        for mark, record in zip(marks, records):
+            earlier = next((at for at in places[mark][:20] if mark and self._agree(kept[at], record)), None)
+            if earlier is None:
+                places[mark].append(len(kept))
+                kept.append(record)
+            elif _fullness(record) > _fullness(kept[earlier]):
+                kept[earlier] = record
+        return kept
 
-    def match(self, old: Sequence[Record], new: Sequence[Record], respelled: bool = False) -> dict[int, int]:
-        """For each new record's place, that of the old record that it continues. Respelled links are not trusted."""
-        matching = _Matching(old, new)
-        if self.single or self.key:
-            matching.by(lambda record: (self.of(record), self._whole(record)))
-            matching.by(self.of)
-            return matching.pairs
-        if len(same := self._as_written(old, new)) == len(old) == len(new):  # as on most checks
-            return same
-        links = {id(record): self.link(record) for record in (*old, *new)}
-        namesakes = _Matching(old, new).by(self.title, unique=True).pairs
-        pairs = [(a, b) for j, i in namesakes.items() if (a := links[id(old[i])]) and (b := links[id(new[j])])]
-        passing = passing_parameters(pairs, [link for record in new if (link := links[id(record)])])
-        opaque = len(pairs) > 2 and sum(a.without(passing) != b.without(passing) for a, b in pairs) > 0.8 * len(pairs)
+    def _agree(self, a: Record, b: Record) -> bool:
+        texts = (name for name, each in self.fields.items() if each.type != "url")
+        return all(a.raw.get(name) == b.raw.get(name) for name in texts if a.raw.get(name) and b.raw.get(name))
 
-        def address(record: Record) -> Link | None:
-            found = links[id(record)]
-            return found.without(passing) if found else None
 
-        matching.by(lambda record: (address(record), self._whole(record)))
-        matching.by(lambda record: address(record) and (address(record), self.title(record)))
-        matching.by(address, unique=True)
-        loose = (
-            respelled or opaque or not any(links[id(record)] for record in old) or not any(links[id(r)] for r in new)
+class Sameness:
+    """Whether a record from another search or time is the item that one of today's records, of the same name, is."""
+
+    def __init__(self, identity: Identity, todays: Sequence[Record]) -> None:
+        self._identity = identity
+        self._todays = todays
+        self._is_spare = cache(lambda names: len(self._links) > 1 and distinct_without(self._links, names))
+
+    def holds(self, old: Record, new: Record) -> bool:
+        identity = self._identity
+        if identity.single or identity.key:
+            return True
+        first, second = identity.link(old), identity.link(new)
+        if not (first and second):
+            name = self._reference_field
+            return old.raw.get(name) == new.raw[name] if name else identity.says(old) == identity.says(new)
+        differing = first.differing(second) - self._passing
+        if not differing or first.is_variant_of(second):
+            return True
+        # Links may carry the keyword that found them.
+        return (
+            all(map(is_parameter, differing)) and identity.says(old) == identity.says(new) and self._is_spare(differing)
         )
-        matching.by(lambda record: (loose or not address(record)) and self._whole(record))
-        matching.by(lambda record: (loose or not address(record)) and self.title(record))
-        if respelled:
-            matching.by(lambda record: (link := links[id(record)]) and link.place.rpartition("/")[2], unique=True)
-            matching.by_containment(lambda record: plain(self.title(record)))
-        return matching.pairs
 
-    def _as_written(self, old: Sequence[Record], new: Sequence[Record]) -> dict[int, int]:
-        link, title = self.link_field or "", self.title_field
-        return _Matching(old, new).by(lambda each: (each.values.get(link), each.raw.get(title)), unique=True).pairs
+    @cached_property
+    def _links(self) -> list[Link]:
+        return [link for record in self._todays if (link := self._identity.link(record))]
 
-    def _whole(self, record: Record) -> str:
-        return "\n".join(self.comparable(record, name) for name, field in self.fields.items() if field.type != "url")
+    @cached_property
+    def _passing(self) -> set[str]:
+        learned = self._identity.noise.link_parts.get(self._identity.link_field or "", ())
+        return {*learned, *tracking_parts(self._links)}
+
+    @cached_property
+    def _reference_field(self) -> str | None:
+        return self._identity.reference_field(self._todays)
 
 
-class _Matching:
-    """Pairs records off, by one key after another."""
+def _is_reference(text: str) -> bool:
+    look = look_of(text)
+    is_quantity = look.price or look.duration or (look.number and not text.isdigit()) or look.date
+    return bool(_REFERENCE.fullmatch(text)) and not is_quantity
 
-    def __init__(self, old: Sequence[Record], new: Sequence[Record]) -> None:
-        self.old, self.new = dict(enumerate(old)), dict(enumerate(new))
-        self._all = (old, new)
-        self.pairs: dict[int, int] = {}
 
-    def by(self, key: Callable[[Record], Hashable], unique: bool = False) -> "_Matching":
-        if not (self.old and self.new):
-            return self
-        repeated = {k for side in self._all if unique for k, count in Counter(map(key, side)).items() if count > 1}
-        waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
-        for i, record in self.old.items():
-            waiting[key(record)].append(i)
-        for j, record in list(self.new.items()):
-            if (found := key(record)) and found not in repeated and waiting[found]:
-                self._pair(waiting[found].popleft(), j)
-        return self
-
-    def by_containment(self, text: Callable[[Record], str]) -> None:
-        texts = {i: text(record) for i, record in self.old.items()}
-        for j, record in list(self.new.items())[:1000]:
-            ours = text(record)
-            near = [i for i in self.old if min(len(ours), len(texts[i])) > 5 and (ours in texts[i] or texts[i] in ours)]
-            if len(near) == 1:
-                self._pair(near[0], j)
-
-    def _pair(self, i: int, j: int) -> None:
-        self.pairs[j] = i
-        del self.old[i], self.new[j]
+def _fullness(record: Record) -> tuple[bool, int]:
+    return not record.is_ad, sum(text is not None for text in record.raw.values())

@@ -1,72 +1,97 @@
 """Which parts of a link say what it leads to, and which only say how one came."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, unquote_plus, urlsplit
 
-_TRACKING = re.compile(
-    r"utm_\w+|\w*clid|mc_[ce]id|_ga|_gl|_hs\w+|(?:\w*_)?(?:j|php|asp)?sess(?:ion)?_?(?:id|key|token)?|ref(?:errer|_\w*)|"
-    r"(?:tracking|request|search|query|click|impression)_?id|spm|csrf\w*",
-    re.I,
-)
-_MOST_PATTERNS = 20
-_IDENTIFYING = re.compile(r"(?:\w*_)?id|[a-z]+I[dD]|item|sku|p|doc|job|case")
+from monitor.extract.lexicon import is_marked
+
+HOST = "//"
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 class Link(NamedTuple):
-    place: str  # host and path
-    parameters: frozenset[tuple[str, str]]
+    """An address as named parts: its host, each step of its path as "/1", "/2" and so on, and each parameter."""
+
+    parts: frozenset[tuple[str, str]]
+
+    @property
+    def place(self) -> str:
+        """Its host and path."""
+        steps = sorted((len(name), name, value) for name, value in self.parts if _is_step(name))
+        return "/".join([dict(self.parts).get(HOST, ""), *(value for _, _, value in steps)])
+
+    @property
+    def shape(self) -> tuple[str, ...]:
+        """What the links to a site's items have in common: their host, how many steps they take, and the first."""
+        host, *steps = self.place.split("/")
+        return host, str(len(steps)), *(re.sub(r"\d+", "0", step) for step in steps[:-1][:1])
+
+    @property
+    def number(self) -> tuple[str, str] | None:
+        """The run of letters and digits with the most digits, which is likely to be the item's, with its part's name."""
+        runs = [(name, run) for name, value in self.parts if name != HOST for run in re.findall(r"[^\W_]+", value)]
+        digits, name, run = max(((sum(map(str.isdigit, run)), name, run) for name, run in runs), default=(0, "", ""))
+        return ("/" if _is_step(name) else name, run) if digits >= 4 and not _YEAR.fullmatch(run) else None
 
     def without(self, names: Collection[str]) -> "Link":
-        return Link(self.place, frozenset(pair for pair in self.parameters if pair[0] not in names))
+        return Link(frozenset(part for part in self.parts if part[0] not in names)) if names else self
 
     def differing(self, other: "Link") -> frozenset[str]:
-        """The names of the parameters that the two do not agree on."""
-        return frozenset(name for name, _ in self.parameters ^ other.parameters)
+        """The names of the parts that the two do not agree on."""
+        return frozenset(name for name, _ in self.parts ^ other.parts)
 
-    def __str__(self) -> str:
-        return self.place + "".join(f"&{name}={value}" for name, value in sorted(self.parameters))
+    def is_variant_of(self, other: "Link") -> bool:
+        """One is the other with more parameters."""
+        return self.place == other.place and (self.parts <= other.parts or other.parts <= self.parts)
 
 
+def _is_step(name: str) -> bool:
+    return name.startswith("/") and name != HOST
+
+
+def is_parameter(name: str) -> bool:
+    return not name.startswith("/")
+
+
+@lru_cache(maxsize=16384)
 def link_of(url: str) -> Link:
-    parts = urlsplit(url)
+    address = urlsplit(url)
     # A fragment can be the address (#/item/3, #tender-12), and a path can carry parameters (;sid=1, /ref=2).
-    pieces = [piece for piece in re.split(r"[/;]", parts.path) if piece]
-    pairs = [*parts.query.split("&"), *(piece for piece in pieces if "=" in piece)]
-    pairs += [f"#={parts.fragment}"] if parts.fragment else []
-    named = (
-        (name, unquote(value.replace("+", " ")))
-        for name, _, value in (
-            pair.rpartition("=") if "=" not in pair else pair.partition("=") for pair in pairs if pair
-        )
-    )
-    place = "/".join([parts.netloc.lower(), *(unquote(piece) for piece in pieces if "=" not in piece)])
-    return Link(place, frozenset(pair for pair in named if not _TRACKING.fullmatch(pair[0])))
+    pieces = [piece for piece in re.split(r"[/;]", address.path) if piece]
+    steps = [piece for piece in pieces if "=" not in piece]
+    parts = {(HOST, address.netloc.lower()), *((f"/{n}", unquote(step)) for n, step in enumerate(steps, 1))}
+    for pair in filter(None, [*address.query.split("&"), *(piece for piece in pieces if "=" in piece)]):
+        name, _, value = pair.partition("=") if "=" in pair else ("", "", pair)
+        parts.add((name.lstrip("/"), unquote_plus(value)))
+    if address.fragment:
+        parts.add(("#", address.fragment))
+    return Link(frozenset(parts))
 
 
 def distinct_without(links: Collection[Link], names: Collection[str]) -> bool:
-    """Whether the links can still be told apart when these parameters are left out."""
+    """Whether the links can still be told apart when these parts are left out."""
     return len({link.without(names) for link in links}) == len(set(links))
 
 
-def passing_parameters(pairs: list[tuple[Link, Link]], everything: list[Link]) -> set[str]:
-    """Parameters that differ between two loads of what is otherwise the same record."""
-    differing: defaultdict[frozenset[str], int] = defaultdict(int)
-    for a, b in pairs:
-        if a.place == b.place and a != b:
-            differing[a.differing(b)] += 1
-    passing: set[str] = set()
-    for names, count in list(differing.items())[:_MOST_PATTERNS]:
-        telling = distinct_without(everything, names)
-        if count > max(2, len(pairs) / 2) or (telling and not any(map(_IDENTIFYING.fullmatch, names))):
-            passing |= names
-    return passing
+def tracking_parts(links: Sequence[Link]) -> set[str]:
+    """Parameters that are named like trackers, or count the records, and that the links can do without."""
+    names = {name for link in links for name, _ in link.parts if is_parameter(name)}
+    suspects = {name for name in names if is_marked("tracking", name) or _counts_records(links, name)}
+    if not suspects or distinct_without(links, suspects):
+        return suspects
+    return {name for name in suspects if distinct_without(links, {name})}
 
 
-def same_link(a: str, b: str) -> bool:
-    """For two links that are known to belong to one record."""
-    first, second = link_of(a), link_of(b)
-    passing = passing_parameters([(first, second)], [second])
-    return first.without(passing) == second.without(passing)
+def _counts_records(links: Sequence[Link], name: str) -> bool:
+    values = [dict(link.parts).get(name) for link in links[:5]]
+    return len(values) > 2 and any(values == [str(n + first) for n in range(len(values))] for first in (0, 1))
+
+
+def moving_parts(twins: Sequence[tuple[Link, Link]]) -> set[str]:
+    """The parts that differ in most of these pairs, each of which is one record's link in two checks."""
+    counts = Counter(name for before, now in twins for name in before.differing(now))
+    return {name for name, count in counts.items() if count > len(twins) / 2}

@@ -6,39 +6,38 @@ from functools import cache
 
 from pydantic import TypeAdapter, ValidationError
 
-from monitor.check.outcome import Outcome, Status
 from monitor.extract.records import Record
 from monitor.extract.wrapper import Wrapper
-from monitor.fetch.job import Resource
-from monitor.verify.judgement import Verdict
+from monitor.verify.explanation import Explanation
+from monitor.verify.inputs import Resource
+from monitor.verify.results import Results
+from monitor.verify.verdict import Verdict
 
 
 @dataclass(frozen=True, kw_only=True)
 class Proof:
     basis: int  # a digest of the wrapper's version and the site's settings
     resources: tuple[Resource, ...]
-    status: Status
     message: str
     records: list[Record]
-    layout: int  # its place in the wrapper
+    layout: int | None  # its place in the wrapper, unless the search is empty
     single: bool
     cut_off: bool
     page_size: int | None
     scripts: int = 0  # a digest of those that the page names
 
     @staticmethod
-    def of(outcome: Outcome, wrapper: Wrapper, basis: int, resources: tuple[Resource, ...]) -> "Proof":
-        assert outcome.verdict
+    def of(verdict: Verdict, wrapper: Wrapper, basis: int, resources: tuple[Resource, ...]) -> "Proof":
+        layouts = [each.model_dump() for each in wrapper.layouts]
         return Proof(
             basis=basis,
             resources=resources,
-            status=outcome.status,
-            message=outcome.message,
-            records=outcome.records,
-            layout=[each.model_dump() for each in wrapper.layouts].index(outcome.verdict.layout.model_dump()),
-            single=outcome.verdict.single,
-            cut_off=outcome.cut_off,
-            page_size=outcome.page_size,
+            message=verdict.message,
+            records=list(verdict.records),
+            layout=layouts.index(verdict.layout.model_dump()) if verdict.layout else None,
+            single=verdict.best.is_single,
+            cut_off=verdict.results.cut_off,
+            page_size=verdict.results.page_size,
         )
 
     @staticmethod
@@ -52,11 +51,12 @@ class Proof:
     def dump(self) -> str:
         return _codec().dump_json(self).decode()
 
-    def outcome(self, site: str, keyword: str, wrapper: Wrapper, kind: str) -> Outcome:
-        outcome = Outcome(site, keyword, self.status, self.message, records=self.records, shortcut=kind)
-        outcome.verdict = Verdict("ok", wrapper.layouts[self.layout], single=self.single)
-        outcome.cut_off, outcome.page_size = self.cut_off, self.page_size
-        return outcome
+    def verdict(self, keyword: str, wrapper: Wrapper) -> Verdict:
+        best = Explanation("empty")
+        if self.layout is not None:
+            best = Explanation("records", layout=wrapper.layouts[self.layout], is_single=self.single)
+        results = Results(self.records, cut_off=self.cut_off, page_size=self.page_size)
+        return Verdict(keyword, best, results, [self.message] if self.message else [])
 
 
 @cache

@@ -12,18 +12,19 @@ from urllib.parse import urlsplit
 
 from monitor import sandbox
 from monitor.changes.identity import Identity
-from monitor.check.outcome import Outcome
+from monitor.changes.matching import Matching
 from monitor.check.proof import Proof
 from monitor.check.reader import Reader
-from monitor.check.search import Assessment, assess, conclude
 from monitor.clock import now, stamp
 from monitor.digests import digest
-from monitor.errors import Blocked, PageError
-from monitor.extract.page import Page
-from monitor.fetch.job import Fetched, Resource, are_as_before
+from monitor.errors import PageError
+from monitor.fetch.job import are_as_before
 from monitor.store.database import as_json
-from monitor.verify.judgement import Situation
-from monitor.verify.problems import Weight, worst
+from monitor.verify.decision import decide
+from monitor.verify.inputs import Fetched, History, Memory, Resource
+from monitor.verify.search import Search
+from monitor.verify.signals import HUNCHES
+from monitor.verify.verdict import Verdict
 
 log = logging.getLogger(__name__)
 BETWEEN_AUDITS = 19  # checks
@@ -35,30 +36,35 @@ MISSES = 3  # checks in a row that needed the browser after all
 class Shortcut:
     """For one check. Its kind is `http`, where plain HTTP gives the records, or `replay`, which only sees no change."""
 
-    def __init__(self, reader: Reader, keyword: str, table: Mapping[str, object]) -> None:
-        self._reader, self._workspace, self._keyword = reader, reader.workspace, keyword
-        self._search, self._version = (reader.name, keyword), reader.version
+    def __init__(self, reader: Reader, keyword: str, history: History, table: Mapping[str, object]) -> None:
+        self._reader = reader
+        self._workspace = reader.workspace
+        self._keyword = keyword
+        self._history = history
+        self._version = reader.version
         self._basis = digest(as_json([self._version.id, reader.site.url, {**table, "keywords": None}]))
-        self._row = row = self._workspace.shortcuts.of(*self._search)
-        self._proof = Proof.load(row["proof"], self._basis)
-        self._is_earned = bool(row["kind"] and self._proof and row["check_id"] == self._last_check())
+        self._state = state = self._workspace.shortcuts.of(reader.name, keyword)
+        self._proof = Proof.load(state.proof, self._basis)
+        self._is_earned = bool(state.kind and self._proof and state.check_id == self._last_check())
         self._answer: Proof | None = None  # what the shortcut said, whether or not that was enough
-        self.may_be_earned = not (row["barred_until"] and row["barred_until"] > stamp())
+        self.kind = state.kind
+        self.may_be_earned = not (state.barred_until and state.barred_until > stamp())
 
-    async def answer(self) -> Outcome | None:
+    async def answer(self) -> Verdict | None:
         """None where the browser is needed: there is no shortcut, anything is odd, or an audit is due."""
         if not (self._is_earned and self._proof):
             return None
-        with suppress(PageError):
-            self._answer = await self._ask(self._proof)
-        is_audit = self._row["checks_left"] <= 0 or not _is_recent(self._row["audited_at"])
+        self._answer = await self._ask(self._proof)
+        is_audit = self._state.checks_left <= 0 or not _is_recent(self._state.audited_at)
         if self._answer is None or is_audit or self._lacks_known_records(self._answer):
             return None
-        return self._answer.outcome(*self._search, self._version.wrapper, self._row["kind"])
+        return self._answer.verdict(self._keyword, self._version.wrapper)
 
     async def _ask(self, proof: Proof) -> Proof | None:
-        fetched = await self._fetch(plain=self._row["kind"] == "http", repeat=proof.resources)
+        fetched = await self._fetch(plain=self._state.kind == "http", repeat=proof.resources)
         resources = fetched.resources or ()
+        if fetched.stuck:
+            return None
         if are_as_before(proof.resources, resources):
             return replace(proof, resources=resources)  # with their newest validators
         if fetched.pages and are_as_before(_data(proof.resources), _data(resources)):
@@ -69,54 +75,59 @@ class Shortcut:
     def note_use(self) -> None:
         assert self._answer
         changed = {} if self._answer == self._proof else {"proof": self._answer.dump()}
-        self._save(check_id=self._last_check(), checks_left=self._row["checks_left"] - 1, misses=0, **changed)
+        self._save(check_id=self._last_check(), checks_left=self._state.checks_left - 1, misses=0, **changed)
 
-    def audit(self, outcome: Outcome) -> None:
-        """End the shortcut if the browser contradicts it."""
-        if self._answer and outcome.complete and outcome.status != "failed" and not self._agree(self._answer, outcome):
-            message = f"The {self._row['kind']} shortcut disagreed with the browser, and has ended."
-            log.warning("%s: %s", " ".join(self._search).strip(), message)
-            outcome.remark(message)
-            self._bar(BAR_AFTER_DISAGREEMENT)
+    def audited(self, verdict: Verdict) -> Verdict:
+        """Ends the shortcut if the browser contradicts it."""
+        if (
+            not (self._answer and verdict.is_complete)
+            or verdict.status == "failed"
+            or self._agree(self._answer, verdict)
+        ):
+            return verdict
+        message = f"The {self.kind} shortcut disagreed with the browser, and has ended."
+        log.warning("%s: %s", f"{self._reader.name} {self._keyword}".strip(), message)
+        self._bar(BAR_AFTER_DISAGREEMENT)
+        return replace(verdict, remarks=[*verdict.remarks, message])
 
-    async def earn(self, outcome: Outcome) -> None:
+    async def earn(self, verdict: Verdict, fetched: Fetched) -> None:
         """After a check in the browser has been stored."""
-        is_clean = outcome.status in ("ok", "empty") and outcome.complete and outcome.confidence is None
-        if not (self.may_be_earned and is_clean and outcome.fetched and self._version == self._reader.version):
+        is_plain = verdict.best.kind in ("records", "empty") and verdict.status != "degraded" and not verdict.attempt
+        if not (self.may_be_earned and is_plain and verdict.is_complete and self._version == self._reader.version):
             return
-        misses = self._row["misses"] + 1 if self._is_earned and not self._answer else 0
+        misses = self._state.misses + 1 if self._is_earned and not self._answer else 0
         if misses == MISSES:
             self._bar(BAR_AFTER_MISSES)
             return
-        seen = self._proof_of(outcome, outcome.fetched.resources)
+        seen = self._proof_of(verdict, fetched.resources)
         try:
-            kind, proof = await self._best(seen, outcome)
+            kind, proof = await self._best(seen, verdict)
         except Exception:  # the check itself is stored, and must not be recorded again as failed
-            log.exception("A shortcut for %s could not be tried.", outcome.site)
+            log.exception("A shortcut for %s could not be tried.", self._reader.name)
             return
         # The first stretch has a random length, so that searches that started together are not audited together.
-        stretch = BETWEEN_AUDITS if self._row["kind"] else random.randint(BETWEEN_AUDITS // 2, BETWEEN_AUDITS)
+        stretch = BETWEEN_AUDITS if self._state.kind else random.randint(BETWEEN_AUDITS // 2, BETWEEN_AUDITS)
         progress = {"check_id": self._last_check(), "checks_left": stretch, "audited_at": stamp(), "misses": misses}
         self._save(kind=kind, proof=proof.dump(), **progress)
 
-    async def _best(self, seen: Proof, outcome: Outcome) -> tuple[str | None, Proof]:
-        row, before = self._row, self._proof
-        if self._answer and row["kind"] == "http":
+    async def _best(self, seen: Proof, verdict: Verdict) -> tuple[str | None, Proof]:
+        before = self._proof
+        if self._answer and self._state.kind == "http":
             return "http", self._answer
         site = self._reader.site
         if (
-            outcome.records
+            verdict.records
             and not (site.steps or site.form or site.infinite_scroll)
-            and not _is_recent(row["http_failed_at"])
+            and not _is_recent(self._state.http_failed_at)
         ):
-            if (plain := await self._by_plain_http(seen)) and self._agree(plain, outcome):
+            if (plain := await self._by_plain_http(seen)) and self._agree(plain, verdict):
                 return "http", plain
             self._save(http_failed_at=stamp())
         if not (before and seen.resources and {r.url for r in before.resources} == {r.url for r in seen.resources}):
             return None, seen
         if are_as_before(before.resources, seen.resources):  # then the records must be too, or something else decides
-            return "replay" if self._agree(before, outcome) else None, seen
-        return "replay" if row["kind"] == "replay" else None, seen
+            return "replay" if self._agree(before, verdict) else None, seen
+        return "replay" if self._state.kind == "replay" else None, seen
 
     async def _by_plain_http(self, seen: Proof) -> Proof | None:
         """A script may yet overwrite what the server rendered, so the site's steady data requests are watched too."""
@@ -124,49 +135,48 @@ class Shortcut:
         data = tuple(
             replace(each, validators={}) for each in _data(seen.resources) if urlsplit(each.url).hostname == host
         )
-        with suppress(PageError):
-            try:
-                fetched = await self._fetch(plain=True, repeat=data)
-            except Blocked:  # robots.txt often forbids a site's API
-                fetched = await self._fetch(plain=True)
-            steady = {(each.url, each.digest) for each in data}
-            kept = (
-                each for each in fetched.resources or () if each.kind == "page" or (each.url, each.digest) in steady
-            )
-            return await self._read(replace(fetched, resources=tuple(kept)))
-        return None
+        fetched = await self._fetch(plain=True, repeat=data)
+        if fetched.is_refused:  # robots.txt often forbids a site's API
+            fetched = await self._fetch(plain=True)
+        steady = {(each.url, each.digest) for each in data}
+        kept = (each for each in fetched.resources or () if each.kind == "page" or (each.url, each.digest) in steady)
+        return await self._read(replace(fetched, resources=tuple(kept))) if fetched.pages else None
 
     async def _fetch(self, plain: bool, repeat: tuple[Resource, ...] = ()) -> Fetched:
-        return await self._reader.fetch(self._keyword, plain=plain, repeat=repeat, threshold=None)
+        return await self._reader.fetch(self._keyword, plain=plain, repeat=repeat)
 
     async def _read(self, fetched: Fetched) -> Proof | None:
         """Only pages that verify without a doubt give an answer."""
-        outcome, situation = Outcome(*self._search), self._reader.situation(None)
-        found, scripts = await sandbox.run(_assess_plain, fetched.pages[0], situation)
-        await conclude(outcome, found, fetched, situation, self._reader.site)
-        if outcome.status != "ok" or not outcome.complete or worst(found.verdict.problems) > Weight.HUNCH:
+        memory = replace(self._reader.memory(), repair="off", can_refetch=False)
+        try:
+            verdict, scripts = await sandbox.run(_decide_plain, Search(self._keyword, fetched, self._history), memory)
+        except PageError:
             return None
-        return replace(self._proof_of(outcome, fetched.resources), scripts=scripts)
+        is_clean = verdict.best.kind == "records" and all(signal.name in HUNCHES for signal in verdict.best.signals)
+        if not (is_clean and verdict.is_complete):
+            return None
+        return replace(self._proof_of(verdict, fetched.resources), scripts=scripts)
 
     def _lacks_known_records(self, answer: Proof) -> bool:
         if self._proof and answer.records is self._proof.records:  # the last check has compared them
-            return self._workspace.records.has_misses(*self._search)
-        known = [each.record for each in self._workspace.records.in_view(*self._search)]
-        return len(self._identity(answer).match(known, answer.records)) < len(known)
+            return bool(self._history.missed)
+        known = [*self._history.known, *self._history.missed]
+        return len(Matching(self._identity(answer), known, answer.records).pairs) < len(known)
 
-    def _agree(self, proof: Proof, outcome: Outcome) -> bool:
+    def _agree(self, proof: Proof, verdict: Verdict) -> bool:
         identity = self._identity(proof)
-        ours, theirs = (Counter(map(identity.content, each)) for each in (proof.records, outcome.records))
-        return (proof.status, proof.cut_off, ours) == (outcome.status, outcome.cut_off, theirs)
+        ours, theirs = (Counter(map(identity.content, each)) for each in (proof.records, verdict.records))
+        status = proof.verdict(self._keyword, self._version.wrapper).status
+        return (status, proof.cut_off, ours) == (verdict.status, verdict.results.cut_off, theirs)
 
     def _identity(self, proof: Proof) -> Identity:
-        return Identity(self._version.wrapper.layouts[proof.layout].fields, single=proof.single)
+        return Identity(self._version.wrapper.fields, single=proof.single, noise=self._history.noise)
 
-    def _proof_of(self, outcome: Outcome, resources: tuple[Resource, ...] | None) -> Proof:
-        return Proof.of(outcome, self._version.wrapper, self._basis, resources or ())
+    def _proof_of(self, verdict: Verdict, resources: tuple[Resource, ...] | None) -> Proof:
+        return Proof.of(verdict, self._version.wrapper, self._basis, resources or ())
 
     def _last_check(self) -> int | None:
-        return self._workspace.log.search(*self._search).get("check_id")
+        return self._workspace.log.search(self._reader.name, self._keyword).check_id
 
     def _bar(self, time: timedelta) -> None:
         self.may_be_earned = False
@@ -174,14 +184,14 @@ class Shortcut:
 
     def _save(self, **values: object) -> None:
         with suppress(sqlite3.Error):  # then its check_id is out of date, and the next check uses the browser
-            self._workspace.shortcuts.set(*self._search, **values)
+            self._workspace.shortcuts.set(self._reader.name, self._keyword, **values)
 
 
-def _assess_plain(page: Page, situation: Situation) -> tuple[Assessment, int]:
+def _decide_plain(search: Search, memory: Memory) -> tuple[Verdict, int]:
     """With a digest of the page's scripts, since a new one may change what the browser shows."""
-    scripts = [each.get("src", "") for each in page.root.iter("script") if "json" not in each.get("type", "")]
-    found = assess(page, situation, None)
-    return replace(found, verdict=replace(found.verdict, signature=None)), digest(" ".join(scripts))
+    (verdict,) = decide([search], memory).verdicts
+    scripts = search.fetched.pages[0].root.iter("script")
+    return verdict, digest(" ".join(each.get("src", "") for each in scripts if "json" not in each.get("type", "")))
 
 
 def _data(resources: tuple[Resource, ...] | None) -> list[Resource]:

@@ -1,28 +1,34 @@
-"""One run of a site: its searches are fetched side by side, and judged and stored one at a time."""
+"""One run of a site: its searches are fetched side by side, decided together, and stored one at a time."""
 
 import asyncio
-import sqlite3
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
-from dataclasses import replace
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from monitor.alerts.incidents import close_others
-from monitor.check.control_log import believe_controls, doubt_controls, give_up
-from monitor.check.doubts import Doubts, doubt_together
+from monitor.changes.diff import Known
+from monitor.check.commit import commit
 from monitor.check.followed import Items
-from monitor.check.outcome import Options, Outcome, failure
-from monitor.check.publishing import scope_of
-from monitor.check.reader import Reader
+from monitor.check.memory import history_of
+from monitor.check.outcome import Options, Outcome, why_failed
+from monitor.check.publishing import Entry
+from monitor.check.reader import EDITED, Reader
 from monitor.check.shortcuts import Shortcut
+from monitor.clock import now
 from monitor.config import Config
 from monitor.config.site import Site
 from monitor.errors import RecordmonError, UsageError, did_you_mean
 from monitor.extract.wrapper import Field
 from monitor.fetch.fetcher import Fetcher
-from monitor.fetch.job import Fetch, Fetched
+from monitor.fetch.job import Fetch
+from monitor.store.versions import EditedMeanwhile
 from monitor.store.workspace import Workspace
+from monitor.verify.inputs import Fetched
+from monitor.verify.search import Search
+from monitor.verify.verdict import Verdict, failure
 
-_AHEAD = 8  # searches of one site whose pages are held in memory
+_TOGETHER = 16  # searches of one site whose pages are held in memory, and decided in one step
 
 
 async def run_site(
@@ -42,6 +48,15 @@ async def run_site(
             workspace.outbox.release(name)
 
 
+@dataclass(frozen=True)
+class _Check:
+    search: Search
+    started: datetime
+    known: Sequence[Known]
+    shortcut: Shortcut | None
+    answer: Verdict | None = None  # the shortcut's, which needs no decision
+
+
 class _SiteRun:
     def __init__(
         self,
@@ -52,12 +67,15 @@ class _SiteRun:
         options: Options,
         done: Callable[[Outcome], None],
     ) -> None:
-        site, self.table = config.settings.sites[name], config.tables[name]
-        self.workspace, self.name, self.site, self.options, self.done = workspace, name, site, options, done
+        self.workspace = workspace
+        self.name = name
+        self.site = site = config.settings.sites[name]
+        self.table = config.tables[name]
+        self.options = options
+        self.done = done
         self.reader = Reader(workspace, fetch, name, site, options)
         self.items = site.follow and Items(Reader(workspace, fetch, site.follow.wrapper, site, options), site.follow)
-        self.ahead, self.turn = asyncio.Semaphore(_AHEAD), asyncio.Lock()
-        self.held: list[Doubts] = []
+        self.takes_shortcuts = site.fetcher == "auto" and not (options.by_hand or options.trust_empty)
 
     async def run(self) -> None:
         keywords = self.site.searches[:1] if self.options.saved_page is not None else self.site.searches
@@ -67,92 +85,87 @@ class _SiteRun:
             check_field_names(self.site, fields, f"{self.workspace.config.path}: sites.{self.name}")
         except UsageError as error:
             for keyword in keywords:
-                await self._record(Outcome(self.name, keyword, message=str(error), misconfigured=True))
+                await self._commit(Entry(failure(keyword, str(error)), now(), is_misconfigured=True))
             return
         if self.options.by_hand and not self.workspace.versions.signatures(self.reader.version):
             raise RecordmonError(
                 f"{self.name} has no signature yet, so there is nothing to repair from; "
                 f"one is stored by the first healthy check (`recordmon run --site {self.name}`)"
             )
-        for wrapper in () if self.options.dry_run else self.site.wrappers(self.name):
-            close_others(self.workspace, wrapper, self.site.searches)
-        async with asyncio.TaskGroup() as checks:
-            for keyword in keywords:
-                checks.create_task(self._check(keyword))
-        if self.held:
-            doubt_together(self.held, any(each["ran_dry"] for each in self.workspace.log.incidents(self.name).values()))
-        for each in self.held:
-            async with self._guarding(each.outcome):
-                await self._finish(each.outcome)
+        if not self.options.dry_run:
+            for wrapper in self.site.wrappers(self.name):
+                close_others(self.workspace, wrapper, self.site.searches)
+        steps = math.ceil(len(keywords) / _TOGETHER)
+        for step in range(steps):
+            batch = keywords[step * len(keywords) // steps : (step + 1) * len(keywords) // steps]
+            checks = await asyncio.gather(*map(self._fetch, batch))
+            for check in checks:
+                if check.answer:
+                    await self._conclude(check, check.search, check.answer)
+            await self._decide({check.search.keyword: check for check in checks if not check.answer})
 
-    @asynccontextmanager
-    async def _guarding(self, outcome: Outcome) -> AsyncIterator[None]:
-        try:
-            yield
-        except Exception as error:  # whatever one page does, the other searches go on
-            await self._record(failure(outcome, error))
+    async def _fetch(self, keyword: str) -> _Check:
+        reader, started = self.reader, now()
+        known = self.workspace.records.in_view(self.name, keyword)
+        history = history_of(self.workspace, reader.version, self.site, keyword, known, reader.is_troubled(keyword))
+        shortcut = Shortcut(reader, keyword, history, self.table) if self.takes_shortcuts else None
+        if shortcut and (answer := await shortcut.answer()):
+            return _Check(Search(keyword, Fetched(), history), started, known, shortcut, answer)
+        fetched = await reader.fetch(keyword, trace=bool(shortcut and shortcut.may_be_earned))
+        return _Check(Search(keyword, fetched, history), started, known, shortcut)
 
-    async def _check(self, keyword: str) -> None:
-        async with self.ahead, self._guarding(outcome := Outcome(self.name, keyword)):
-            if self.site.fetcher == "auto" and not (self.options.by_hand or self.options.trust_empty):
-                await self._check_by_shortcut(outcome, Shortcut(self.reader, keyword, self.table))
-                return
-            fetched = await self.reader.fetch(keyword)
-            async with self.turn:
-                if await self._decide(outcome, fetched):
-                    await self._finish(outcome)
-
-    async def _check_by_shortcut(self, outcome: Outcome, shortcut: Shortcut) -> None:
-        if answer := await shortcut.answer():
-            async with self.turn:
-                if await self._finish(replace(answer, started=outcome.started)):
-                    shortcut.note_use()
+    async def _decide(self, checks: Mapping[str, _Check], objection: str = "") -> None:
+        if not checks:
             return
-        fetched = await self.reader.fetch(outcome.keyword, trace=shortcut.may_be_earned)
-        async with self.turn:
-            is_decided = await self._decide(outcome, fetched)
-            shortcut.audit(outcome)
-            is_stored = is_decided and await self._finish(replace(outcome))
-        if is_stored:
-            await shortcut.earn(outcome)
+        try:
+            decided = await self.reader.decide([check.search for check in checks.values()], objection)
+        except Exception as error:
+            # One page may have taken too long, or too much memory. Alone, it does no harm to the others.
+            for keyword, check in checks.items():
+                if len(checks) > 1:
+                    await self._decide({keyword: check}, objection)
+                else:
+                    await self._conclude(check, check.search, failure(keyword, why_failed(self.name, error)))
+            return
+        for place, (search, verdict) in enumerate(decided):
+            try:
+                await self._conclude(checks[search.keyword], search, verdict)
+            except EditedMeanwhile:
+                rest = {each.keyword: replace(checks[each.keyword], search=each) for each, _ in decided[place:]}
+                await self._decide(rest, EDITED)
+                return
 
-    async def _decide(self, outcome: Outcome, fetched: Fetched) -> bool:
-        """False if it is held until the site's other searches show whether to believe it."""
-        last, trusted = self.workspace.log.search(self.name, outcome.keyword), self.options.trust_empty
-        if fetched.stuck:
-            await give_up(outcome, fetched, self.site, has_worked=last["records"] is not None)
-            return True
-        await self.reader.decide(outcome, fetched, 0 if trusted else last["records"])
-        doubts = Doubts(self.workspace, self.site, outcome, last)
-        is_compared = outcome.publishes and not (trusted or self.options.accept or self.options.saved_page)
-        is_compared = is_compared and last["scope"] == scope_of(self.site)
-        is_replaced, is_repair = is_compared and doubts.are_strangers, outcome.attempt is not None
-        if outcome.publishes and doubt_controls(outcome, self.reader.version.wrapper, is_replaced):
-            return True
-        if is_compared:
-            doubts.raise_any()
-        believe_controls(outcome, self.reader.version.wrapper)
-        ran_dry = outcome.status == "empty" and last["records"] and not trusted
-        if ran_dry or (is_replaced and not is_repair):
-            self.held.append(doubts)
-            return False
-        return True
+    async def _conclude(self, check: _Check, search: Search, verdict: Verdict) -> None:
+        shortcut = check.shortcut
+        if shortcut and not check.answer:
+            verdict = shortcut.audited(verdict)
+        page = next(iter(search.fetched.pages), None)
+        entry = Entry(verdict, check.started, check.known, page, shortcut.kind if shortcut and check.answer else None)
+        try:
+            if self.items and verdict.publishes and self.options.saved_page is None:
+                entry = await self.items.completed(entry, self.reader.version.wrapper, search.history)
+        except Exception as error:
+            verdict = failure(verdict.keyword, why_failed(self.name, error))
+            entry = Entry(verdict, check.started)
+        if await self._commit(entry) and shortcut:
+            if check.answer:
+                shortcut.note_use()
+            else:
+                await shortcut.earn(verdict, search.fetched)
 
-    async def _finish(self, outcome: Outcome) -> bool:
+    async def _commit(self, entry: Entry) -> bool:
         """Returns whether it could be stored."""
-        if self.items and outcome.publishes and self.options.saved_page is None:
-            await self.items.complete(outcome)
-        return await self._record(outcome)
-
-    async def _record(self, outcome: Outcome) -> bool:
-        outcome.message = self.workspace.config.secrets.hide(outcome.message)
+        remarks = list(map(self.workspace.config.secrets.hide, entry.verdict.remarks))
         try:
             await self.workspace.db.wait_until_free()
-            self.reader.record(outcome)
-        except (sqlite3.Error, OSError) as error:
-            outcome = Outcome(self.name, outcome.keyword, message=f"the check could not be stored: {error}", lost=True)
+            outcome = commit(self.reader, replace(entry, verdict=replace(entry.verdict, remarks=remarks)))
+        except EditedMeanwhile:
+            raise
+        except Exception as error:
+            why = f"the check could not be stored: {why_failed(self.name, error)}"
+            outcome = Outcome(self.name, failure(entry.verdict.keyword, why), is_lost=True)
         self.done(outcome)
-        return not outcome.lost
+        return not outcome.is_lost
 
 
 def check_field_names(site: Site, fields: Mapping[str, Field], place: str) -> None:

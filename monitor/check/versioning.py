@@ -1,11 +1,8 @@
 """Changes of a wrapper that no check makes: a person's edit, an accepted proposal, a rollback. Hold the site's lock."""
 
-from pathlib import Path
-
 from monitor.alerts.messages import Alert, enqueue
 from monitor.report.reports import Reports
 from monitor.report.wrapper_report import WrapperReport, version_report
-from monitor.store.database import Row
 from monitor.store.versions import Version
 from monitor.store.workspace import Workspace
 
@@ -19,33 +16,15 @@ def adopt(workspace: Workspace, site: str) -> Version:
     return version
 
 
-def announce(workspace: Workspace, version: Version, report: WrapperReport) -> str | None:
-    """Write a new version's report, and alert if nobody asked for the change. Returns the report's name."""
-    reports = Reports(workspace)
-    name = reports.write_wrapper_report(report)
-    workspace.db.update("versions", version.id, report=name)
+def announce(workspace: Workspace, version: Version, report: WrapperReport) -> str:
+    """File a new version's report, and alert if nobody asked for the change. Returns the report's name."""
+    name = Reports(workspace).file_wrapper_report(report)
+    workspace.versions.set_report(version, name)
     if report.kind == "repaired":
         detail = f"{' '.join(report.problems[:1])} Confidence {report.confidence:.2f}."
-        enqueue(
-            workspace,
-            Alert(
-                version.site,
-                "repaired",
-                detail,
-                [report.keyword],
-                advice=f"To undo: {report.command}",
-                html=reports.fragment(report),
-            ),
-            version.id,
-        )
+        alert = Alert(version.site, "repaired", detail, [report.keyword], advice=f"To undo: {report.command}")
+        enqueue(workspace, alert, version.id, report)
     return name
-
-
-def file_report(workspace: Workspace, repair: Row, version: Version | None, report: WrapperReport) -> Path | None:
-    """Write a repair attempt's report, and announce the version that it made."""
-    name = announce(workspace, version, report) if version else Reports(workspace).write_wrapper_report(report)
-    workspace.db.update("repairs", repair["id"], report=name)
-    return workspace.report_path(name)
 
 
 def same_selectors(a: Version, b: Version) -> bool:

@@ -1,15 +1,12 @@
 """`recordmon add`."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
+from monitor.cli.drafting import Examples, Force, Single, annotators_from, conclude, discovered_drafts, learned_draft
 from monitor.cli.options import ConfigOption, config_path, open_workspace
 from monitor.errors import UsageError
-
-if TYPE_CHECKING:
-    pass
-from monitor.cli.drafting import Examples, Force, Single, annotators_from, conclude, discovered_drafts, learned_draft
 
 
 def add(
@@ -47,5 +44,7 @@ def add(
         )
         if not conclude(workspace, draft, "learned" if annotators else "discovered", force):
             raise typer.Exit(1)
-        new.save()
+        new.save(draft.next_page)
+        if draft.next_page:
+            output.say(f"The list has more pages, which are followed by next_page = {draft.next_page}")
         output.say(f"Added {name} to {new.path}. `recordmon run` checks it now, and `recordmon serve` keeps checking.")

@@ -1,14 +1,11 @@
 """`recordmon alerts test`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from monitor.cli.options import ConfigOption, open_workspace
 from monitor.errors import UsageError, did_you_mean
-
-if TYPE_CHECKING:
-    pass
 
 
 def test_alerts(

@@ -1,15 +1,10 @@
 """`recordmon discover`."""
 
-from typing import TYPE_CHECKING
-
 import typer
 
+from monitor.cli.drafting import Force, SavedPages, conclude, discovered_drafts
 from monitor.cli.options import AnySiteOption, ConfigOption, open_workspace
 from monitor.errors import UsageError
-
-if TYPE_CHECKING:
-    pass
-from monitor.cli.drafting import Force, SavedPages, conclude, discovered_drafts
 
 
 def discover(

@@ -1,13 +1,8 @@
 """`recordmon doctor`."""
 
-from typing import TYPE_CHECKING
-
 import typer
 
 from monitor.cli.options import ConfigOption, JsonOption, config_path
-
-if TYPE_CHECKING:
-    pass
 
 
 def doctor(as_json: JsonOption = False, config: ConfigOption = None) -> None:

@@ -5,15 +5,12 @@ from contextlib import nullcontext
 from datetime import datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from monitor.cli.options import AnySiteOption, ConfigOption, logged_sites, open_workspace
 from monitor.errors import UsageError
-
-if TYPE_CHECKING:
-    pass
 
 
 class Subject(StrEnum):

@@ -1,13 +1,10 @@
 """`recordmon history`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from monitor.cli.options import AnySiteOption, ConfigOption, logged_sites, open_workspace
-
-if TYPE_CHECKING:
-    pass
 
 
 def history(

@@ -1,14 +1,11 @@
 """`recordmon learn`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from monitor.cli.options import ConfigOption, SiteOption, open_workspace
-
-if TYPE_CHECKING:
-    pass
 from monitor.cli.drafting import Examples, Force, SavedPages, Single, annotators_from, conclude, learned_draft
+from monitor.cli.options import ConfigOption, SiteOption, open_workspace
 
 
 def learn(

@@ -38,12 +38,12 @@ def start_logging(scrub: Callable[[str], str], log_format: str = "text") -> None
 
 
 def log_outcome(outcome: "Outcome") -> None:
-    from monitor.check.outcome import TROUBLE
+    from monitor.verify.explanation import TROUBLE
 
     facts = {key: value for key, value in outcome.as_json().items() if key not in ("notes", "message")}
-    facts |= {"records": len(outcome.records), "changes": Counter(change.kind for change in outcome.changes)}
-    level = logging.WARNING if outcome.status in TROUBLE else logging.INFO
-    log.log(level, "%s", outcome.message or outcome.status, extra={"facts": facts})
+    facts |= {"records": len(outcome.verdict.records), "changes": Counter(change.kind for change in outcome.changes)}
+    level = logging.WARNING if outcome.verdict.status in TROUBLE else logging.INFO
+    log.log(level, "%s", outcome.verdict.message or outcome.verdict.status, extra={"facts": facts})
 
 
 def _write_text(record: logging.LogRecord, text: str) -> None:

@@ -67,7 +67,7 @@ def locked(workspace: "Workspace", site: str, work: Callable[[], T]) -> T:
 def show_report(workspace: "Workspace", version: "Version") -> None:
     from monitor.cli import output
 
-    if path := workspace.report_path(workspace.versions.history(version.site, 1)[0]["report"]):
+    if path := workspace.report_path(workspace.versions.by_id(version.id).report):
         output.say(f"Report: {path}")
 
 

@@ -69,25 +69,26 @@ def show_records(records: Sequence["Record"], most: int = 10) -> None:
 def show_outcome(outcome: "Outcome", timed: bool = False) -> None:
     from monitor.report.change_entries import tally
 
-    search = outcome.site + (f" “{outcome.keyword}”" if outcome.keyword else "")
-    count = len(outcome.records)
+    verdict = outcome.verdict
+    search = outcome.site + (f" “{verdict.keyword}”" if verdict.keyword else "")
+    count = len(verdict.records)
     facts = [
-        f"{count} record{'s' * (count != 1)}" * outcome.publishes,
+        f"{count} record{'s' * (count != 1)}" * verdict.publishes,
         tally(change.kind for change in outcome.changes),
         outcome.shortcut and f"by its {outcome.shortcut} shortcut",
     ]
     clock = safe(f"{datetime.now():%H:%M:%S}", "dim") if timed else ""
     say(
         clock,
-        status(outcome.status),
+        status(verdict.status),
         safe(search, "bold"),
         ", ".join(filter(None, facts)),
     )
-    attempt = outcome.attempt
-    lines = [outcome.message]
-    if attempt and attempt.proposal:
-        verdict = f"was not applied: {attempt.reason}" if attempt.reason else "is accepted"
-        lines.append(f"A repair with confidence {attempt.proposal.candidate.confidence:.2f} {verdict}.")
+    attempt = verdict.attempt
+    lines = [verdict.message]
+    if attempt and attempt.repair:
+        fate = f"was not applied: {attempt.objection}" if attempt.objection else "is accepted"
+        lines.append(f"A repair with confidence {attempt.confidence:.2f} {fate}.")
     for line in filter(None, [*lines, outcome.report and f"Report: {outcome.report}"]):
         say(" " * (17 if timed else 8), line)
 

@@ -55,7 +55,7 @@ def repair(
         if dry_run:
             output.say("This was a dry run: no repair was applied or logged.")
         for wrapper in () if dry_run else workspace.config.settings.sites[owner].wrappers(owner):
-            if workspace.log.proposals(wrapper):
+            if workspace.repairs.proposals(wrapper):
                 output.say(f"To apply it anyway: recordmon repair --site {wrapper} --accept")
     raise typer.Exit(status)
 
@@ -65,9 +65,10 @@ def _show_attempt(outcome: "Outcome") -> None:
     from monitor.report.wrapper_report import selector_rows
 
     output.show_outcome(outcome)
-    if outcome.attempt and (proposal := outcome.attempt.proposal):
-        for row in selector_rows(outcome.attempt.verdict.layout, proposal.candidate.layout):
+    attempt = outcome.verdict.attempt
+    if attempt and attempt.present and attempt.repair:
+        for row in selector_rows(attempt.present.layout, attempt.repair.layout):
             if row.before != row.after:
                 output.say(output.safe(f"- {row.name} = {row.before}", "red"))
                 output.say(output.safe(f"+ {row.name} = {row.after}", "green"))
-        output.show_records(proposal.verdict.records, 5)
+        output.show_records(attempt.repair.records, 5)

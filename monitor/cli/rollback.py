@@ -1,13 +1,10 @@
 """`recordmon rollback`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from monitor.cli.options import ConfigOption, SiteOption, locked, open_workspace, show_report
-
-if TYPE_CHECKING:
-    pass
 
 
 def rollback(

@@ -38,8 +38,8 @@ def check_sites(workspace: "Workspace", sites: list[str], options: "Options", sh
     import asyncio
 
     from monitor.check.once import run_once
-    from monitor.check.outcome import TROUBLE
     from monitor.cli import output
+    from monitor.verify.explanation import TROUBLE
 
     statuses, mistakes = {0}, {}
     with output.progress(
@@ -47,9 +47,9 @@ def check_sites(workspace: "Workspace", sites: list[str], options: "Options", sh
     ) as advance:
 
         def done(outcome: "Outcome") -> None:
-            statuses.add(2 if outcome.misconfigured else int(outcome.status in TROUBLE))
-            if outcome.misconfigured:
-                mistakes[outcome.site] = outcome.message
+            statuses.add(2 if outcome.is_misconfigured else int(outcome.verdict.status in TROUBLE))
+            if outcome.is_misconfigured:
+                mistakes[outcome.site] = outcome.verdict.message
             show(outcome)
             advance()
 

@@ -1,12 +1,8 @@
 """`recordmon serve`."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from monitor.cli.options import ConfigOption, LogFormat, open_workspace
-
-if TYPE_CHECKING:
-    pass
 
 
 def serve(log_format: LogFormat = "text", config: ConfigOption = None) -> None:

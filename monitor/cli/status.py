@@ -1,11 +1,6 @@
 """`recordmon status`."""
 
-from typing import TYPE_CHECKING
-
 from monitor.cli.options import AnySiteOption, ConfigOption, JsonOption, open_workspace
-
-if TYPE_CHECKING:
-    pass
 
 
 def status(site: AnySiteOption = None, as_json: JsonOption = False, config: ConfigOption = None) -> None:

@@ -3,12 +3,14 @@
 import json
 
 from monitor.cli.output import say, table
+from monitor.report.standing import Standing
 from monitor.report.times import local_time
-from monitor.store.database import Row
+from monitor.store.rows import Check, LoggedChange, Repair
+from monitor.store.versions import Version
 from monitor.store.workspace import Workspace
 
 
-def show_status(workspace: Workspace, searches: list[Row]) -> None:
+def show_status(workspace: Workspace, searches: list[Standing]) -> None:
     header = ["site", "keyword", "status", "records", "last check", "next", "wrapper"]
     header += ["shortcut"] * any(row["shortcut"] for row in searches)
     table(header, (_search(row)[: len(header)] for row in searches))
@@ -18,17 +20,17 @@ def show_status(workspace: Workspace, searches: list[Row]) -> None:
     for site, proposal in {row["proposal"]["wrapper"]: row["proposal"] for row in searches if row["proposal"]}.items():
         say(f"{site}: a repair is waiting. See {proposal['report']}, then: recordmon repair --site {site} --accept")
     for waiting in workspace.outbox.waiting():
-        why = waiting["error"] or f"due {local_time(waiting['due_at']) or 'soon'}"
-        if waiting["target"] not in workspace.config.settings.alerts:
+        why = waiting.error or f"due {local_time(waiting.due_at) or 'soon'}"
+        if waiting.target not in workspace.config.settings.alerts:
             why = "the target is no longer in the config"
-        say(f"{waiting['alerts']} alert(s) to {waiting['target']} waiting since {local_time(waiting['since'])}: {why}.")
+        say(f"{waiting.alerts} alert(s) to {waiting.target} waiting since {local_time(waiting.since)}: {why}.")
 
 
 def show_history(workspace: Workspace, site: str, limit: int) -> None:
     changes = list(workspace.records.changes(site, newest=limit))[::-1]
     tables = {
         "wrapper versions": list(map(_version, workspace.versions.history(site, limit))),
-        "repair attempts": list(map(_repair, workspace.log.repairs(site, limit))),
+        "repair attempts": list(map(_repair, workspace.repairs.newest(site, limit))),
         "checks": list(map(_check, workspace.log.checks(site, limit))),
         "record changes": list(map(_change, changes)),
     }
@@ -40,7 +42,7 @@ def show_history(workspace: Workspace, site: str, limit: int) -> None:
         say(f"{site} has no history yet.")
 
 
-def _search(row: Row) -> list[object]:
+def _search(row: Standing) -> list[object]:
     due = "overdue" if row["overdue"] else local_time(row["due_at"]) or "now"
     version = row["version"] and f"v{row['version']}"
     return [
@@ -55,30 +57,39 @@ def _search(row: Row) -> list[object]:
     ]
 
 
-def _version(row: Row) -> Row:
-    cause = row["cause"] + f" to {row['restores']}" * bool(row["restores"]) + " (undone)" * bool(row["undone_at"])
-    return {"version": row["number"], "when": local_time(row["created_at"]), "cause": cause, "report": row["report"]}
+def _version(version: Version) -> dict[str, object]:
+    cause = version.cause + f" to {version.restores}" * bool(version.restores) + " (undone)" * bool(version.undone_at)
+    return {"version": version.number, "when": local_time(version.created_at), "cause": cause, "report": version.report}
 
 
-def _repair(row: Row) -> Row:
-    confidence = None if row["confidence"] is None else f"{row['confidence']:.2f}"
-    when = {"number": row["id"], "when": local_time(row["created_at"]), "keyword": row["keyword"]}
-    return when | {
-        "outcome": row["outcome"],
-        "confidence": confidence,
-        "times": row["attempts"],
-        "report": row["report"],
+def _repair(repair: Repair) -> dict[str, object]:
+    return {
+        "number": repair.id,
+        "when": local_time(repair.created_at),
+        "keyword": repair.keyword,
+        "outcome": repair.outcome,
+        "confidence": None if repair.confidence is None else f"{repair.confidence:.2f}",
+        "times": repair.attempts,
+        "report": repair.report,
     }
 
 
-def _check(row: Row) -> Row:
-    return {"when": local_time(row["started_at"])} | {
-        key: row[key] for key in ("keyword", "status", "records", "message")
+def _check(check: Check) -> dict[str, object]:
+    return {
+        "when": local_time(check.started_at),
+        "keyword": check.keyword,
+        "status": check.status,
+        "records": check.records,
+        "message": check.message,
     }
 
 
-def _change(row: Row) -> Row:
-    fields = json.loads(row["fields"] or "{}").items()
-    differences = "; ".join(f"{name}: {each['before']} → {each['after']}" for name, each in fields)
-    when = {"when": local_time(row["at"]), "keyword": row["keyword"]}
-    return when | {"change": row["kind"], "record": row["name"], "fields": differences}
+def _change(change: LoggedChange) -> dict[str, object]:
+    fields = json.loads(change.fields or "{}").items()
+    return {
+        "when": local_time(change.at),
+        "keyword": change.keyword,
+        "change": change.kind,
+        "record": change.name,
+        "fields": "; ".join(f"{name}: {each['before']} → {each['after']}" for name, each in fields),
+    }

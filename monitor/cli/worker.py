@@ -1,14 +1,11 @@
 """`recordmon worker`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from monitor.cli.options import LogFormat
 from monitor.errors import needing_extra
-
-if TYPE_CHECKING:
-    pass
 
 
 def worker(

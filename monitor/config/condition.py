@@ -5,8 +5,9 @@ from typing import Annotated
 from pydantic import Field
 
 from monitor.changes.diff import Change, Kind, same_currency
+from monitor.extract.amounts import currency_of
+from monitor.extract.currencies import are_same_currency
 from monitor.extract.records import Record
-from monitor.extract.values import currency_of, is_currency
 from monitor.models import Strict
 
 
@@ -49,7 +50,7 @@ class Condition(Strict):
         now = _number(change.record, name)
         if now is None or (change.kind == "changed" and name not in change.fields):
             return False
-        if self.currency and not is_currency(currency_of(change.record.raw[name] or ""), self.currency):
+        if self.currency and not are_same_currency(currency_of(change.record.raw[name] or "") or "?", self.currency):
             return False
         if (self.below is not None and now >= self.below) or (self.above is not None and now <= self.above):
             return False

@@ -1,8 +1,8 @@
 """When a site is next due."""
 
 import random
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
@@ -24,11 +24,10 @@ def jitter(site: Site) -> timedelta:
     return timedelta(seconds=random.uniform(0, usual if site.jitter is None else site.jitter))
 
 
-def next_due(name: str, site: Site, last_checks: dict[tuple[str, str], Any]) -> datetime | None:
+def next_due(name: str, site: Site, last_starts: Mapping[tuple[str, str], str]) -> datetime | None:
     """By the log, so that a restart keeps the schedule. None for a site with a search that never ran."""
-    checks = [last_checks.get((name, keyword)) for keyword in site.searches]
-    starts = [check["started_at"] for check in checks if check]
-    return due_after(site, datetime.fromisoformat(min(starts))) if len(starts) == len(checks) else None
+    starts = [last_starts.get((name, keyword), "") for keyword in site.searches]
+    return due_after(site, datetime.fromisoformat(min(starts))) if all(starts) else None
 
 
 def is_overdue(site: Site, due: datetime, now: datetime) -> bool:

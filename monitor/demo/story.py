@@ -30,19 +30,19 @@ async def play(
             for _ in site.searches:
                 run.append(outcome := await outcomes.get())
                 show(outcome)
-                if outcome.status not in expected:
-                    raise RecordmonError(f"the demo stopped, because a check ended {outcome.status}")
+                if outcome.verdict.status not in expected:
+                    raise RecordmonError(f"the demo stopped, because a check ended {outcome.verdict.status}")
             return run
 
         async def story() -> None:
             narrate(f"A shop is open at {shop.url}, and recordmon searches it in headless Chromium.")
-            show_records((await one_run("ok"))[0].records)
+            show_records((await one_run("ok"))[0].verdict.records)
             shop.redesigned = True
             narrate(
                 "\nThe shop is redesigned: new markup, struck-out prices, delivery costs and a list of staff picks."
             )
-            repaired = max(await one_run("ok", "repaired"), key=lambda outcome: outcome.status == "repaired")
-            show_records(repaired.records)
+            repaired = max(await one_run("ok", "repaired"), key=lambda outcome: outcome.verdict.status == "repaired")
+            show_records(repaired.verdict.records)
             narrate("\nThe wrapper has been repaired:")
             print(workspace.versions.path(repaired.site).read_text(encoding="utf-8").partition("\n[[fallback]]")[0])
             narrate(f"Open the report in a browser: {repaired.report}")

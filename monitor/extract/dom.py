@@ -1,19 +1,26 @@
 """Small questions about elements."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from lxml import etree
 
+from monitor.extract.lexicon import is_marked
 from monitor.extract.page import Element
+from monitor.extract.style_sheets import FROM_SHEET
 
 T = TypeVar("T")
 UNSHOWN = frozenset({"script", "style", "noscript", "template"})
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 HIGHLIGHTS = frozenset({"b", "strong", "em", "i", "mark", "u", "wbr"})
 _BLOCKS = HEADINGS | {"div", "p", "li", "dt", "dd", "td", "th", "tr", "section", "article", "header", "footer"}
-_CENTS = re.compile("cents|fraction|decimal|pence", re.I)
+_BREAK = "\x1f"  # between two elements' texts; it counts as white space, and no page has it
+_NUMBERS_APART = re.compile(r"(?<=\d)[^\S\x1f]*+\x1f\s*+(?=\d)")
+NAMING_ATTRIBUTES = ("class", "id", "itemprop", "role", "rel", "property", "name", "headers", "slot")
+_NAMING_DATA = re.compile(r"data-.*(?:test|qa|cy|component|type|role|label|title|field|name|automation|translation)")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 
 
@@ -39,45 +46,96 @@ def classes(element: Element) -> list[str]:
     return element.get("class", "").split()
 
 
+def names_of(element: Element) -> str:
+    return _names(tuple(element.items()))
+
+
+@lru_cache(maxsize=16384)
+def _names(attributes: tuple[tuple[str, str], ...]) -> str:
+    return " ".join(value[:120] for name, value in attributes if is_naming(name))
+
+
+@lru_cache(maxsize=1024)
+def is_naming(attribute: str) -> bool:
+    return attribute in NAMING_ATTRIBUTES or bool(_NAMING_DATA.match(attribute))
+
+
+def style_of(element: Element) -> str:
+    return element.get("style", "") + element.get(FROM_SHEET, "")
+
+
 def is_hidden(element: Element) -> bool:
-    style = element.get("style")
-    return element.get("hidden") is not None or (style is not None and bool(_HIDING_STYLE.search(style)))
+    style = style_of(element)
+    return element.get("hidden") is not None or bool(style and _HIDING_STYLE.search(style))
+
+
+def is_disabled(element: Element) -> bool:
+    return any(
+        node.get("disabled") is not None
+        or node.get("aria-disabled") == "true"
+        or re.search(r"(?:^|[ _-])disabled(?: |$)", node.get("class", ""))
+        for node in list(lineage(element))[:2]
+    )
 
 
 def collapse(text: str) -> str:
     return " ".join(text.split())
 
 
-def text_of(element: Element, without: Collection[Element] = ()) -> str:
-    """The text a reader sees, white space collapsed."""
-    parts: list[str] = []
-    _gather(element, without, parts)
-    return collapse("".join(parts))
+def text_of(element: Element, without: Collection[Element] = (), amount: bool = False) -> str:
+    """The text a reader sees, white space collapsed. What is only for screen readers counts if there is no other."""
+    text = _Text(without, amount, spoken=False).of(element)
+    if not text and len(element):
+        return _Text(without, amount, spoken=True).of(element)
+    return text
 
 
-def _gather(element: Element, without: Collection[Element], parts: list[str]) -> None:
-    parts.append(element.text or "")
-    for child in element:
-        if child.tag == "br" or child in without:
-            parts.append(" ")
-        elif child.tag not in UNSHOWN:
-            is_block = child.tag in _BLOCKS
-            if is_block or ((child.text or " ")[0].isdigit() and child.tag not in HIGHLIGHTS):
-                parts.append(" " if is_block else _between_digits(parts, child))
-            _gather(child, without, parts)
-            if is_block:
-                parts.append(" ")
-        parts.append(child.tail or "")
+class _Text:
+    def __init__(self, without: Collection[Element], is_amount: bool, spoken: bool) -> None:
+        self._without = without
+        self._is_amount = is_amount
+        self._is_spoken = spoken
+        self._parts: list[str] = []
 
+    def of(self, element: Element) -> str:
+        self._gather(element)
+        text = "".join(self._parts)
+        # In an amount, a mere space between two numbers might group the thousands of one.
+        return collapse(_NUMBERS_APART.sub(" | ", text) if self._is_amount else text)
 
-def _between_digits(parts: list[str], element: Element) -> str:
-    """Digits that only meet in the markup are two numbers, or an amount and its raised cents."""
-    before = "".join(parts[-6:])[-16:]
-    if not before[-1:].isdigit():
-        return ""
-    is_cents = element.tag == "sup" or bool(_CENTS.search(element.get("class", "")))
-    is_amount = any(sign in before + (element.tail or "")[:3] + (element.text or "")[2:5] for sign in "$€£¥₹")
-    return "." if is_cents and is_amount and re.match(r"\d\d(?!\d)", element.text or "") else " "
+    def _gather(self, element: Element) -> None:
+        parts = self._parts
+        parts.append(element.text or "")
+        for child in element:
+            tag = child.tag
+            if tag == "br" or child in self._without:
+                parts.append(_BREAK)
+            elif isinstance(tag, str) and tag not in UNSHOWN and self._is_shown(child):
+                parts.append(_BREAK if tag in _BLOCKS else self._before_digits(child))
+                self._gather(child)
+                if tag in _BLOCKS:
+                    parts.append(_BREAK)
+            parts.append(child.tail or "")
+
+    def _is_shown(self, element: Element) -> bool:
+        if is_hidden(element):
+            return False
+        return self._is_spoken or not is_marked("for_screen_readers", element.get("class", ""))
+
+    def _before_digits(self, element: Element) -> str:
+        """Digits that only meet in the markup are two numbers, or an amount and its raised cents."""
+        text = element.text or " "
+        if not text[0].isdigit() or (element.tag in HIGHLIGHTS and not self._is_amount):
+            return ""
+        before = "".join(self._parts[-8:])[-16:]
+        if not before[-1:].isdigit():
+            return ""
+        is_cents = element.tag == "sup" or is_marked("cents", element.get("class", ""))
+        beside = before + (element.tail or "")[:3] + text[2:5]
+        is_amount = self._is_amount or any(unicodedata.category(each) == "Sc" for each in beside)
+        if not (is_cents and is_amount and re.match(r"\d\d(?!\d)", text)):
+            return _BREAK
+        return "," if re.search(r"\.\d{3}$", before) else "."
 
 
 def own_runs(element: Element) -> list[str]:
@@ -92,10 +150,13 @@ def own_runs(element: Element) -> list[str]:
     return [text for run in runs if (text := collapse(run))]
 
 
-def shown_texts(element: Element) -> Iterator[tuple[Element, str]]:
+def shown_texts(element: Element, without: Collection[Element] = ()) -> Iterator[tuple[Element, str]]:
     """Each piece of text that is not blank, with the element it stands in."""
+    left_out = {node for each in without for node in each.iter()}
     for node in element.iter():
-        if node.text and node.tag not in UNSHOWN and (text := collapse(node.text)):
+        if node in left_out and node not in without:
+            continue
+        if node.text and node.tag not in UNSHOWN and node not in left_out and (text := collapse(node.text)):
             yield node, text
         if node.tail and node is not element and (text := collapse(node.tail)):
             parent = node.getparent()

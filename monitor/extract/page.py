@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from monitor.errors import PageError
+from monitor.extract.style_sheets import note_styles
 
 Element = etree._Element
 
@@ -46,7 +47,9 @@ class Page:
     def root(self) -> Element:
         if not isinstance(self.source, str):
             return self.source
-        return _from_xml(self.source) if self.live else _from_html(self.source)
+        root = _from_xml(self.source) if self.live else _from_html(self.source)
+        note_styles(root)
+        return root
 
     @cached_property
     def base(self) -> str:

@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from monitor.extract.values import currency_of
+from monitor.extract.amounts import money_in
 
 _MONTH = (
     r"\b(?:jan|gen|ene|f[eé][bv]|m[aä]r|a[pbv]r|ma[iyg]|ju[nli]|giu|lug|a[uo]g|ago|août|se[pt]|o[ckt]t|nov|d[eéi][cz])"
@@ -74,7 +74,7 @@ def look_of(text: str) -> Look:
         capitals=capitals / size,
         punctuation=(size - digits - capitals - small - spaces) / size,
         date=short and bool(_DATE.search(text)),
-        price=len(text) <= 40 and digits > 0 and bool(currency_of(text)),
+        price=len(text) <= 40 and digits > 0 and bool(money_in(text)),
         number=short and digits > 0 and bool(_NUMBER.fullmatch(text)),
         duration=len(text) <= 30 and digits > 0 and bool(_DURATION.search(text)),
         address=bool(_ADDRESS.match(head)),

@@ -1,29 +1,23 @@
-"""Parts of a page that show other things than the results: suggestions, and cards of other items."""
+"""Parts of a page that show other things than the results: suggestions, margins, and cards of other items."""
 
-import re
 from itertools import islice, takewhile
 
-from monitor.extract.dom import HEADINGS, children, lineage, text_of
+from monitor.extract.dom import HEADINGS, children, lineage, names_of, text_of
+from monitor.extract.lexicon import LEXICON, Lexicon, is_marked
 from monitor.extract.page import Element
-from monitor.extract.surroundings import names_of
 
-_SUGGESTION = re.compile(
-    r"related|recommend|suggest|similar|popular|trending|bestsell|carousel|cross-?sell|up-?sell|\bpicks\b"
-    r"|also (?:like|bought|viewed)|might (?:like|be interested)|recently.?viewed|bought together"
-    r"|empfehl|ähnlich|beliebt|gefallen|kauften auch|similaire|aimerez|recomend|interesar|consigliat"
-    r"|推荐|相关|おすすめ|関連|추천"
-)
+_MARGINS = {"nav", "footer", "aside", "navigation", "contentinfo", "banner", "complementary"}
 
 
 def _heading_before(element: Element) -> str:
     for sibling in islice(element.itersiblings(preceding=True), 3):
         if sibling.tag in HEADINGS:
-            return "" if sibling.tag == "h1" else text_of(sibling)[:60]
+            return "" if sibling.tag == "h1" else text_of(sibling)[:80]
     return ""
 
 
-def says_suggestion(element: Element) -> bool:
-    return bool(_SUGGESTION.search(f"{names_of(element)} {_heading_before(element)}".lower()))
+def says_suggestion(element: Element, lexicon: Lexicon) -> bool:
+    return is_marked("suggestion", names_of(element)) or bool(lexicon.says("suggestion", _heading_before(element)))
 
 
 def _below_the_page(element: Element) -> list[Element]:
@@ -32,8 +26,18 @@ def _below_the_page(element: Element) -> list[Element]:
     return list(takewhile(lambda node: node.find(".//h1") is None, line))
 
 
-def is_suggestion(element: Element) -> bool:
-    return any(map(says_suggestion, _below_the_page(element)))
+def is_suggestion(element: Element, lexicon: Lexicon) -> bool:
+    return any(says_suggestion(node, lexicon) for node in _below_the_page(element))
+
+
+def is_in_margin(element: Element) -> bool:
+    """In the menus, a sidebar or the footer."""
+    for node in lineage(element):
+        if node.tag in _MARGINS or node.get("role") in _MARGINS:
+            return True
+        if node.tag == "header" and next(node.iterancestors("main", "article", "section"), None) is None:
+            return True
+    return any(is_marked("sidebar", names_of(node)) for node in _below_the_page(element))
 
 
 def is_about_another_item(element: Element) -> bool:
@@ -41,7 +45,7 @@ def is_about_another_item(element: Element) -> bool:
     for node in _below_the_page(element):
         parent = node.getparent()
         cards = [] if parent is None else [each for each in children(parent)[:50] if _is_card_like(each, node)]
-        if says_suggestion(node) or (len(cards) > 1 and node in cards):
+        if says_suggestion(node, LEXICON) or (len(cards) > 1 and node in cards):
             return True
     return False
 

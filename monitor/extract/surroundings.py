@@ -5,12 +5,12 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
 from lxml import etree
 
 from monitor.extract import prices
+from monitor.extract.cells import Cell
 from monitor.extract.dom import (
     HEADINGS,
     HIGHLIGHTS,
@@ -20,15 +20,14 @@ from monitor.extract.dom import (
     innermost,
     is_hidden,
     lineage,
+    names_of,
     tag_of,
     text_of,
 )
+from monitor.extract.lexicon import is_marked
 from monitor.extract.page import Element
-from monitor.extract.records import Cell
 from monitor.extract.shapes import words_of
 
-NAMING_ATTRIBUTES = ("class", "id", "itemprop", "role", "rel", "property", "name", "headers", "slot")
-_NAMING_DATA = re.compile(r"data-.*(?:test|qa|cy|component|type|role|label|title|field|name|automation|translation)")
 _LONGEST_LABEL = 40
 
 
@@ -55,20 +54,6 @@ class Place(NamedTuple):
     names: str
 
 
-def names_of(element: Element) -> str:
-    return _names(tuple(element.items()))
-
-
-@lru_cache(maxsize=16384)
-def _names(attributes: tuple[tuple[str, str], ...]) -> str:
-    return " ".join(value[:120] for name, value in attributes if is_naming(name))
-
-
-@lru_cache(maxsize=1024)
-def is_naming(attribute: str) -> bool:
-    return attribute in NAMING_ATTRIBUTES or bool(_NAMING_DATA.match(attribute))
-
-
 def words_naming(elements: Iterable[Element]) -> frozenset[str]:
     return frozenset().union(*(words_of(names_of(element)) for element in elements))
 
@@ -76,8 +61,7 @@ def words_naming(elements: Iterable[Element]) -> frozenset[str]:
 class Surroundings:
     """Answers for the elements of one page, each worked out once."""
 
-    def __init__(self, root: Element) -> None:
-        self._struck_classes = prices.struck_classes(root)
+    def __init__(self) -> None:
         self._texts: dict[Element, str] = {}
         self._places: dict[tuple[Element, Element], Place] = {}
         self._standings: dict[Element, tuple[int, int, int]] | None = None
@@ -147,9 +131,9 @@ class Surroundings:
             heading=not HEADINGS.isdisjoint(tags) or any(child.tag in HEADINGS for child in inner),
             top_heading="h1" in tags,
             hidden=any(map(is_hidden, line)),
-            struck=prices.is_struck(line[: wrapping + 1], names, self._struck_classes),
+            struck=any(map(prices.is_struck, line[: wrapping + 1])) or is_marked("former_price", names),
             parts=math.log1p(len(parts)),
-            borrowed=sum(len(self.text(child)) for child in parts) / len(text) if len(parts) > 1 else 0,
+            borrowed=sum(len(self.text(child)) for child in parts) / len(text) if len(parts) > 1 and text else 0,
             cell=table_cell in near,
         )
         path = {f"={tags[0]}", *tags[:4], *(f"{a}<{b}" for a, b in itertools.pairwise(tags))}

@@ -1,6 +1,7 @@
 """Wrappers: what a wrapper file says, checked."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Annotated, Any, Self
 
@@ -9,6 +10,7 @@ from lxml import etree
 from pydantic import Field as Constraint
 from pydantic import model_validator
 
+from monitor.extract.lexicon import is_marked, listed
 from monitor.extract.values import FieldType
 from monitor.models import Strict, Text
 
@@ -86,6 +88,12 @@ class Field(Selector):
     type: FieldType = "text"
     lost: bool = False  # a repair found no successor: the value is null, and each check looks for it again
 
+    @property
+    def is_whole_text(self) -> bool:
+        """Whether it takes all of its match's text."""
+        cuts = (self.attribute, self.without, self.run, self.after, self.before, self.pattern)
+        return not any(cuts) and "text()" not in self.expression
+
     @model_validator(mode="after")
     def _without_compiles(self) -> Self:
         if self.without and not isinstance(_try_xpath(self.without), list):
@@ -104,6 +112,18 @@ class Layout(Strict):
         if not isinstance(_try_xpath(self.record.expression), list):
             raise ValueError("record must select elements, not compute a value")
         return self
+
+
+def title_field(fields: Mapping[str, Field]) -> str:
+    """The one that names a record."""
+    texts = [name for name, field in fields.items() if field.type == "text"]
+    return next((name for name in listed("title_fields") if name in texts), next(iter(texts or fields)))
+
+
+def link_field(fields: Mapping[str, Field]) -> str | None:
+    """The one that leads to a record's item."""
+    links = [name for name, field in fields.items() if field.type == "url" and not is_marked("picture_field", name)]
+    return "url" if "url" in links else next(iter(links), None)
 
 
 class Wrapper(Layout):

@@ -6,9 +6,10 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from typing import Protocol, Self
 
 from monitor.config import Config
-from monitor.fetch.job import Fetch, Fetched, Job
+from monitor.fetch.job import Fetch, Job
 from monitor.fetch.policy.pacing import Pacer
 from monitor.fetch.session import Run, is_plain
+from monitor.verify.inputs import Fetched
 
 _SITES_PER_SLOT = 4  # each open site holds a browser context or a connection, and its lock file
 

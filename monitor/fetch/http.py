@@ -12,11 +12,12 @@ import httpx
 from monitor.config.site import Site
 from monitor.errors import PageError, Unreachable
 from monitor.extract.page import Page, decode, refuse_beyond_limits
-from monitor.fetch.job import Resource, Visit, resource_digest
+from monitor.fetch.job import Visit, resource_digest
 from monitor.fetch.policy.addresses import without_login
 from monitor.fetch.policy.gate import Gate, Permit
 from monitor.fetch.policy.robots import PRODUCT
 from monitor.signature.controls import origin_of
+from monitor.verify.inputs import Resource
 
 FORM_TYPE = {"content-type": "application/x-www-form-urlencoded"}
 _MOST_REDIRECTS = 20

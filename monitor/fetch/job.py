@@ -1,25 +1,14 @@
-"""What a fetcher is asked for, and what it gives back. Both can travel to another machine."""
+"""What a fetcher is asked for, which can travel to another machine, and what it sees on the way."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from monitor.extract.page import Page
 from monitor.extract.wrapper import Selector
-from monitor.induce.control_repair import Control, ControlRepair
-from monitor.signature.controls import ControlSignature
-
-
-@dataclass(frozen=True)
-class Resource:
-    """A request that a page's records may depend on, and how it was answered."""
-
-    url: str
-    kind: str  # page, data or script
-    digest: str
-    asked_with: dict[str, str] = field(default_factory=dict)  # headers
-    validators: dict[str, str] = field(default_factory=dict)  # and those that make the request conditional
+from monitor.induce.control_repair import Control
+from monitor.verify.inputs import Fetched, Resource
 
 
 @dataclass(frozen=True)
@@ -33,38 +22,12 @@ class Job:
     names_frames: bool = False  # a selector leads into a frame
     outline: str | None = None  # take a screenshot, with what this XPath selects outlined; "" outlines nothing
     controls: Mapping[str, Control] = field(default_factory=dict)  # by the config's selector
-    threshold: float | None = None  # that a control's repair needs
     trace: bool = False  # note the browser's requests
     plain: bool = False  # read the pages by HTTP, in place of the browser
     repeat: tuple[Resource, ...] = ()  # ask for these by HTTP first; if all are as before, no page is read
 
     def control(self, selector: Selector) -> Control:
         return self.controls.get(str(selector)) or Control(selector)
-
-
-@dataclass(frozen=True)
-class SeenControl:
-    """A control that had no signature yet, or has changed."""
-
-    name: str  # such as "step 2"
-    key: str  # its selector in the config
-    signature: ControlSignature | None
-    mend: ControlRepair | None = None
-
-
-@dataclass
-class Fetched:
-    pages: list[Page] = field(default_factory=list)
-    gap: str = ""  # why some of the results are missing
-    cut_off: bool = False  # there are more pages than are read
-    page_size: int | None = None  # records on the first page, where there were more pages
-    stuck: str = ""  # a step failed, and the one page is that which it failed on
-    cause: Literal["control", "login", "other"] = "other"  # of that: a control is missing, or the login was refused
-    failures: int = 0  # the first page's own requests for data that failed or did not end
-    ends_abruptly: bool = False  # the last page is full, and what follows does not say that there is no more
-    screenshot: bytes | None = None
-    seen_controls: list[SeenControl] = field(default_factory=list)
-    resources: tuple[Resource, ...] | None = None  # None if they cannot be repeated without a browser
 
 
 class Stuck(Exception):
@@ -90,7 +53,6 @@ class Visit:
     traffic: Traffic = field(default_factory=Traffic)
 
 
-NEXT_PAGE = "next_page"  # its sighting's name
 Fetch = Callable[[Job], Awaitable[Fetched]]
 
 

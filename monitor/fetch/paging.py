@@ -9,15 +9,14 @@ from monitor.config.site import Site
 from monitor.errors import PageError
 from monitor.fetch import page_queries
 from monitor.fetch.http import HttpReader
-from monitor.fetch.job import NEXT_PAGE, Fetched, Job, SeenControl, Visit
+from monitor.fetch.job import Job, Visit
 from monitor.fetch.page_queries import Found, Listing
-from monitor.induce.control_repair import Control
+from monitor.verify.inputs import GONE, NEXT_PAGE, Fetched, MissingControl
 
 if TYPE_CHECKING:
     from monitor.fetch.browser.page_reader import BrowserReader
 
 UNSETTLED = "the results were still changing when time ran out"
-GONE = (404, 410)
 
 
 class Paging:
@@ -43,8 +42,9 @@ class Paging:
         self._host = urlsplit(first.page.url).hostname
         if self._browser:
             self._browser.tab.only_host = self._host
-        listing = await self._list(first, self._job.threshold)
-        self._size, mend = listing.count, listing.next and listing.next.located.mend
+        listing = await self._list(first)
+        self._size = listing.count
+        self._note_control(listing, first)
         try:
             while listing.records and visit.settled:
                 is_full = len(listing.records - self._seen) >= self._size
@@ -62,8 +62,6 @@ class Paging:
                 fetched.pages.append(visit.page)
                 listing, self._count = later, self._count + 1
             fetched.gap = "" if visit.settled else UNSETTLED
-            if mend and mend.objection and mend.confidence >= self._site.threshold:
-                fetched.gap = f"next_page {mend.problem}"
         except PageError as error:
             fetched.gap = f"page {self._count + 1} was not read: {error}"
         fetched.page_size = self._size if self._count > 1 or fetched.cut_off else None
@@ -111,19 +109,20 @@ class Paging:
         if urlsplit(visit.page.url).hostname != self._host:
             raise PageError("it is on another host")
         await self._require_login(visit)
-        listing = await self._list(visit, None)
+        listing = await self._list(visit)
         if not listing.records <= self._seen:
             return visit, listing
         if listing.wall or visit.traffic.failures or not visit.settled:
             raise PageError(f"it is {listing.wall}" if listing.wall else "the request for it failed, or did not end")
         return None if listing.records else (visit, listing)  # a blank one has yet to verify as empty
 
-    async def _list(self, visit: Visit, threshold: float | None) -> Listing:
-        """The last page lacks the control, so only on the first is another looked for."""
-        listing = await sandbox.run(page_queries.listing_of, visit, self._job.records, self._control, threshold)
-        if listing.next and not self._seen and (signature := listing.next.located.signature):
-            mend = listing.next.located.mend
-            self._fetched.seen_controls.append(SeenControl(NEXT_PAGE, str(self._site.next_page), signature, mend))
-            if mend and not mend.objection:
-                self._control = Control(mend.selector, signature)
-        return listing
+    async def _list(self, visit: Visit) -> Listing:
+        return await sandbox.run(page_queries.listing_of, visit, self._job.records, self._control)
+
+    def _note_control(self, listing: Listing, first: Visit) -> None:
+        """The last page lacks the control anyway, so only the first tells anything of it."""
+        key = str(self._site.next_page)
+        if listing.next and listing.next.signature:
+            self._fetched.controls[key] = listing.next.signature
+        if listing.next and not self._may_go_on(listing):
+            self._fetched.missing = MissingControl(NEXT_PAGE, key, unseen=first.unseen)

@@ -6,20 +6,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from monitor import sandbox
 from monitor.config.secrets import Secrets
 from monitor.config.site import Site
-from monitor.errors import Blocked, Gone, PageError
-from monitor.fetch import page_queries
+from monitor.errors import Blocked, PageError
 from monitor.fetch.cookies import Cookies
 from monitor.fetch.http import HttpClient, HttpReader
-from monitor.fetch.job import Fetched, Job, Stuck, Visit, are_as_before
+from monitor.fetch.job import Job, Stuck, Visit, are_as_before
 from monitor.fetch.login import Account, LoggedOut
-from monitor.fetch.paging import GONE, UNSETTLED, Paging
+from monitor.fetch.paging import UNSETTLED, Paging
 from monitor.fetch.policy.addresses import Boundary
 from monitor.fetch.policy.gate import Gate
 from monitor.fetch.policy.pacing import Pace
 from monitor.fetch.policy.robots import Robots
+from monitor.verify.inputs import Fetched
 
 if TYPE_CHECKING:
     from monitor.fetch.browser.chromium import Chromium
@@ -27,7 +26,6 @@ if TYPE_CHECKING:
     from monitor.fetch.browser.page_reader import BrowserReader
 
 Run = Callable[[Job, Pace], Awaitable[Fetched]]
-_WALL_STATUSES = (401, 403, 429, 503)
 
 
 @dataclass
@@ -54,6 +52,8 @@ class Session:
     async def fetch(self, job: Job, pace: Pace) -> Fetched:
         """Sites repeat a key from the address in their links. Taken out here, it reaches nothing that is stored."""
         gate, fetched, hide = Gate(self._permit, pace, self._site.timeout), Fetched(), self._secrets.hide
+        if job.item or not self._site.steps:
+            fetched.url = hide(self._start(job)[0])
         try:
             await (self._by_http if is_plain(self._site, job) else self._in_browser)(job, gate, fetched)
         except PageError as error:
@@ -148,13 +148,10 @@ class Session:
             await Paging(reader, self._site, job, fetched, self._require_login).read_on(first)
 
     async def _accept(self, first: Visit) -> bool:
-        """False for a wall, which is there to be judged. Any other error ends the search."""
+        """False for an error page, on which nothing more is done."""
         status = first.page.status
         if status < 400 or status in (401, 403):
             await self._require_login(first)
-        wall = await sandbox.run(page_queries.wall_of, first.page) if status in _WALL_STATUSES else None
-        if status >= 400 and not wall:
-            raise (Gone if status in GONE else PageError)(f"the server answered HTTP {status}")
         return status < 400
 
     async def _require_login(self, visit: Visit) -> None:
@@ -168,7 +165,7 @@ class Session:
         assert account and self._browser
         async with account.turn, self._reader(replace(job, trace=False), gate) as reader:
             if account.logins == logins_before:  # or else another search has logged in meanwhile
-                await account.log_in(Steps(reader, self._site, job, fetched), fetched)
+                await account.log_in(Steps(reader, self._site, job, fetched), job, fetched)
                 await self._browser.share_cookies()
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from monitor.extract.cells import find
 from monitor.extract.page import Page
-from monitor.extract.records import find
 from monitor.extract.values import is_readable
 from monitor.extract.wrapper import Field, Layout
 from monitor.induce.candidates.column import WHOLE, Column

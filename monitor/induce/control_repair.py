@@ -4,34 +4,17 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
+from monitor.extract.cells import select
 from monitor.extract.dom import tag_of, text_of
+from monitor.extract.lexicon import LEXICON
 from monitor.extract.page import Element, Page
-from monitor.extract.records import select
 from monitor.extract.wrapper import Selector
 from monitor.induce.model import softmax
 from monitor.induce.selectors.path_steps import hooks_of, literal
 from monitor.signature.controls import Controls, ControlSignature, origin_of
 from monitor.signature.tree_matching import similarity
 
-# Labels that mean the same. A label has a purpose only if all its words do, so "Delete search" has none.
-_PURPOSES = {
-    purpose: frozenset(words.split())
-    for purpose, words in {
-        "search": "search find go submit 🔍 suche suchen finden los rechercher recherche chercher buscar cerca zoeken "
-        "pesquisar szukaj sök søg поиск найти 検索 搜索 검색",
-        "next": "next older › > → weiter nächste suivant suivante siguiente avanti successiva volgende próxima "
-        "następna nästa далее следующая вперёд 次へ 下一页 다음",
-        "more": "more mehr weitere plus más altri meer mais więcej ещё もっと見る 加载更多 더보기",
-        "log in": "login log sign in on signin anmelden einloggen connexion connecter entrar accedi inloggen "
-        "войти 登录",
-    }.items()
-}
-_FILLERS = frozenset(
-    "the to now page results items load show see view 0 jetzt seite ergebnisse laden anzeigen de voir afficher se "
-    "página ver cargar pagina".split()
-)
-UNSURE = "its confidence is below the threshold"
-UNDONE = "the same repair was rejected or rolled back before"
+_PURPOSES = ("search", "next", "more", "log_in")
 _DOUBTFUL = -1.0  # the evidence below which a selector's match is taken for another control
 
 
@@ -41,55 +24,54 @@ class Control:
 
     selector: Selector
     signature: ControlSignature | None = None
-    undone: tuple[Selector, ...] = ()  # repairs that were rolled back
 
 
 @dataclass(frozen=True)
 class ControlRepair:
     problem: str
-    selector: Selector
+    control: Control  # the successor
     confidence: float
     label: str
-    objection: str = ""  # why it was not used
-
-
-@dataclass(frozen=True)
-class Located:
-    element: Element | None = None  # the one to act on
-    signature: ControlSignature | None = None
-    mend: ControlRepair | None = None
+    objection: str = ""  # why only a person can accept it
 
 
 def locate(
-    page: Page, control: Control, usable: Callable[[Element], bool], threshold: float | None, secret: bool = False
-) -> Located:
-    """The control that the selector means. Without a threshold, no other is looked for."""
-    controls, was = Controls(page), control.signature
+    page: Page, control: Control, usable: Callable[[Element], bool], secret: bool = False
+) -> tuple[Element | None, ControlSignature | None]:
+    """The element that the selector matches, if that is still the control, and its signature if that is news."""
+    controls = Controls(page)
+    was = control.signature
+    match = next(filter(usable, select(control.selector, page.root)), None)
+    if match is None or (was and not _is_still(was, controls.described(match), secret)):
+        return None, None
+    is_known = was is not None and was.identity == controls.outline(match).identity
+    return match, None if is_known else controls.signature(match)
+
+
+def repair_control(
+    page: Page, control: Control, usable: Callable[[Element], bool], secret: bool = False
+) -> ControlRepair | None:
+    """For one that was not located."""
+    controls = Controls(page)
+    was = control.signature
     matches = select(control.selector, page.root)
     match = next(filter(usable, matches), None)
-    if match is not None and (was is None or _is_still(was, controls.described(match), secret)):
-        is_known = was is not None and was.identity == controls.outline(match).identity
-        return Located(match, None if is_known else controls.signature(match))
     # One that is there but hidden or disabled has not been replaced.
-    if (
-        was is None
-        or threshold is None
-        or (match is None and any(_is_still(was, controls.described(m), secret) for m in matches[:5]))
-    ):
-        return Located()
+    if was is None or (match is None and any(_is_still(was, controls.described(m), secret) for m in matches[:5])):
+        return None
     element, chance = _successor(controls, was, usable, match)
     if element is None:
-        return Located()
-    new, selector = controls.signature(element), _selector_for(element, controls, usable)
+        return None
+    new = controls.signature(element)
     objection = _objection(was, new, origin_of(page.url), secret)
-    confidence = 0.0 if objection else chance
-    if selector in control.undone:
-        objection = UNDONE
-    elif confidence < threshold:
-        objection = objection or UNSURE
     problem = "matches nothing" if match is None else f"now matches “{controls.label(match)[:60]}”, another control"
-    mend = ControlRepair(problem, selector, confidence, controls.label(element)[:80] or new.name, objection)
-    return Located(None if objection else element, new, mend)
+    return ControlRepair(
+        problem,
+        Control(selector_for(element, controls, usable), new),
+        0.0 if objection else chance,
+        controls.label(element)[:80] or new.name,
+        objection,
+    )
 
 
 def _is_still(was: ControlSignature, now: ControlSignature, secret: bool) -> bool:
@@ -97,7 +79,7 @@ def _is_still(was: ControlSignature, now: ControlSignature, secret: bool) -> boo
         return True
     if was.role != now.role or now.identity in was.rivals or (secret and not _is_same_field(was, now)):
         return False
-    has_purpose = any(_agreement(was.label, word) == 1 for word in _PURPOSES)
+    has_purpose = any(LEXICON.has_purpose(purpose, was.label) for purpose in _PURPOSES)
     if was.role == "button" and has_purpose and now.label and not _agreement(was.label, now.label):
         return False
     return _evidence(was, now) > _DOUBTFUL
@@ -152,9 +134,9 @@ def _is_same_field(was: ControlSignature, now: ControlSignature) -> bool:
 
 def _agreement(a: str, b: str) -> float:
     """1 for labels that say the same, and at most 0.7 for those that only share words."""
-    first, second = (set(re.findall(r"\w+", label) or label.split()) - _FILLERS for label in (a, b))
-    same_purpose = any(first <= words and second <= words for words in _PURPOSES.values())
-    if (a and a == b) or (first and second and (first == second or same_purpose)):
+    first, second = (set(LEXICON.telling_words(label)) for label in (a, b))
+    same_purpose = any(LEXICON.has_purpose(each, a) and LEXICON.has_purpose(each, b) for each in _PURPOSES)
+    if (a and a == b) or (first and first == second) or same_purpose:
         return 1.0
     return 0.7 * _overlap(first, second)
 
@@ -163,7 +145,7 @@ def _overlap(a: Collection[str], b: Collection[str]) -> float:
     return 2 * len(set(a) & set(b)) / (len(a) + len(b)) if a and b else 0.0
 
 
-def _selector_for(element: Element, controls: Controls, usable: Callable[[Element], bool]) -> Selector:
+def selector_for(element: Element, controls: Controls, usable: Callable[[Element], bool]) -> Selector:
     wanted, tag = controls.outline(element).identity, tag_of(element)
     contexts = (f"//{tag_of(above)}{hook.xpath}" for above in element.iterancestors() for hook in hooks_of(above)[:1])
     for context in ("", *contexts):

@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from monitor.errors import RecordmonError
-from monitor.extract.dom import spread
+from monitor.extract.cells import find
+from monitor.extract.dom import names_of, spread
+from monitor.extract.lexicon import listed
 from monitor.extract.page import Page
-from monitor.extract.records import extract, find
+from monitor.extract.records import extract
 from monitor.extract.shapes import look_of, plain
-from monitor.extract.surroundings import names_of
 from monitor.extract.wrapper import Field, Layout, Selector
 from monitor.induce.candidates.column import WHOLE, Column
 from monitor.induce.candidates.key_phrases import key_phrases, ranked_phrases
@@ -26,9 +27,7 @@ from monitor.induce.selectors.field_selector import field_selector
 from monitor.induce.selectors.record_selector import record_selector
 
 CONFIDENT = 0.6  # lower than a repair needs, because a person is there to see the records
-_FIELD_NAMES = re.compile(
-    r"(?<![a-z])(company|employer|location|salary|author|seller|brand|category|rating|status|reference|stock)(?![a-z])"
-)
+_FIELD_NAMES = re.compile(f"(?<![a-z])({'|'.join(listed('field_names'))})(?![a-z])")
 SURE_ENOUGH = 0.7  # of a field that nobody asked for, to be written at all
 
 
@@ -82,13 +81,8 @@ def learn(
 def create(task: DiscoveryTask, locale: str | None = None) -> Creation | None:
     ranking = Ranking(task, task.weights)
     groups = ranking.shortlist(task.groups())
-    readings = ranking.rank(dict.fromkeys(_organic(group) for group in groups))
+    readings = ranking.rank(dict.fromkeys(without_ads(group, task.index) for group in groups))
     return next(filter(None, (_written(task, reading, locale) for reading in readings[:3])), None)
-
-
-def _organic(group: Group) -> Group:
-    rest = without_ads(group)
-    return rest if len(rest) > len(group) / 2 else group
 
 
 def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creation | None:

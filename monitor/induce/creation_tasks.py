@@ -60,7 +60,7 @@ class DiscoveryTask:
         }
 
     def nothing(self) -> Features:
-        return {"base.says_none": len(self.index.pages) == 1 and bool(no_results_notices(self.index.page.root))}
+        return {"base.says_none": len(self.index.pages) == 1 and bool(no_results_notices(self.index.page))}
 
 
 class LearningTask(DiscoveryTask):

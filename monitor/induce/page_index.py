@@ -11,6 +11,7 @@ from lxml import etree
 
 from monitor.digests import digest
 from monitor.extract.dom import HEADINGS, HIGHLIGHTS, children, collapse, is_hidden, shown_texts, tag_of
+from monitor.extract.lexicon import Lexicon
 from monitor.extract.page import Element, Page
 from monitor.extract.shapes import plain
 from monitor.extract.suggestions import says_suggestion
@@ -52,7 +53,8 @@ def place_among(nodes: Sequence[Node], node: Node) -> int:
 class PageIndex:
     def __init__(self, page: Page, known: Collection[str] = (), furniture: Collection[int] = ()) -> None:
         self.page = page
-        self.around = Surroundings(page.root)
+        self.around = Surroundings()
+        self.lexicon = Lexicon(page.keyword)
         self.known = known
         self.furniture = furniture
         self.nodes: list[Node] = []
@@ -111,7 +113,7 @@ class PageIndex:
         if node not in self._suggestions:
             parent = node.parent if node.size < 0.6 * self.root.size else None
             inherited = parent is not None and parent.tag not in ("body", "html") and self.is_suggestion(parent)
-            self._suggestions[node] = inherited or says_suggestion(node.element)
+            self._suggestions[node] = inherited or says_suggestion(node.element, self.lexicon)
         return self._suggestions[node]
 
     @staticmethod

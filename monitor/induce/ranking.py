@@ -10,7 +10,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import Protocol
 
-from monitor.extract.records import find
+from monitor.extract.cells import find
 from monitor.extract.wrapper import Field
 from monitor.induce.candidates.column import Column, Cut
 from monitor.induce.candidates.derived import joined_prices, pieces_of

@@ -1,11 +1,12 @@
 """Repair: from a signature and a page that the wrapper no longer reads, a layout that does, and how sure that is."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from monitor.extract.cells import select
 from monitor.extract.page import Page
-from monitor.extract.records import extract, select
+from monitor.extract.records import extract
 from monitor.extract.wrapper import Field, Layout
 from monitor.induce.candidates.column import Column
 from monitor.induce.candidates.lists import without_ads
@@ -47,13 +48,14 @@ def repair(
     faulty: Collection[str | None] = (),
     suspects: Collection[str | None] | None = None,
     weights: Weights | None = None,
+    refused: Sequence[tuple[str, Field]] = (),
 ) -> Candidate | None:
     """The best layout for the page.
 
     Parts of a layout go by their field's name, and the record selector by None. The faulty ones are known to be wrong.
-    Where suspects are named, nothing else may change.
+    Where suspects are named, nothing else may change. No field gets a column that a person has refused for it.
     """
-    task = RepairTask(page, layout, signature, faulty)
+    task = RepairTask(page, layout, signature, faulty, refused)
     if not task.targets:
         return None
     ranking = Ranking(task, weights or shipped_weights())
@@ -61,8 +63,9 @@ def repair(
         readings = [ranking.read(task.kept)] if task.kept else []
     else:
         groups = ranking.shortlist(task.groups())
-        groups = groups if signature.ads else list(filter(None, dict.fromkeys(map(without_ads, groups))))
-        readings = ranking.rank(groups)
+        readings = ranking.rank(
+            groups if signature.ads else dict.fromkeys(without_ads(each, task.index) for each in groups)
+        )
     drafts = (
         _Draft(task, reading, ranking.weights, suspects).finish(threshold)
         for reading in readings[:3]
@@ -81,7 +84,7 @@ class _Draft:
 
     def finish(self, threshold: float) -> Candidate | None:
         task, reading = self.task, self.reading
-        keeps_records = reading.group == task.kept and bool(select(task.layout.record, task.index.page.root))
+        keeps_records = task.is_kept(reading.group) and bool(select(task.layout.record, task.index.page.root))
         record = task.layout.record if keeps_records else record_selector(reading.group, task.index)
         if record is None:
             return None

@@ -1,18 +1,17 @@
 """What a repair looks for on a page, and what the signature says of each candidate list."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from monitor.extract.dom import spread
+from monitor.extract.cells import select
+from monitor.extract.dom import names_of, spread
 from monitor.extract.notices import no_results_notices
 from monitor.extract.page import Page
-from monitor.extract.records import select
 from monitor.extract.shapes import plain, words_of
-from monitor.extract.surroundings import names_of
-from monitor.extract.wrapper import Layout
+from monitor.extract.wrapper import Field, Layout
 from monitor.induce.candidates.key_phrases import all_regions, regions
-from monitor.induce.candidates.lists import Group, agreement, candidate_lists
+from monitor.induce.candidates.lists import Group, agreement, candidate_lists, without_ads
 from monitor.induce.features.list_shape import outline, regularity, sizes_of
 from monitor.induce.features.wanted import Wanted
 from monitor.induce.model import Features
@@ -30,7 +29,14 @@ class RepairTask:
     choice = "repair"
     cuts = ()
 
-    def __init__(self, page: Page, layout: Layout, signature: Signature, faulty: Collection[str | None] = ()) -> None:
+    def __init__(
+        self,
+        page: Page,
+        layout: Layout,
+        signature: Signature,
+        faulty: Collection[str | None] = (),
+        refused: Sequence[tuple[str, Field]] = (),
+    ) -> None:
         self.layout, self.signature = layout, signature
         known = {plain(text) for was in signature.fields.values() for text in was.known if len(text) > 11}
         self.index = PageIndex(page, known, set(signature.furniture))
@@ -38,7 +44,10 @@ class RepairTask:
         self.present = layout.fields
         seen = {name: was for name, was in signature.fields.items() if was.profile.values}
         wanted = (
-            Wanted(name, was, signature, name not in faulty and not was.selector.lost) for name, was in seen.items()
+            Wanted(
+                name, was, signature, name not in faulty and not was.selector.lost, [f for n, f in refused if n == name]
+            )
+            for name, was in seen.items()
         )
         self.targets = sorted(wanted, key=lambda target: target.is_address)  # a link is judged by its text
         self._frame = set(signature.frame)
@@ -56,6 +65,13 @@ class RepairTask:
             return (self.index.root,)
         nodes = (self.index.by_element.get(element) for element in select(self.layout.record, self.index.page.root))
         return tuple(node for node in nodes if node and node.size)
+
+    @cached_property
+    def _kept_without_ads(self) -> Group:
+        return without_ads(self.kept, self.index)
+
+    def is_kept(self, group: Group) -> bool:
+        return group in (self.kept, self._kept_without_ads)
 
     def groups(self) -> list[Group]:
         return candidate_lists(self.index, [*self._grown, self.kept], self._tree_matches())
@@ -88,7 +104,7 @@ class RepairTask:
         size = math.log1p(sorted(sizes_of(group))[count // 2])
         marks = frame_of([middle.element, *(inner.element for inner in middle.children[:3])])
         return {
-            "base.kept": group == self.kept and None not in self._faulty,
+            "base.kept": self.is_kept(group) and None not in self._faulty,
             "list.more_than_ever": max(0.0, math.log(count / max(signature.most, 1))),
             "list.fewer_than_ever": min(max(0.0, math.log(max(signature.fewest, 1) / count)), 1),
             "list.unlinked": max(0.0, self._linked - sum([node.links > 0 for node in group]) / count),
@@ -142,7 +158,7 @@ class RepairTask:
         """The evidence that the page has no records at all."""
         root = self.index.root
         return {
-            "base.says_none": bool(no_results_notices(root.element).keys() - set(self.signature.notices)),
+            "base.says_none": bool(no_results_notices(self.index.page).keys() - set(self.signature.notices)),
             "markup.vacant": is_vacant(root.element, self.signature),
             "known.all_furniture": root.furniture / max(root.size, 1),
         }

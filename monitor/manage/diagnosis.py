@@ -102,7 +102,7 @@ async def _wrapper(config: Config, name: str) -> str:
 
 async def _database(config: Config) -> str:
     with Workspace(config) as workspace:
-        if (verdict := workspace.db.rows("PRAGMA quick_check(1)")[0]["quick_check"]) != "ok":
+        if verdict := workspace.db.damage():
             raise RecordmonError(f"{workspace.db.path} is damaged ({verdict}); restore it from a backup")
         await workspace.db.wait_until_free()
         size, free = workspace.db.path.stat().st_size, shutil.disk_usage(workspace.folder).free
@@ -115,6 +115,6 @@ async def _target(config: Config, name: str) -> str:
     service = notifier(config, name)[0].service_name
     with Workspace(config) as workspace:
         for waiting in workspace.outbox.waiting():
-            if waiting["target"] == name and waiting["error"]:
-                raise RecordmonError(f"{waiting['alerts']} alert(s) are undelivered: {waiting['error']}")
+            if waiting.target == name and waiting.error:
+                raise RecordmonError(f"{waiting.alerts} alert(s) are undelivered: {waiting.error}")
     return f"a usable {service} address; `recordmon alerts test {name}` sends a message"

@@ -1,31 +1,35 @@
 """Giving a site its wrapper: fetch, induce, verify, store and report."""
 
 import asyncio
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import TypeVar
 
 from monitor import sandbox
-from monitor.check.reader import job_for, known_controls
+from monitor.check.memory import known_controls
+from monitor.check.reader import job_for
 from monitor.check.versioning import announce
 from monitor.config import Config
 from monitor.config.site import Site
 from monitor.errors import PageError, RecordmonError, UsageError
+from monitor.extract.cells import select
 from monitor.extract.notices import wall
 from monitor.extract.page import Page
 from monitor.extract.records import Record, extract
-from monitor.extract.wrapper import Layout, Wrapper
+from monitor.extract.wrapper import Layout, Selector, Wrapper
 from monitor.fetch.fetcher import Fetcher
-from monitor.fetch.job import Fetched, Job
+from monitor.fetch.job import Job
 from monitor.induce.creation import CONFIDENT, Creation, discover
+from monitor.induce.selectors.next_page_selector import next_page_selector
 from monitor.report.wrapper_report import version_report
 from monitor.signature.layout import Signature
 from monitor.store.versions import Cause, Version
 from monitor.store.workspace import Workspace
 from monitor.store.wrapper_text import rewritten
-from monitor.verify.judgement import Situation, verdict_on
+from monitor.verify.decision import decide
+from monitor.verify.inputs import GONE, Fetched, Memory
+from monitor.verify.search import Search
 
 T = TypeVar("T")
 MOST_PAGES = 8  # of one site that a wrapper is made from
@@ -42,6 +46,7 @@ class Draft:
     confidence: float = 0.0
     signature: Signature | None = None
     records: list[Record] = field(default_factory=list)
+    next_page: Selector | None = None  # of its pages, if the site has no paging yet
 
     def renamed(self, site: str, names: Mapping[str, str]) -> "Draft":
         """With only these of its fields, each under its new name."""
@@ -88,7 +93,11 @@ async def fetch_samples(workspace: Workspace, fetcher: Fetcher, config: Config, 
     if pages := [each.pages[0] for each in fetched if each.pages[0].status < 400 and not each.stuck]:
         return pages
     if fetched:
-        raise PageError(fetched[0].stuck or f"the page is {wall(fetched[0].pages[0].root)}")
+        page = fetched[0].pages[0]
+        obstacle = wall(page) if page.status not in GONE else None
+        raise PageError(
+            fetched[0].stuck or (f"the page is {obstacle}" if obstacle else f"the server answered HTTP {page.status}")
+        )
     raise PageError(str(next(iter(results), "the list has no links to follow")))
 
 
@@ -100,7 +109,7 @@ def _links(page: Page, layouts: Sequence[Layout], name: str) -> list[str]:
 def seen_elsewhere(workspace: Workspace, sites: Sequence[str], name: str) -> list[str]:
     """A field's values as the other configured sites give them."""
     others = (site for site in workspace.config.settings.sites if site not in sites)
-    values = (json.loads(row["data"]).get(name) for site in others for row in workspace.records.current(site))
+    values = (row.record.values.get(name) for site in others for row in workspace.records.current(site))
     return list(islice((value for value in values if isinstance(value, str)), _MOST_SEEN))
 
 
@@ -111,16 +120,21 @@ def discovered(name: str, site: Site, pages: Sequence[Page], seen: Sequence[str]
 
 def try_out(name: str, site: Site, pages: Sequence[Page], creation: Creation | None) -> Draft:
     if creation is None:
-        obstacle = wall(pages[0].root)
+        obstacle = wall(pages[0])
         return Draft(name, f"the page is {obstacle}" if obstacle else "no records were found")
     wrapper = Wrapper(record=creation.layout.record, fields=creation.layout.fields)
-    draft = Draft(name, "", wrapper, creation.confidence)
-    for page in pages:
-        verdict = verdict_on(
-            page, Situation(wrapper, list(filter(None, [draft.signature])), site.threshold, site.locale)
-        )
-        draft.records += verdict.records
-        draft.signature = verdict.signature or draft.signature
+    searches = [Search(str(place), Fetched([page])) for place, page in enumerate(pages)]
+    verdicts = decide(searches, Memory(wrapper, repair="off", locale=site.locale, can_refetch=False)).verdicts
+    signature = next(filter(None, (verdict.best.signature for verdict in reversed(verdicts))), None)
+    records = [record for verdict in verdicts for record in verdict.records if not record.is_ad]
+    signature = replace(signature, ads=0.0) if signature else None
+    draft = Draft(
+        name, "", wrapper, creation.confidence, signature, records or extract(wrapper, pages[0]).records(None)
+    )
+    if signature and not (signature.single or site.has_pages):
+        listed = (page for page, verdict in zip(pages, verdicts) if verdict.records)
+        selectors = (next_page_selector(page, select(wrapper.record, page.root)) for page in listed)
+        draft.next_page = next(filter(None, selectors), None)
     if draft.signature is None:
         return replace(draft, refusal="the best wrapper's output does not verify")
     if creation.confidence < CONFIDENT:
@@ -141,5 +155,4 @@ async def install(workspace: Workspace, draft: Draft, cause: Cause, force: bool)
             report.threshold = CONFIDENT
             announce(workspace, version, report)
             workspace.records.start_baseline(site)
-        versions.finish_writing(site)
     return version

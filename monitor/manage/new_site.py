@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
@@ -12,6 +12,7 @@ from monitor import toml_files
 from monitor.config import Config, Needs, load_config, parse_config
 from monitor.config.values import web_address
 from monitor.errors import RecordmonError, UsageError
+from monitor.extract.wrapper import Selector
 from monitor.store.files import write_whole
 
 
@@ -31,8 +32,9 @@ class NewSite:
         """As it will be with this site in it."""
         return parse_config(self._config_text(), self.path, needs)
 
-    def save(self) -> None:
-        write_whole(self.path, self._config_text())
+    def save(self, next_page: Selector | None) -> None:
+        settings = {**self.settings, "next_page": next_page.xpath if next_page else None}
+        write_whole(self.path, replace(self, settings=settings)._config_text())
 
     def _config_text(self) -> str:
         url = self.url.strip()

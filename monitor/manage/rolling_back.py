@@ -1,7 +1,6 @@
 """Putting an earlier wrapper back. Hold the site's lock."""
 
 from monitor.check.versioning import announce, same_selectors
-from monitor.clock import stamp
 from monitor.errors import RecordmonError, UsageError
 from monitor.report.wrapper_report import version_report
 from monitor.store.versions import Version
@@ -26,23 +25,20 @@ def roll_back(workspace: Workspace, site: str, number: int | None) -> tuple[Vers
         raise RecordmonError(f"{site} has no earlier wrapper to go back to")
     if in_file and target.id == present.id:
         raise RecordmonError(f"version {target.number} is the present wrapper of {site}")
-    undone = [row["id"] for row in versions.history(site) if row["number"] > target.number and not row["undone_at"]]
+    undone = [each for each in versions.history(site) if each.number > target.number and not each.undone_at]
     with workspace.db.transaction():
         version = versions.add(site, target.text, "rolled back", versions.signatures(target), restores=target.number)
-        for id in undone:
-            workspace.db.update("versions", id, undone_at=stamp())
-        workspace.db.update("versions", target.id, undone_at=None)
-        withdrawn = workspace.records.withdraw(site, undone)
+        for each in undone:
+            versions.set_undone(each, True)
+        versions.set_undone(target, False)
+        withdrawn = workspace.records.withdraw(site, [each.id for each in undone])
         report = version_report(workspace, present, version)
         report.reason = f"Version {target.number} is back. {withdrawn} records of later versions were withdrawn."
         announce(workspace, version, report)
-    versions.finish_writing(site)
     return version, withdrawn
 
 
 def _previous(workspace: Workspace, present: Version) -> Version | None:
-    rows = workspace.versions.history(present.site)
-    earlier = (
-        Version.of(row) for row in rows if row["number"] < (present.restores or present.number) and not row["undone_at"]
-    )
+    history = workspace.versions.history(present.site, before=present.restores or present.number)
+    earlier = (each for each in history if not each.undone_at)
     return next((each for each in earlier if present.cause == "repaired" or not same_selectors(each, present)), None)

@@ -3,6 +3,7 @@
 import base64
 import logging
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 from functools import cache
@@ -20,7 +21,6 @@ from monitor.store.workspace import Workspace
 
 log = logging.getLogger(__name__)
 _SCREENSHOT = re.compile(r"<figure class=\"screenshot\">.*?</figure>", re.S)
-_PICTURE = re.compile(r'<img src="(data:image/jpeg;base64,[\w+/=]+)"')
 
 
 @cache
@@ -57,35 +57,51 @@ class Reports:
         """For an alert. It leaves the machine, so it has no screenshot, which might show a logged-in page."""
         return self.render("wrapper_body.html", report=replace(report, screenshot=None))
 
-    def write_wrapper_report(self, report: WrapperReport) -> str | None:
-        return self._write(report.site, report.kind, self.render("wrapper.html", report=report))
+    def file_wrapper_report(self, report: WrapperReport) -> str:
+        """Returns its name. The file is written once the transaction is committed."""
+        name = self._free_name(report.site, report.kind)
+        picture = _picture_name(name)
+        if report.screenshot:
+            self._write(picture, lambda: report.screenshot or b"")
+        self._write(name, lambda: self.render("wrapper.html", report=replace(report, screenshot_file=picture)))
+        return name
 
-    def write_changes_report(self, site: str, keyword: str, entries: list[ChangeEntry]) -> str | None:
-        return self._write(site, "changes", self.render("changes.html", site=site, keyword=keyword, entries=entries))
+    def file_changes_report(self, site: str, keyword: str, entries: list[ChangeEntry]) -> str:
+        name = self._free_name(site, "changes")
+        self._write(name, lambda: self.render("changes.html", site=site, keyword=keyword, entries=entries))
+        return name
 
-    def screenshot_in(self, name: str | None) -> str | None:
-        """A report's picture, as a data: address."""
-        path = self._workspace.report_path(name)
-        found = _PICTURE.search(path.read_text(encoding="utf-8")) if path and path.exists() else None
-        return found[1] if found else None
+    def screenshot_of(self, name: str | None) -> str | None:
+        """The name of a report's picture, if it has one."""
+        picture = name and _picture_name(name)
+        return picture if picture and (self._workspace.reports / picture).exists() else None
 
     def drop_old_evidence(self) -> None:
         """Saved pages, the screenshots in their reports, and what items' pages said, which is then read again."""
         before = now() - timedelta(seconds=self._workspace.config.settings.storage.keep_evidence)
         self._workspace.items.drop(before)
-        for name in self._workspace.log.drop_pages(before):
+        for name in self._workspace.repairs.drop_pages(before):
             path = self._workspace.reports / name
+            path.with_name(_picture_name(name)).unlink(missing_ok=True)
             if path.exists():
                 write_whole(path, _SCREENSHOT.sub("", path.read_text(encoding="utf-8")))
 
-    def _write(self, site: str, kind: str, html: str) -> str | None:
-        """The file's name. A report that cannot be written does not cost the check."""
+    def _free_name(self, site: str, kind: str) -> str:
         stem = f"{site}-{now():%Y%m%d-%H%M%S}-{kind.replace(' ', '-')}"
         names = (f"{stem}{f'-{number}' if number > 1 else ''}.html" for number in count(1))
-        name = next(name for name in names if not (self._workspace.reports / name).exists())
-        try:
-            write_whole(self._workspace.reports / name, html)
-        except OSError as error:
-            log.error("The report %s was not written: %s", name, error)
-            return None
-        return name
+        return next(name for name in names if not (self._workspace.reports / name).exists())
+
+    def _write(self, name: str, content: Callable[[], str | bytes]) -> None:
+        """A report that cannot be written does not cost the check."""
+
+        def write() -> None:
+            try:
+                write_whole(self._workspace.reports / name, content())
+            except OSError as error:
+                log.error("The report %s was not written: %s", name, error)
+
+        self._workspace.db.after_commit(write)
+
+
+def _picture_name(report: str) -> str:
+    return f"{report.removesuffix('.html')}.jpg"

@@ -3,53 +3,60 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
 from monitor.clock import now, stamp
 from monitor.config import schedule
-from monitor.store.database import Row
+from monitor.store.rows import WaitingProposal
 from monitor.store.workspace import Workspace
 
+Standing = dict[str, Any]  # as `status --json` and the API give it
+_UNPUBLISHED = ("blocked", "broken", "failed")
 _WORST_LAST = ("empty", "ok", "never run", "repaired", "degraded", "failed", "blocked", "broken")
 
 
-def searches(workspace: Workspace, sites: Sequence[str]) -> Iterator[Row]:
-    log, moment = workspace.log, now()
-    last_checks, shortcuts, versions = log.last_checks(), workspace.shortcuts.in_use(), workspace.versions.numbers()
-    incidents = {(row["site"], row["keyword"]): row for row in log.open_incidents()}
-    proposals = {row["site"]: _proposal(workspace, row) for row in reversed(log.waiting_proposals())}
+def searches(workspace: Workspace, sites: Sequence[str]) -> Iterator[Standing]:
+    moment = now()
+    last_checks = workspace.log.last_checks()
+    last_starts = {search: check.started_at for search, check in last_checks.items()}
+    shortcuts = workspace.shortcuts.in_use()
+    versions = workspace.versions.numbers()
+    troubles = {(each.site, each.keyword): each.opened_at for each in workspace.incidents.all_open()}
+    proposals = {each.site: _proposal(workspace, each) for each in reversed(workspace.repairs.waiting_proposals())}
     for name in sites:
         site = workspace.config.settings.sites[name]
-        due, wrappers = schedule.next_due(name, site, last_checks), site.wrappers(name)
-        of_site: Row = {"due_at": due and stamp(due), "overdue": bool(due and schedule.is_overdue(site, due, moment))}
-        of_site |= {"version": versions.get(name), "proposal": next(filter(None, map(proposals.get, wrappers)), None)}
+        due = schedule.next_due(name, site, last_starts)
+        wrappers = site.wrappers(name)
         for keyword in site.searches:
-            check = last_checks.get((name, keyword), {})
-            incident = next(filter(None, (incidents.get((wrapper, keyword)) for wrapper in wrappers)), {})
+            check = last_checks.get((name, keyword))
             yield {
                 "site": name,
                 "keyword": keyword or None,
-                "status": check.get("status", "never run"),
-                "message": check.get("message"),
-                "records": None if check.get("status") in ("blocked", "broken", "failed") else check.get("records"),
-                "checked_at": check.get("started_at"),
-                "trouble_since": incident.get("opened_at"),
+                "status": check.status if check else "never run",
+                "message": check and check.message,
+                "records": check.records if check and check.status not in _UNPUBLISHED else None,
+                "checked_at": check and check.started_at,
+                "trouble_since": next(filter(None, (troubles.get((each, keyword)) for each in wrappers)), None),
                 "shortcut": shortcuts.get((name, keyword)) if site.fetcher == "auto" else None,
-                **of_site,
+                "due_at": due and stamp(due),
+                "overdue": bool(due and schedule.is_overdue(site, due, moment)),
+                "version": versions.get(name),
+                "proposal": next(filter(None, map(proposals.get, wrappers)), None),
             }
 
 
-def _proposal(workspace: Workspace, row: Row) -> Row:
-    report = str(workspace.report_path(row["report"]))
-    return {"number": row["id"], "wrapper": row["site"], "confidence": row["confidence"], "report": report}
+def _proposal(workspace: Workspace, proposal: WaitingProposal) -> Standing:
+    report = str(workspace.report_path(proposal.report))
+    return {"number": proposal.id, "wrapper": proposal.site, "confidence": proposal.confidence, "report": report}
 
 
-def summed_up(workspace: Workspace, names: Sequence[str] | None = None) -> list[Row]:
+def summed_up(workspace: Workspace, names: Sequence[str] | None = None) -> list[Standing]:
     """Each site's searches summed up, with the status and message of the worst."""
     rows = searches(workspace, workspace.config.site_names(names))
     return [_as_one(list(of_site)) for _, of_site in groupby(rows, itemgetter("site"))]
 
 
-def _as_one(rows: list[Row]) -> Row:
+def _as_one(rows: list[Standing]) -> Standing:
     worst = max(rows, key=lambda row: (_WORST_LAST.index(row["status"]), bool(row["trouble_since"])))
     counts = [row["records"] for row in rows if row["records"] is not None]
     troubles = [row for row in rows if row["trouble_since"]]

@@ -10,16 +10,15 @@ from pydantic import TypeAdapter
 
 from monitor.changes.diff import Change
 from monitor.changes.identity import Identity
-from monitor.extract.page import Page
+from monitor.changes.matching import Matching
 from monitor.extract.records import Record
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.induce.repair import Candidate
-from monitor.store.database import Row
+from monitor.store.rows import Repair
 from monitor.store.versions import Version
 from monitor.store.workspace import Workspace
 from monitor.store.wrapper_text import selector_text
-from monitor.verify.judgement import Proposal, Verdict
-from monitor.verify.problems import Weight
+from monitor.verify.verdict import Verdict
 
 _KEPT_SAMPLES = 12
 
@@ -43,7 +42,7 @@ class Samples:
 
     @staticmethod
     def paired(before: Sequence[Record], after: Sequence[Record], layout: Layout | None) -> "Samples":
-        pairs = Identity(layout.fields).match(before, after, respelled=True) if layout else {}
+        pairs = Matching(Identity(layout.fields), before, after, respelled=True).pairs if layout else {}
         places = dict.fromkeys([*(pairs[place] for place in sorted(pairs)), *range(len(before))])
         later = sorted(range(len(after)), key=lambda place: place not in pairs)
         return Samples([before[place] for place in places], [after[place] for place in later], len(pairs), len(after))
@@ -79,29 +78,44 @@ class WrapperReport:
     after: Sequence[Record] = ()
     respelled: Sequence[Change] = ()
     screenshot: bytes | None = None
+    screenshot_file: str = ""  # its name, beside the report
     command: str = ""  # accepts a proposal, or undoes a change
 
 
 def attempt_report(
-    workspace: Workspace, repair: Row, version: Version, page: Page, verdict: Verdict, proposal: Proposal | None
+    workspace: Workspace,
+    repair: Repair,
+    before: Version,
+    verdict: Verdict,
+    samples: Samples,
+    respelled: Sequence[Change],
 ) -> WrapperReport:
-    site, applied = version.site, repair["outcome"] == "applied"
-    serious = [problem for problem in verdict.problems if problem.weight > Weight.DOUBT]
-    report = WrapperReport(
-        site,
-        "repaired" if applied else "proposal" if proposal else verdict.finding,
-        selector_rows(verdict.layout, proposal.candidate.layout if proposal else None),
-        keyword=repair["keyword"],
-        url=page.url,
-        problems=[problem.message for problem in serious],
-        threshold=repair["threshold"],
-        misread=verdict.records,
+    attempt = verdict.attempt
+    assert attempt
+    present, new = attempt.present, attempt.repair
+    selectors = selector_rows(present.layout, new.layout if new else None) if present and present.layout else []
+    for each in attempt.controls:
+        old = before.wrapper.controls.get(each.missing.key)
+        in_use = selector_text(old) if old else f'"{each.missing.key}"'
+        selectors.append(SelectorRow(each.missing.name, in_use, selector_text(each.repair.control.selector)))
+    return WrapperReport(
+        before.site,
+        {"applied": "repaired", "proposed": "proposal"}.get(attempt.outcome, verdict.own_status),
+        selectors,
+        keyword=verdict.keyword,
+        url=attempt.page.url,
+        problems=list(attempt.problems),
+        reason=attempt.objection,
+        threshold=repair.threshold,
+        confidence=attempt.confidence,
+        candidate=new.candidate if new else None,
+        before=samples.before,
+        misread=present.records if present else (),
+        after=samples.after if attempt.wrapper else (),
+        respelled=respelled,
+        screenshot=attempt.screenshot,
+        command=_command_for(workspace, repair, before) if attempt.wrapper else "",
     )
-    if proposal:
-        report.candidate, report.confidence = proposal.candidate, proposal.candidate.confidence
-        report.after = proposal.verdict.records
-        report.command = command_for(workspace, repair, version)
-    return report
 
 
 def version_report(workspace: Workspace, before: Version | None, version: Version, kind: str = "") -> WrapperReport:
@@ -135,11 +149,11 @@ def control_rows(before: Wrapper | None, after: Wrapper) -> list[SelectorRow]:
     ]
 
 
-def command_for(workspace: Workspace, repair: Row, before: Version) -> str:
+def _command_for(workspace: Workspace, repair: Repair, before: Version) -> str:
     """The one that undoes a repair, or accepts a proposal."""
-    if repair["outcome"] == "applied":
+    if repair.outcome == "applied":
         return _undo(workspace, before)
-    return command(workspace, "repair", before.site, "--accept", "--proposal", str(repair["id"]))
+    return command(workspace, "repair", before.site, "--accept", "--proposal", str(repair.id))
 
 
 def command(workspace: Workspace, verb: str, site: str, *more: str) -> str:

@@ -98,13 +98,13 @@ class Daemon:
         for table in ("browser", "web", "queue"):
             if getattr(config.settings, table) != getattr(self.workspace.config.settings, table):
                 log.warning("The change of [%s] takes effect when `serve` is started again.", table)
-        self.workspace.config = config
+        self.workspace.take_config(config)
         self._plan()
         log.info("Reloaded %s: %d site(s).", config.path, len(config.settings.sites))
 
     def _done(self, outcome: Outcome) -> None:
-        self._storage_trouble = "checks cannot be stored" if outcome.lost else ""
-        self.counts[outcome.status] += 1
+        self._storage_trouble = "checks cannot be stored" if outcome.is_lost else ""
+        self.counts[outcome.verdict.status] += 1
         with suppress(OSError):  # the log may be on the disk that is full
             self._show(outcome)
 
@@ -140,7 +140,7 @@ class Daemon:
             self._tasks[key], self._last_started[key] = asyncio.create_task(guarded()), time.monotonic()
 
     def _plan(self, anew: bool = False) -> None:
-        self._scheduler.plan(self.workspace.config.settings.sites, self.workspace.log.last_checks(), anew)
+        self._scheduler.plan(self.workspace.config.settings.sites, self.workspace.log.last_starts(), anew)
 
     async def _tick_until_stopped(self) -> None:
         """By the monotonic clock, which is how a jump of the other one shows."""
@@ -203,7 +203,7 @@ class Daemon:
         for name, site in workspace.config.settings.sites.items():
             for keyword in site.searches:
                 check = last_checks.get((name, keyword))
-                due = check and max(schedule.due_after(site, datetime.fromisoformat(check["started_at"])), self._since)
+                due = check and max(schedule.due_after(site, datetime.fromisoformat(check.started_at)), self._since)
                 if due and schedule.is_overdue(site, due, now()):
                     note_overdue(workspace, name, keyword, due)
 

@@ -10,7 +10,6 @@ from apscheduler.triggers.base import BaseTrigger
 from monitor.clock import now
 from monitor.config import schedule
 from monitor.config.site import Site
-from monitor.store.database import Row
 
 STUCK_SECONDS = 30
 _PULSE = " pulse"  # no site can have this name
@@ -39,13 +38,13 @@ class Scheduler:
     def stop(self) -> None:
         self._scheduler.shutdown(wait=False)
 
-    def plan(self, sites: Mapping[str, Site], last_checks: dict[tuple[str, str], Row], anew: bool = False) -> None:
+    def plan(self, sites: Mapping[str, Site], last_starts: Mapping[tuple[str, str], str], anew: bool = False) -> None:
         """Sites that are as they were keep their times, unless all is to be planned anew."""
         for name in self._sites.keys() - sites.keys():
             self._scheduler.remove_job(name)
         for name, site in sites.items():
             if anew or self._sites.get(name) != site:
-                due = schedule.next_due(name, site, last_checks) or now()
+                due = schedule.next_due(name, site, last_starts) or now()
                 # The upper bound is for a log that was written while the clock ran ahead.
                 start = min(max(due, now()), schedule.due_after(site, now()))
                 job = {"id": name, "args": [name], "next_run_time": start, "replace_existing": True}

@@ -1,12 +1,15 @@
 """Controls, such as a search box, a button or a next-page link, and the signatures by which they are known."""
 
 import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
+from lxml import etree
+
 from monitor.digests import digest
-from monitor.extract.dom import collapse, lineage, text_of
+from monitor.extract.dom import collapse, is_disabled, lineage, text_of
 from monitor.extract.page import Element, Page
 from monitor.extract.shapes import words_of
 from monitor.extract.surroundings import words_naming
@@ -53,13 +56,12 @@ def role_of(element: Element) -> str:
     return {"textarea": "text", "select": "select"}.get(str(element.tag), "button")
 
 
-def is_disabled(element: Element) -> bool:
-    return any(
-        node.get("disabled") is not None
-        or node.get("aria-disabled") == "true"
-        or re.search(r"(?:^|[ _-])disabled(?: |$)", node.get("class", ""))
-        for node in list(lineage(element))[:2]
+def usable_on(page: Page, unseen: Collection[int]) -> Callable[[Element], bool]:
+    """A test of whether a control can be acted on. The browser has told the places of what it does not display."""
+    hidden = (
+        {element for place, element in enumerate(page.root.iter(etree.Element)) if place in unseen} if unseen else ()
     )
+    return lambda element: element not in hidden and not is_disabled(element)
 
 
 class Controls:

@@ -1,10 +1,10 @@
 """Signatures: what a layout's records looked like while all was well."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from monitor.extract.shapes import words_of
-from monitor.extract.wrapper import Field, Layout
+from monitor.extract.wrapper import Field, Layout, Wrapper
 from monitor.signature.profile import Bag, Profile
 from monitor.signature.tree_matching import Tree
 
@@ -35,7 +35,7 @@ class Signature:
     container_tag: str = "*"
     containers: tuple[int, ...] = ()
     strays: float = 0.0  # the largest share of look-alikes that the selector has left out
-    ads: float = 0.0  # the largest share of records marked as ads
+    ads: float = 0.0  # the share of ads on its first page. A person's selector that took any goes on doing so
     aside: bool = False  # the records have stood in what looks like a box of suggestions
     frame: tuple[int, ...] = ()  # digests of the markup outside the records
     furniture: tuple[int, ...] = ()  # and of the text there
@@ -70,3 +70,8 @@ def _same_selector(a: Field, b: Field | None) -> bool:
 def signature_for(layout: Layout, signatures: Iterable[Signature]) -> Signature | None:
     fitting = filter(None, (signature.fitted_to(layout) for signature in signatures))
     return max(fitting, key=lambda signature: len(signature.fields), default=None)
+
+
+def signatures_for(wrapper: Wrapper, signatures: Sequence[Signature]) -> list[Signature]:
+    """One for each layout that has any. Where several fit equally, the earliest."""
+    return [signature for layout in wrapper.layouts if (signature := signature_for(layout, signatures))]

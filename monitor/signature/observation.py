@@ -5,14 +5,18 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 from typing import TypeVar
 
 from monitor.digests import digest
+from monitor.extract.amounts import money_in
+from monitor.extract.cells import Cell, find, select
 from monitor.extract.dom import classes, innermost, lineage, shown_texts, spread, tag_of
-from monitor.extract.notices import ad_label, no_results_notices
+from monitor.extract.lexicon import Lexicon
+from monitor.extract.main_price import prices_in
+from monitor.extract.marks import marked_as_ads
+from monitor.extract.notices import no_results_notices
 from monitor.extract.page import Element
-from monitor.extract.records import Cell, Extraction, find, select
+from monitor.extract.records import Extraction
 from monitor.extract.suggestions import is_suggestion
 from monitor.extract.surroundings import Surroundings, words_naming
 from monitor.signature.layout import FieldSignature, Signature
@@ -21,7 +25,6 @@ from monitor.signature.tree_matching import Tree, subtree
 
 T = TypeVar("T")
 SAMPLE = 24  # records of a page that are looked at closely
-MOST_PRICES = 500
 # A profile that kept learning would follow a slow slide into wrong data, so it stops once it has seen enough.
 SETTLED_CHECKS = 8
 SETTLED_VALUES = 200
@@ -32,7 +35,7 @@ class Observation:
 
     def __init__(self, extraction: Extraction) -> None:
         self.extraction = extraction
-        self.around = Surroundings(extraction.page.root)
+        self.around = Surroundings()
         self.sample = spread(extraction.elements, SAMPLE)
 
     @cached_property
@@ -58,16 +61,22 @@ class Observation:
         return places
 
     def has_side_prices(self, name: str) -> bool:
-        """In any record and not only the sample, since one wrong price is one false alert."""
-        cells = ((record, located(row.get(name))) for record, row in islice(self.extraction.rows.items(), MOST_PRICES))
-        is_price = self.profiles[name]["price"] + self.profiles[name]["number"] > 0.5
-        return is_price and any(cell and self.around.is_side_price(cell, record) for record, cell in cells)
+        """In most records. A few are on sale or the like, which is no matter of the layout."""
+        found = [(cell, record) for cell, record in zip(self.columns[name], self.sample) if cell]
+        if self.profiles[name]["price"] + self.profiles[name]["number"] <= 0.5:
+            return False
+        if self.extraction.layout.fields[name].type == "price":  # it tells several amounts in one text apart itself
+            found = [(cell, record) for cell, record in found if len(money_in(cell.text)) < 2]
+        return sum(self.around.is_side_price(*each) for each in found) > self.profiles[name].values / 2
 
     def has_several(self, name: str) -> bool:
+        """Whether the selector matches more than one price in most records."""
         field = self.extraction.layout.fields[name]
-        return any(
-            len({self.around.text(match) for match in select(field, record)} - {""}) > 1 for record in self.sample
-        )
+        matches = {record: found for record in self.sample if len(found := select(field, record)) > 1}
+        if len(matches) <= len(self.sample) / 2:
+            return False
+        amounts = ({each.cell.text for each in prices_in(found, record)} for record, found in matches.items())
+        return sum(len(each) > 1 for each in amounts) > len(self.sample) / 2
 
     @cached_property
     def places(self) -> list[int]:
@@ -76,26 +85,32 @@ class Observation:
     @cached_property
     def strays(self) -> list[Element]:
         """Elements that the selector left out, though they are marked up as its records and fill their fields."""
-        rows, layout = self.extraction.rows, self.extraction.layout
+        extraction = self.extraction
         kinds = {_kind(record) for record in self.sample}
-        usual = [layout.fields[name] for name, each in self.profiles.items() if each.fill > 0.7 and each["price"] < 0.5]
-        alike = self.extraction.page.root.iter(*{tag_of(record) for record in self.sample})
-        return [
-            element
-            for element in alike
-            if element not in rows and _kind(element) in kinds and all(find(selector, element) for selector in usual)
-        ]
+        alike = extraction.page.root.iter(*{tag_of(record) for record in self.sample})
+        left_out = [element for element in alike if element not in extraction.rows and _kind(element) in kinds]
+        if not left_out:
+            return []
+        fields = extraction.layout.fields
+        usual = [fields[name] for name, each in self.profiles.items() if each.fill > 0.7 and each["price"] < 0.5]
+        filled = [element for element in left_out if all(find(selector, element) for selector in usual)]
+        ads = marked_as_ads([*self.sample, *filled], Lexicon(extraction.page.keyword))
+        return [element for element in filled if element not in ads]
 
-    @cached_property
-    def ads(self) -> float:
-        return sum(ad_label(record) is not None for record in self.sample) / len(self.sample)
+    def knows_all(self, signature: Signature) -> bool:
+        """Whether healthy pages have had each of its values in the same field."""
+        for name in self.extraction.layout.fields:
+            texts = {text[:300] for text in self.extraction.texts(name)[:300]}
+            if name not in signature.fields or not texts.issubset(signature.fields[name].known):
+                return False
+        return True
 
     def lesson_for(self, signature: Signature | None) -> Signature | None:
         """The signature, having verified it without a doubt and learned from it. None if there is nothing to learn."""
         if signature is None or signature.checks < SETTLED_CHECKS or signature.fields.keys() != self.columns.keys():
             return self.signature(signature)
         was, count = signature.fields, len(self.extraction.rows)
-        if all({text[:300] for text in self.extraction.texts(name)[:300]} <= set(was[name].known) for name in was):
+        if self.knows_all(signature):
             return None
         # The page around the records changes slowly, so it is looked at only now and then.
         if signature.checks % SETTLED_CHECKS == 0 or any(each.profile.values < 8 for each in was.values()):
@@ -133,11 +148,11 @@ class Observation:
             container_tag=tag_of(next(sample[0].iterancestors(), root)),
             containers=_newest([container_digest(r.getparent()) for r in sample], was.containers, 10),
             strays=max(was.strays, round(len(self.strays) / (len(self.strays) + len(extraction.rows)), 3)),
-            ads=max(was.ads, round(self.ads, 3)),
-            aside=was.aside or is_suggestion(sample[0]),
+            ads=was.ads,
+            aside=was.aside or is_suggestion(sample[0], Lexicon(extraction.page.keyword)),
             frame=tuple(sorted(frame_of(node for node in root.iter() if node not in inside))[:1000]),
             furniture=_newest([digest(t) for node, t in shown_texts(root) if node not in inside], was.furniture, 1000),
-            notices=_newest(no_results_notices(root), was.notices, 40),
+            notices=_newest(no_results_notices(extraction.page), was.notices, 40),
         )
 
     def _field(self, name: str, signature: Signature) -> FieldSignature:

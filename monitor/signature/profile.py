@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, fields, replace
 from itertools import chain
 from operator import mul
 
+from monitor.extract.cells import Cell
 from monitor.extract.page import Element
-from monitor.extract.records import Cell
 from monitor.extract.shapes import Look, look_of, plain, shapes_of, words_of
 from monitor.extract.suggestions import is_about_another_item
 from monitor.extract.surroundings import Setting, Surroundings

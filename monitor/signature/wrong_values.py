@@ -87,7 +87,7 @@ class FieldCheck:
 
     def _wrong_prices(self) -> str | None:
         seen, was = self.seen, self.was
-        if has_new_side_prices(seen, self.name, was):
+        if has_new_side_prices(seen, self.name, was) and (self.moved or self.new.values > 2 or self.new["struck"]):
             return "now includes struck-out, partial, shipping, unit or instalment prices"
         if (
             not was.several
@@ -96,7 +96,8 @@ class FieldCheck:
             and has_known_records(seen, self.signature)
         ):
             return "now matches more than one amount in a record"
-        is_zero = set(re.findall(r"\d", "".join(self.texts))) == {"0"}
+        texts = [cell.text for cell in seen.extraction.column(self.name) if cell and not cell.note]
+        is_zero = set(re.findall(r"\d", "".join(texts))) == {"0"}
         return "is zero in every record" if is_zero and re.search("[1-9]", "".join(was.known)) else None
 
 

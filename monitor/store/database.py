@@ -4,17 +4,18 @@ import asyncio
 import json
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlite_utils
 
 from monitor.errors import RecordmonError
 from monitor.store.schema import migrations
 
-Row = dict[str, Any]
+Row = dict[str, Any]  # for use within the store
+T = TypeVar("T")
 WAIT_SECONDS = 15  # for another process's write
 
 
@@ -25,6 +26,7 @@ def as_json(value: object) -> str:
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._after_commit: list[Callable[[], None]] = []
         try:
             self._db = sqlite_utils.Database(sqlite3.connect(path, timeout=WAIT_SECONDS), execute_plugins=False)
             for setting in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
@@ -55,6 +57,17 @@ class Database:
         except BaseException:
             self._db.rollback()
             raise
+        finally:
+            waiting, self._after_commit = self._after_commit, []
+        for work in waiting:
+            work()
+
+    def after_commit(self, work: Callable[[], None]) -> None:
+        """For what is slow, or writes files: other processes are not to wait for it, and a rollback drops it."""
+        if self._db.conn.in_transaction:
+            self._after_commit.append(work)
+        else:
+            work()
 
     async def wait_until_free(self) -> None:
         """SQLite's own wait for another process's write would stop the event loop, and every check's clock runs on."""
@@ -85,6 +98,25 @@ class Database:
 
     def row(self, sql: str, *parameters: object) -> Row | None:
         return next(iter(self.rows(f"{sql} LIMIT 1", *parameters)), None)
+
+    def each_as(self, kind: type[T], sql: str, *parameters: object) -> Iterator[T]:
+        """Columns that the dataclass has no field for are left out."""
+        cursor = self._db.execute(sql, parameters)
+        fields = getattr(kind, "__dataclass_fields__", {})
+        places = {column[0]: place for place, column in enumerate(cursor.description) if column[0] in fields}
+        return (kind(**{name: row[place] for name, place in places.items()}) for row in cursor)
+
+    def first(self, kind: type[T], sql: str, *parameters: object) -> T | None:
+        return next(iter(list(self.each_as(kind, f"{sql} LIMIT 1", *parameters))), None)
+
+    def add(self, table: str, entry: T) -> T:
+        """Returns the dataclass with its id."""
+        values = vars(entry) | {"id": None}
+        return type(entry)(**values | {"id": self.insert(table, **values)})
+
+    def damage(self) -> str | None:
+        verdict: str = self.rows("PRAGMA quick_check(1)")[0]["quick_check"]
+        return None if verdict == "ok" else verdict
 
     def insert(self, table: str, **values: object) -> int:
         sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"

@@ -14,15 +14,15 @@ def shipped(name: str) -> Path:
     return _PACKAGE / name if (_PACKAGE / name).exists() else _PACKAGE.parent / name
 
 
-def write_whole(path: Path, text: str, private: bool = False) -> None:
+def write_whole(path: Path, content: str | bytes, private: bool = False) -> None:
     """A reader, or a crash, finds the old text or the new and never a part."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         draft.touch(0o600 if private else 0o666)
-        with draft.open("w", encoding="utf-8", errors="replace") as file:
-            file.write(text)
+        with draft.open("wb") as file:
+            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         if path.exists() and not private:

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
-from monitor.store.database import Database, Row, as_json
+from monitor.store.database import Database, as_json
+from monitor.store.record_states import STATES
+from monitor.store.rows import LoggedChange, State
 
+_SHOWN = ("id", "site", "keyword", "name", "data", "raw", "notes", "since", "item_id")
 _RUNS = 24
 _MOST_CHECKS = 600
 _MOST_STATES = 500
@@ -15,10 +18,10 @@ class Listings:
 
     def records(
         self, site: str, keyword: str | None, text: str, by: str | None, descending: bool, limit: int, offset: int
-    ) -> tuple[list[Row], int]:
+    ) -> tuple[list[State], int]:
         """Some of the current ones, and how many there are. Sorted by a field, those without it come last."""
-        found = """FROM records INDEXED BY records_in_view WHERE site = ?1 AND (?2 IS NULL OR keyword = ?2)
-            AND in_view = 1 AND ended_check_id IS NULL AND withdrawn_at IS NULL
+        found = f"""FROM {"listed_items" if keyword is None else "listed_records"}
+            WHERE site = ?1 AND (?2 IS NULL OR keyword = ?2)
             AND (?3 = '' OR instr(casefold(data || coalesce(raw, '')), ?4) AND EXISTS (
                 SELECT 1 FROM json_each(data) WHERE instr(casefold(value), ?3)
                 UNION ALL SELECT 1 FROM json_each(raw) WHERE instr(casefold(value), ?3)))"""
@@ -31,26 +34,21 @@ class Listings:
             FROM (SELECT id AS found, count(*) OVER () AS total {found} ORDER BY {order} LIMIT ?6 OFFSET ?7)
             JOIN records ON records.id = found JOIN checks ON checks.id = check_id"""
         rows = self._db.rows(f"SELECT * FROM ({sql}) ORDER BY {order}", *asked, by, limit, offset)
-        return rows, rows[0]["total"] if rows else self._db.rows(f"SELECT count(*) AS n {found}", *asked)[0]["n"]
+        total = rows[0]["total"] if rows else self._db.rows(f"SELECT count(*) AS n {found}", *asked)[0]["n"]
+        return [State(**{name: row[name] for name in _SHOWN}) for row in rows], total
 
-    def changes(self, site: str, limit: int, before: int, after: int | None = None) -> list[Row]:
+    def changes(self, site: str, limit: int, before: int, after: int | None = None) -> list[LoggedChange]:
         sql = f"""SELECT change_log.*, record_id, (SELECT earlier.raw FROM records JOIN records AS earlier
                 ON earlier.id = records.replaces WHERE records.id = record_id) AS raw_before
             FROM change_log JOIN changes USING (id)
             WHERE change_log.site = ? AND id < ? AND id > ? ORDER BY id {"DESC" if after is None else "ASC"} LIMIT ?"""
-        return self._db.rows(sql, site, before, after or 0, limit)
+        return list(self._db.each_as(LoggedChange, sql, site, before, after or 0, limit))
 
-    def states(self, site: str, id: int) -> list[Row]:
-        """All those of the record that had this one, oldest first."""
-        sql = """WITH RECURSIVE
-            later (id) AS (SELECT id FROM records WHERE id = ?2 AND site = ?1 AND withdrawn_at IS NULL UNION ALL
-                SELECT records.id FROM later JOIN records ON replaces = later.id WHERE withdrawn_at IS NULL),
-            line (id) AS (SELECT max(id) FROM later UNION ALL
-                SELECT replaces FROM line JOIN records USING (id) WHERE replaces NOTNULL LIMIT ?3)
-            SELECT records.*, first.started_at AS since, last.started_at AS until
-            FROM line JOIN records USING (id) JOIN checks AS first ON first.id = check_id
-            LEFT JOIN checks AS last ON last.id = ended_check_id WHERE withdrawn_at IS NULL ORDER BY records.id"""
-        return self._db.rows(sql, site, id, _MOST_STATES)
+    def states(self, site: str, id: int) -> list[State]:
+        """All those of the item that had this one, oldest first."""
+        item = "(SELECT item_id FROM records WHERE id = ? AND site = ? AND withdrawn_at IS NULL)"
+        sql = f"{STATES} AND own.item_id = {item} ORDER BY own.id DESC LIMIT ?"
+        return list(self._db.each_as(State, sql, id, site, _MOST_STATES))[::-1]
 
     def counts(self, site: str, keywords: Sequence[str]) -> list[int]:
         """The site's records in each of its last runs. A check that published nothing counts none."""

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from monitor.clock import now, stamp
-from monitor.store.database import Database, Row, as_json
+from monitor.store.database import Database, as_json
+from monitor.store.rows import Backlog, UnsentAlert
 
 FIRST_RETRY = timedelta(seconds=30)
 LONGEST_RETRY = timedelta(hours=1)
@@ -15,11 +16,14 @@ class Outbox:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def add(self, target: str, site: str, alert: str, version_id: int | None, digest_at: datetime | None) -> None:
+    def add(self, target: str, site: str, alert: str, version_id: int | None, digest_at: datetime | None) -> int:
         due_at = stamp(digest_at) if digest_at else None
-        self._db.insert(
+        return self._db.insert(
             "outbox", target=target, site=site, alert=alert, version_id=version_id, created_at=stamp(), due_at=due_at
         )
+
+    def rewrite(self, ids: Sequence[int], alert: str) -> None:
+        self._db.execute(f"UPDATE outbox SET alert = ? WHERE {_AMONG}", alert, as_json(ids))
 
     def held_sites(self) -> list[str]:
         return [row["site"] for row in self._db.each("SELECT DISTINCT site FROM outbox WHERE due_at IS NULL")]
@@ -33,23 +37,22 @@ class Outbox:
         moved = "strftime('%Y-%m-%dT%H:%M:%fZ', due_at, ?)"
         self._db.execute(f"UPDATE outbox SET due_at = {moved}", f"{jump.total_seconds():.0f} seconds")
 
-    def due(self, target: str, retry_now: bool = False) -> list[Row]:
+    def due(self, target: str, retry_now: bool = False) -> list[UnsentAlert]:
         """A site's failed alerts go with its next one, so that none overtakes another."""
         sql = """SELECT * FROM outbox WHERE target = ?1 AND (due_at <= ?2 OR attempts > 0 AND (
                      ?3 OR site IN (SELECT site FROM outbox WHERE target = ?1 AND due_at <= ?2))) ORDER BY id"""
-        return self._db.rows(sql, target, stamp(), retry_now)
+        return list(self._db.each_as(UnsentAlert, sql, target, stamp(), retry_now))
 
-    def sent(self, rows: Sequence[Row]) -> None:
-        self._db.execute(f"DELETE FROM outbox WHERE {_AMONG}", as_json([row["id"] for row in rows]))
+    def sent(self, rows: Sequence[UnsentAlert]) -> None:
+        self._db.execute(f"DELETE FROM outbox WHERE {_AMONG}", as_json([row.id for row in rows]))
 
-    def failed(self, rows: Sequence[Row], error: str) -> None:
-        attempts = max(row["attempts"] for row in rows)
+    def failed(self, rows: Sequence[UnsentAlert], error: str) -> None:
+        attempts = max(row.attempts for row in rows)
         due_at = stamp(now() + min(FIRST_RETRY * 2 ** min(attempts, 10), LONGEST_RETRY))
         sql = f"UPDATE outbox SET attempts = ?, due_at = ?, error = ? WHERE {_AMONG}"
-        self._db.execute(sql, attempts + 1, due_at, error, as_json([row["id"] for row in rows]))
+        self._db.execute(sql, attempts + 1, due_at, error, as_json([row.id for row in rows]))
 
-    def waiting(self) -> list[Row]:
-        """For each target, how many alerts wait, since when, and why."""
+    def waiting(self) -> list[Backlog]:
         sql = """SELECT target, count(*) AS alerts, min(created_at) AS since, min(due_at) AS due_at, max(error) AS error
                  FROM outbox GROUP BY target"""
-        return self._db.rows(sql)
+        return list(self._db.each_as(Backlog, sql))

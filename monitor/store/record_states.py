@@ -1,25 +1,49 @@
 """Records and their changes. A row of `records` is one state of a record, so a check with no news adds none."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-
-from pydantic_core import from_json
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from monitor.changes.diff import Change, Diff, Known
 from monitor.changes.identity import Identity
 from monitor.clock import stamp
 from monitor.extract.records import Record
 from monitor.store.database import Database, Row, as_json
+from monitor.store.rows import Check, LoggedChange, State, record_of
 
 _OPEN = "ended_check_id IS NULL AND withdrawn_at IS NULL"
-
-
-def record_of(row: Row) -> Record:
-    values, raw, notes = (from_json(row[column] or "{}") for column in ("data", "raw", "notes"))
-    return Record(values, values | raw, notes)
+_NAMESAKES = 200
+# Each state of an item once. It lasts until the last search that had it has lost it, or has left the config.
+STATES = """SELECT own.*, first.started_at AS since, (
+        SELECT started_at FROM checks WHERE id = (
+            SELECT CASE WHEN count(*) = count(ended) THEN max(ended) END FROM (
+                SELECT coalesce(ended_check_id, CASE WHEN NOT watched THEN searches.check_id END) AS ended
+                FROM records JOIN searches USING (site, keyword)
+                WHERE (records.id = own.id OR repeats = own.id) AND withdrawn_at IS NULL))) AS until
+    FROM records AS own JOIN checks AS first ON first.id = own.check_id
+    WHERE own.withdrawn_at IS NULL AND own.repeats IS NULL"""
 
 
 def _known(rows: Iterable[Row]) -> list[Known]:
-    return [Known(row["id"], record_of(row), row["misses"], bool(row["in_view"])) for row in rows]
+    return [
+        Known(
+            row["id"],
+            row["item_id"],
+            record_of(row["data"], row["raw"], row["notes"], bool(row["ad"])),
+            Record(**json.loads(row["lapsed"])) if row["lapsed"] else None,
+            row["misses"],
+            bool(row["in_view"]),
+        )
+        for row in rows
+    ]
+
+
+def _columns(record: Record) -> Row:
+    raw = {name: text for name, text in record.raw.items() if text != record.values[name]}
+    return {
+        "data": as_json(record.values),
+        "raw": as_json(raw) if raw else None,
+        "notes": as_json(record.notes) if record.notes else None,
+    }
 
 
 class Records:
@@ -27,16 +51,9 @@ class Records:
         self._db = db
 
     def in_view(self, site: str, keyword: str) -> list[Known]:
-        sql = f"SELECT * FROM records WHERE site = ? AND keyword = ? AND in_view = 1 AND {_OPEN} ORDER BY id"
+        sql = f"""SELECT * FROM records INDEXED BY records_in_view
+                  WHERE site = ? AND keyword = ? AND in_view = 1 AND {_OPEN} ORDER BY id"""
         return _known(self._db.each(sql, site, keyword))
-
-    def names_in_view(self, site: str, keyword: str) -> frozenset[str]:
-        sql = f"SELECT name FROM records WHERE site = ? AND keyword = ? AND in_view = 1 AND {_OPEN} AND NOT misses"
-        return frozenset(row["name"] for row in self._db.each(sql, site, keyword))
-
-    def has_misses(self, site: str, keyword: str) -> bool:
-        sql = f"SELECT 1 FROM records WHERE site = ? AND keyword = ? AND in_view = 1 AND {_OPEN} AND misses"
-        return self._db.row(sql, site, keyword) is not None
 
     def has_out_of_view(self, site: str, keyword: str) -> bool:
         sql = f"SELECT 1 FROM records WHERE site = ? AND keyword = ? AND in_view = 0 AND {_OPEN}"
@@ -48,35 +65,56 @@ class Records:
                   AND name IN (SELECT value FROM json_each(?)) AND keyword = ? AND in_view = 0"""
         return _known(self._db.each(sql, site, as_json(list(names)), keyword))
 
-    def namesakes(self, site: str, keywords: Collection[str], name: str, newer_than: int) -> list[Record]:
-        """The records of this name that these searches have now."""
-        sql = f"SELECT * FROM records INDEXED BY records_by_name WHERE site = ? AND name = ? AND id > ? AND {_OPEN}"
-        return [record_of(row) for row in self._db.each(sql, site, name, newer_than) if row["keyword"] in keywords]
+    def namesakes(self, site: str, name: str, keyword: str | None = None) -> list[State]:
+        """The newest states of this name, in any search or in one, current or not."""
+        sql = """SELECT * FROM records INDEXED BY records_by_name WHERE site = ?1 AND name = ?2
+                 AND (?3 IS NULL OR keyword = ?3) AND withdrawn_at IS NULL ORDER BY id DESC LIMIT ?4"""
+        return list(self._db.each_as(State, sql, site, name, keyword, _NAMESAKES))
 
-    def store(self, check: Row, diff: Diff, identity: Identity, repeats: Sequence[Change]) -> None:
-        db, search = self._db, {"site": check["site"], "keyword": check["keyword"], "check_id": check["id"]}
+    def elsewhere(self, item: int, keyword: str) -> list[State]:
+        """The item as the site's other searches have it now."""
+        sql = f"""SELECT records.* FROM records INDEXED BY open_records_of_item JOIN searches USING (site, keyword)
+                  WHERE item_id = ? AND keyword != ? AND {_OPEN} AND watched"""
+        return list(self._db.each_as(State, sql, item, keyword))
+
+    def store(
+        self,
+        check: Check,
+        diff: Diff,
+        identity: Identity,
+        kin: Mapping[int, tuple[int | None, int | None]],
+        repeated: Sequence[Change],
+    ) -> None:
+        """`kin` has, by the id() of each record to store, its item and the state that it repeats, if it has them."""
+        db = self._db
+        search = {"site": check.site, "keyword": check.keyword, "check_id": check.id}
         ids = {id(was.record): was.id for was in diff.ended}
         for was, record in diff.stored:
-            raw = {name: text for name, text in record.raw.items() if text != record.values[name]}
-            ids[id(record)] = db.insert(
+            item, repeats = kin[id(record)]
+            lapsed = was and was.lapsing_in(record)
+            ids[id(record)] = stored = db.insert(
                 "records",
                 **search,
+                **_columns(record),
                 name=identity.of(record),
-                data=as_json(record.values),
-                raw=as_json(raw) if raw else None,
-                notes=as_json(record.notes) if record.notes else None,
-                version_id=check["version_id"],
-                replaces=was.id if was else None,
+                version_id=check.version_id,
+                replaces=was and was.id,
+                ad=record.is_ad,
+                item_id=item,
+                repeats=repeats,
+                lapsed=lapsed and as_json(vars(lapsed)),
             )
+            if item is None:
+                db.update("records", stored, item_id=stored)
         for was in [*diff.ended, *(was for was, _ in diff.stored if was)]:
-            db.update("records", was.id, ended_check_id=check["id"])
+            db.update("records", was.id, ended_check_id=check.id)
         for was in diff.updated:
-            db.update("records", was.id, misses=was.misses, in_view=was.in_view)
-        repeated = set(map(id, repeats))
+            db.update("records", was.id, **_columns(was.record), misses=was.misses, in_view=was.in_view)
+        repeated_ids = set(map(id, repeated))
         for change in diff.changes:
             fields = as_json(change.as_json()["fields"]) if change.fields else None
             row = {"kind": change.kind, "record_id": ids[id(change.record)], "fields": fields}
-            db.insert("changes", **search, **row, repeated=id(change) in repeated)
+            db.insert("changes", **search, **row, repeated=id(change) in repeated_ids)
 
     def withdraw(self, site: str, version_ids: Sequence[int]) -> int:
         """Mark what these versions published, and bring back what they ended. Returns how many records were marked."""
@@ -91,6 +129,8 @@ class Records:
         )
         db.execute(f"UPDATE records SET ended_check_id = NULL, misses = 0 WHERE ended_check_id IN {checks}", site, ids)
         db.execute(f"DELETE FROM outbox WHERE version_id IN {versions}", ids)
+        withdrawn = f"(SELECT id FROM records WHERE site = ? AND version_id IN {versions})"
+        db.execute(f"UPDATE records SET repeats = NULL WHERE repeats IN {withdrawn}", site, ids)
         self.start_baseline(site)
         return db.execute(
             f"UPDATE records SET withdrawn_at = ? WHERE withdrawn_at IS NULL AND version_id IN {versions}", stamp(), ids
@@ -100,17 +140,15 @@ class Records:
         """The next check of each search is compared with nothing."""
         self._db.execute("UPDATE searches SET scope = NULL WHERE site = ?", site)
 
-    def current(self, site: str, since: str = "", until: str = "~") -> Iterator[Row]:
-        sql = "SELECT * FROM current_records WHERE site = ? AND since >= ? AND since < ? ORDER BY keyword, id"
-        return self._db.each(sql, site, since, until)
+    def current(self, site: str, since: str = "", until: str = "~") -> Iterator[State]:
+        sql = """SELECT id, site, keyword, data, raw, since FROM current_records
+                 WHERE site = ? AND since >= ? AND since < ? ORDER BY keyword, id"""
+        return self._db.each_as(State, sql, site, since, until)
 
-    def changes(self, site: str, since: str = "", until: str = "~", newest: int = -1) -> Iterator[Row]:
+    def changes(self, site: str, since: str = "", until: str = "~", newest: int = -1) -> Iterator[LoggedChange]:
         sql = "SELECT * FROM change_log WHERE site = ? AND at >= ? AND at < ? ORDER BY id DESC LIMIT ?"
-        return self._db.each(f"SELECT * FROM ({sql}) ORDER BY id", site, since, until, newest)
+        return self._db.each_as(LoggedChange, f"SELECT * FROM ({sql}) ORDER BY id", site, since, until, newest)
 
-    def states(self, site: str, since: str = "", until: str = "~") -> Iterator[Row]:
-        sql = """SELECT records.site, records.keyword, data, raw, first.started_at AS since, last.started_at AS until
-                 FROM records JOIN checks AS first ON first.id = check_id
-                 LEFT JOIN checks AS last ON last.id = ended_check_id
-                 WHERE records.site = ? AND withdrawn_at IS NULL AND since >= ? AND since < ? ORDER BY records.id"""
-        return self._db.each(sql, site, since, until)
+    def states(self, site: str, since: str = "", until: str = "~") -> Iterator[State]:
+        sql = f"{STATES} AND own.site = ? AND since >= ? AND since < ? ORDER BY own.id"
+        return self._db.each_as(State, sql, site, since, until)

@@ -1,5 +1,10 @@
 """The database's tables. A released migration is never edited: add the next one below it."""
 
+import json
+import re
+from collections.abc import Iterator
+from urllib.parse import quote_plus
+
 from sqlite_utils import Database, Migrations
 
 migrations = Migrations("recordmon")
@@ -194,3 +199,84 @@ CREATE INDEX repairs_of_site ON repairs (site)
 def controls_items_and_shortcuts(db: Database) -> None:
     for statement in _SECOND_TABLES.split(";"):
         db.execute(statement)
+
+
+_THIRD_TABLES = """
+ALTER TABLE records ADD COLUMN item_id INTEGER REFERENCES records (id);
+ALTER TABLE records ADD COLUMN repeats INTEGER REFERENCES records (id);
+ALTER TABLE records ADD COLUMN lapsed TEXT;
+ALTER TABLE records ADD COLUMN ad INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE repairs ADD COLUMN refused TEXT;
+ALTER TABLE searches ADD COLUMN watched INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE searches ADD COLUMN redirected INTEGER;
+ALTER TABLE searches ADD COLUMN noise TEXT;
+ALTER TABLE searches ADD COLUMN doubt TEXT NOT NULL DEFAULT '';
+ALTER TABLE searches ADD COLUMN doubt_checks INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE searches ADD COLUMN reread INTEGER NOT NULL DEFAULT 0;
+UPDATE searches SET reread = 1;
+UPDATE searches SET doubt = 'all ran dry'
+    WHERE (site, keyword) IN (SELECT site, keyword FROM incidents WHERE ran_dry AND closed_at IS NULL);
+ALTER TABLE incidents DROP COLUMN ran_dry;
+UPDATE shortcuts SET kind = NULL, proof = NULL;
+CREATE TABLE healthy_pages (
+    site TEXT NOT NULL,
+    record TEXT NOT NULL,
+    keyword TEXT NOT NULL,
+    saved_at TEXT NOT NULL,
+    url TEXT NOT NULL,
+    live INTEGER NOT NULL,
+    html BLOB NOT NULL,
+    PRIMARY KEY (site, record)
+);
+DROP INDEX records_by_name;
+CREATE INDEX records_by_name ON records (site, name);
+CREATE INDEX records_of_item ON records (item_id);
+CREATE INDEX open_records_of_item ON records (item_id) WHERE ended_check_id IS NULL AND withdrawn_at IS NULL;
+CREATE INDEX records_repeating ON records (repeats) WHERE repeats IS NOT NULL;
+DROP INDEX records_replacing;
+CREATE VIEW listed_records AS
+    SELECT records.* FROM records JOIN searches USING (site, keyword)
+    WHERE ended_check_id IS NULL AND withdrawn_at IS NULL AND in_view = 1 AND misses = 0 AND watched;
+CREATE VIEW listed_items AS
+    SELECT * FROM listed_records AS own WHERE NOT EXISTS (
+        SELECT 1 FROM listed_records AS other WHERE other.item_id = own.item_id
+        AND (coalesce(other.repeats, other.id), own.id) > (coalesce(own.repeats, own.id), other.id));
+DROP VIEW current_records;
+CREATE VIEW current_records AS
+    SELECT own.id, own.site, own.keyword, data, raw, started_at AS since, number AS wrapper_version, item_id,
+        (SELECT json_group_array(keyword) FROM listed_records WHERE item_id = own.item_id) AS keywords
+    FROM listed_items AS own JOIN checks ON checks.id = check_id JOIN versions ON versions.id = own.version_id;
+DROP VIEW change_log;
+CREATE VIEW change_log AS
+    SELECT changes.id, changes.site, changes.keyword, started_at AS at, kind, name, data, raw, fields, repeated, item_id
+    FROM changes JOIN checks ON checks.id = changes.check_id JOIN records ON records.id = record_id
+    WHERE changes.withdrawn_at IS NULL AND NOT repeated
+"""
+
+
+@migrations()
+def items_doubts_and_healthy_pages(db: Database) -> None:
+    for statement in _THIRD_TABLES.split(";"):
+        db.execute(statement)
+    db.conn.executemany("UPDATE records SET item_id = ?, repeats = ? WHERE id = ?", list(_items(db)))
+
+
+def _items(db: Database) -> Iterator[tuple[int, int | None, int]]:
+    """A state belongs to the item of the state it replaces, or else to one with its name and link, or its values."""
+    items: dict[int, int] = {}
+    by_key: dict[tuple[str, str, str], int] = {}
+    newest: dict[int, tuple[int, str, str, int | None]] = {}
+    sql = "SELECT id, site, keyword, name, data, replaces, check_id, ended_check_id FROM records ORDER BY id"
+    for id, site, keyword, name, data, replaces, began, ended in db.execute(sql):
+        values = json.loads(data)
+        said = json.dumps([value for value in values.values() if not str(value).startswith("http")])
+        link = re.sub(rf"(?<==){re.escape(quote_plus(keyword))}(?=&|$)", "", values.get("url") or "") or said
+        item = items.get(replaces) or by_key.get((site, name, link), id)
+        first, its_keyword, its_values, its_end = newest.get(item, (id, "", "", 0))
+        is_open = its_end is None or its_end > began
+        if not replaces and is_open and its_keyword == keyword:  # a twin in the same list
+            item, is_open = id, False
+        repeats = first if is_open and its_keyword != keyword and its_values == said else None
+        items[id] = by_key[site, name, link] = item
+        newest[item] = (repeats or id, keyword, said, ended)
+        yield item, repeats, id

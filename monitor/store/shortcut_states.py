@@ -1,19 +1,19 @@
 """How far each search has got in earning a shortcut."""
 
-from monitor.store.database import Database, Row
-
-_BLANK: Row = dict.fromkeys(("kind", "check_id", "audited_at", "http_failed_at", "barred_until", "proof"))
+from monitor.store.database import Database
+from monitor.store.rows import ShortcutState
 
 
 class Shortcuts:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def of(self, site: str, keyword: str) -> Row:
-        row = self._db.row("SELECT * FROM shortcuts WHERE site = ? AND keyword = ?", site, keyword)
-        return row or _BLANK | {"checks_left": 0, "misses": 0}
+    def of(self, site: str, keyword: str) -> ShortcutState:
+        sql = "SELECT * FROM shortcuts WHERE site = ? AND keyword = ?"
+        return self._db.first(ShortcutState, sql, site, keyword) or ShortcutState()
 
     def set(self, site: str, keyword: str, /, **values: object) -> None:
+        """Only the given columns are written, since a proof is long."""
         self._db.upsert("shortcuts", site=site, keyword=keyword, **values)
 
     def in_use(self) -> dict[tuple[str, str], str]:

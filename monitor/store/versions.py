@@ -6,7 +6,7 @@ A new version is committed first and written to its file second. `sync` finishes
 import logging
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
@@ -17,7 +17,7 @@ from monitor import toml_files
 from monitor.clock import stamp
 from monitor.errors import RecordmonError, UsageError
 from monitor.extract.wrapper import Wrapper
-from monitor.signature.layout import Signature, signature_for
+from monitor.signature.layout import Signature, signatures_for
 from monitor.store.database import Database, Row
 from monitor.store.files import write_whole
 from monitor.store.wrapper_text import parse_wrapper
@@ -38,14 +38,19 @@ class Version:
     cause: Cause
     text: str
     restores: int | None = None
+    created_at: str = ""
+    report: str | None = None
+    undone_at: str | None = None
 
     @property
     def wrapper(self) -> Wrapper:
         return parse_wrapper(self.text)
 
-    @staticmethod
-    def of(row: Row) -> "Version":
-        return Version(row["id"], row["site"], row["number"], row["cause"], row["wrapper"], row["restores"])
+
+def _version(row: Row) -> Version:
+    return Version(
+        text=row["wrapper"], **{each.name: row[each.name] for each in fields(Version) if each.name != "text"}
+    )
 
 
 @cache
@@ -66,11 +71,6 @@ def _loaded(text: str) -> list[Signature]:
     return _codec().validate_json(text)
 
 
-def signatures_for(wrapper: Wrapper, signatures: Sequence[Signature]) -> list[Signature]:
-    """One for each layout that has any. Where several fit equally, the earliest."""
-    return [signature for layout in wrapper.layouts if (signature := signature_for(layout, signatures))]
-
-
 class Versions:
     def __init__(self, db: Database, folder: Path) -> None:
         self._db, self._folder = db, folder
@@ -80,7 +80,7 @@ class Versions:
 
     def latest(self, site: str) -> Version | None:
         row = self._db.row("SELECT * FROM versions WHERE site = ? ORDER BY number DESC", site)
-        return Version.of(row) if row else None
+        return _version(row) if row else None
 
     def numbers(self) -> dict[str, int]:
         """Of each site's present version."""
@@ -90,20 +90,25 @@ class Versions:
 
     def numbered(self, site: str, number: int) -> Version | None:
         row = self._db.row("SELECT * FROM versions WHERE site = ? AND number = ?", site, number)
-        return Version.of(row) if row else None
+        return _version(row) if row else None
 
     def by_id(self, id: int) -> Version:
-        return Version.of(self._db.rows("SELECT * FROM versions WHERE id = ?", id)[0])
+        return _version(self._db.rows("SELECT * FROM versions WHERE id = ?", id)[0])
 
-    def history(self, site: str, newest: int = -1, before: int = sys.maxsize) -> list[Row]:
+    def history(self, site: str, newest: int = -1, before: int = sys.maxsize) -> list[Version]:
         sql = "SELECT * FROM versions WHERE site = ? AND number < ? ORDER BY number DESC LIMIT ?"
-        return self._db.rows(sql, site, before, newest)
+        return list(map(_version, self._db.each(sql, site, before, newest)))
 
-    def undone(self, site: str) -> list[Wrapper]:
-        """The repairs that were rolled back, rejected or corrected."""
-        sql = """SELECT wrapper FROM versions WHERE site = ?1 AND undone_at IS NOT NULL AND cause = 'repaired'
-                 UNION SELECT wrapper FROM repairs WHERE site = ?1 AND outcome IN ('rejected', 'amended')"""
+    def rolled_back(self, site: str) -> list[Wrapper]:
+        """The repairs that were undone."""
+        sql = "SELECT DISTINCT wrapper FROM versions WHERE site = ? AND undone_at IS NOT NULL AND cause = 'repaired'"
         return [parse_wrapper(row["wrapper"]) for row in self._db.each(sql, site)]
+
+    def set_undone(self, version: Version, is_undone: bool) -> None:
+        self._db.update("versions", version.id, undone_at=stamp() if is_undone else None)
+
+    def set_report(self, version: Version, name: str) -> None:
+        self._db.update("versions", version.id, report=name)
 
     def sync(self, site: str) -> Version:
         """The version that the file holds, logged as a new one if a person has changed it."""
@@ -132,15 +137,16 @@ class Versions:
     def add(
         self, site: str, text: str, cause: Cause, signatures: Sequence[Signature], restores: int | None = None
     ) -> Version:
-        """Call it in a transaction, and `finish_writing` once that is committed."""
+        """Call it in a transaction. The file is written once that is committed."""
         latest, present = self.latest(site), self._read(site)
         if present is not None and (latest is None or latest.text != present) and not self._is_unwritten(site):
             raise EditedMeanwhile(f"{self.path(site)} has been edited meanwhile, so it was left as it is")
+        self._db.after_commit(lambda: self.finish_writing(site))
         return self._insert(site, text, cause, signatures, written=False, restores=restores)
 
     def finish_writing(self, site: str) -> None:
         for row in self._db.rows("SELECT * FROM versions WHERE site = ? AND NOT written ORDER BY number", site):
-            version, before = Version.of(row), self.numbered(site, row["number"] - 1)
+            version, before = _version(row), self.numbered(site, row["number"] - 1)
             if self._read(site) in (None, before and before.text):  # otherwise it is written, or a person's edit wins
                 try:
                     write_whole(self.path(site), version.text)
@@ -158,7 +164,7 @@ class Versions:
         return load_signatures(row["layouts"]) if row else []
 
     def refresh(self, version: Version, signature: Signature) -> None:
-        """ValuePart in what a healthy check has learned of one layout."""
+        """Take in what a healthy check has learned of one layout."""
         earlier = self.signatures(version)
         signatures = signatures_for(version.wrapper, [signature, *earlier])
         self._store(version, signatures)
@@ -185,7 +191,7 @@ class Versions:
         row = {"site": site, "number": number, "cause": cause, "wrapper": text, "restores": restores}
         verified_at = stamp() if signatures and not written else None
         id = self._db.insert("versions", **row, created_at=stamp(), written=written, verified_at=verified_at)
-        version = Version.of(row | {"id": id})
+        version = self.by_id(id)
         self._store(version, signatures_for(version.wrapper, signatures))
         return version
 

@@ -9,17 +9,19 @@ from monitor.config import Config
 from monitor.store.control_signatures import ControlSignatures
 from monitor.store.database import Database
 from monitor.store.followed_pages import Items
+from monitor.store.healthy_pages import HealthyPages
+from monitor.store.incident_log import Incidents
 from monitor.store.listings import Listings
 from monitor.store.log import Log
 from monitor.store.outbox import Outbox
 from monitor.store.record_states import Records
+from monitor.store.repair_log import Repairs
 from monitor.store.shortcut_states import Shortcuts
 from monitor.store.versions import Versions
 
 
 class Workspace:
     def __init__(self, config: Config) -> None:
-        self.config = config  # `serve` replaces it when the file changes
         self.folder = config.folder
         self.folder.mkdir(parents=True, exist_ok=True)
         self.db = Database(self.folder / "recordmon.db")
@@ -31,6 +33,18 @@ class Workspace:
         self.listings = Listings(self.db)
         self.items = Items(self.db)
         self.shortcuts = Shortcuts(self.db)
+        self.repairs = Repairs(self.db)
+        self.incidents = Incidents(self.db)
+        self.healthy_pages = HealthyPages(self.db)
+        self.take_config(config)
+
+    def take_config(self, config: Config) -> None:
+        """`serve` does so again when the file changes."""
+        self.config = config
+        sites = config.settings.sites
+        searches = {(name, keyword) for name, site in sites.items() for keyword in site.searches}
+        unread = {name for name, keyword in searches if "${" in keyword}  # this command has not read the environment
+        self.log.unwatch_others(searches, unread)
 
     def __enter__(self) -> Self:
         return self

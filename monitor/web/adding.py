@@ -67,7 +67,7 @@ async def save(request: Request) -> Response:
         await install(workspace, unsaved.draft.renamed(new.name, names), "discovered", force=False)
     except RecordmonError as error:
         return page(request, "draft", 422, unsaved=unsaved, draft=unsaved.draft, form=form, error=str(error))
-    new.save()
+    new.save(unsaved.draft.next_page)
     request.app.state.drafts.pop(request.path_params["draft"], None)
     service_of(request).reload()
     await service_of(request).check_now(new.name)

@@ -10,8 +10,8 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_late
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
-from monitor.report.standing import searches, summed_up
-from monitor.store.database import Row
+from monitor.report.standing import Standing, searches, summed_up
+from monitor.store.rows import StoredRecord
 from monitor.web.service import LARGEST_ID, Service, number_in, service_of, site_of, workspace_of
 
 _MOST_ROWS = 1000
@@ -29,7 +29,7 @@ async def metrics(request: Request) -> Response:
 async def status(request: Request) -> Response:
     workspace = workspace_of(request)
     rows = list(searches(workspace, workspace.config.site_names(None)))
-    return JSONResponse({"searches": rows, "undelivered": workspace.outbox.waiting()})
+    return JSONResponse({"searches": rows, "undelivered": list(map(vars, workspace.outbox.waiting()))})
 
 
 async def records(request: Request) -> Response:
@@ -45,7 +45,7 @@ async def changes(request: Request) -> Response:
     after = number_in(request, "after", 0) if "after" in request.query_params else None
     limit, before = number_in(request, "limit", 100, _MOST_ROWS), number_in(request, "before", LARGEST_ID)
     rows = workspace_of(request).listings.changes(site_of(request), limit, before, after)
-    entries = [_entry(row, "at", "kind") | {"fields": json.loads(row["fields"] or "{}")} for row in rows]
+    entries = [_entry(row, "at", "kind") | {"fields": json.loads(row.fields or "{}")} for row in rows]
     return JSONResponse({"changes": entries})
 
 
@@ -56,9 +56,9 @@ async def check_now(request: Request) -> Response:
     return JSONResponse({"site": name, "started": not was_running}, 202)
 
 
-def _entry(row: Row, *columns: str) -> Row:
-    named = {column: row[column] for column in ("id", *columns)}
-    return named | {"keyword": row["keyword"] or None, "record": json.loads(row["data"])}
+def _entry(row: StoredRecord, *columns: str) -> dict[str, object]:
+    named = {column: getattr(row, column) for column in ("id", *columns)}
+    return named | {"keyword": row.keyword or None, "record": row.record.values}
 
 
 @dataclass
@@ -81,11 +81,11 @@ class _Metrics:
             "site_incidents", "Its searches with an open incident.", [(r, r["incidents"]) for r in rows], "site"
         )
         yield _gauge("site_proposal", "Whether a repair is waiting.", [(r, bool(r["proposal"])) for r in rows], "site")
-        waiting = [(r, r["alerts"]) for r in workspace.outbox.waiting()]
+        waiting = [(vars(each), each.alerts) for each in workspace.outbox.waiting()]
         yield _gauge("undelivered_alerts", "Alerts in the outbox.", waiting, "target")
 
 
-def _gauge(name: str, meaning: str, values: Sequence[tuple[Row, float]], *labels: str) -> Metric:
+def _gauge(name: str, meaning: str, values: Sequence[tuple[Standing, float]], *labels: str) -> Metric:
     gauge = GaugeMetricFamily(f"recordmon_{name}", meaning, labels=labels)
     for row, value in values:
         gauge.add_metric([row[label] for label in labels], value)

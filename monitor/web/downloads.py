@@ -19,7 +19,7 @@ from monitor.web.service import number_in, site_of, workspace_of
 
 _FEED_ENTRIES = 200
 _TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
-_REPORT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'"
+_REPORT_POLICY = "default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'; frame-ancestors 'none'"
 
 
 async def export(request: Request) -> Response:
@@ -49,15 +49,15 @@ async def feed(request: Request) -> Response:
 
 async def report(request: Request) -> Response:
     folder, name = workspace_of(request).reports, request.path_params["name"]
-    if not (re.fullmatch(r"\w[\w.-]{0,200}\.html", name) and (folder / name).is_file()):
+    if not (re.fullmatch(r"\w[\w.-]{0,200}\.(?:html|jpg)", name) and (folder / name).is_file()):
         raise HTTPException(404, "There is no such report.")
-    policy = f"{_REPORT_POLICY}; sandbox allow-top-navigation-by-user-activation"
+    policy = f"{_REPORT_POLICY}; sandbox allow-same-origin allow-top-navigation-by-user-activation"
     return FileResponse(folder / name, headers={"Content-Security-Policy": policy})
 
 
 async def saved_page(request: Request) -> Response:
     """As text, and never as a page that a browser would run."""
-    saved = workspace_of(request).log.page_of(number_in(request, "id", 0))
+    saved = workspace_of(request).repairs.page_of(number_in(request, "id", 0))
     if saved is None:
         raise HTTPException(404, "That page is no longer kept.")
     return PlainTextResponse(saved.source)

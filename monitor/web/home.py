@@ -32,6 +32,6 @@ async def overview(request: Request) -> Response:
         tally=Counter(site["status"] for site in sites),
         proposals=[site for site in sites if site["proposal"]],
         troubled=[site for site in sites if (site["trouble_since"] or site["overdue"]) and not site["proposal"]],
-        undelivered=[row for row in workspace.outbox.waiting() if row["error"] or row["target"] not in settings.alerts],
+        undelivered=[row for row in workspace.outbox.waiting() if row.error or row.target not in settings.alerts],
         trouble=service.trouble,
     )

@@ -12,39 +12,40 @@ from monitor.extract.wrapper import Field
 from monitor.manage import corrections, proposals, rolling_back
 from monitor.report.reports import Reports
 from monitor.report.wrapper_report import Samples, control_rows, selector_rows
-from monitor.store.database import Row
+from monitor.store.rows import Repair
 from monitor.store.wrapper_text import parse_wrapper
 from monitor.web.service import form_of, number_in, page, see, service_of, site_path, whole_number, workspace_of
 
 
 async def show(request: Request) -> Response:
     workspace, repair = workspace_of(request), _repair(request)
-    before, is_open = workspace.versions.by_id(repair["from_version_id"]), corrections.is_open(workspace, repair)
-    after = parse_wrapper(repair["wrapper"]) if repair["wrapper"] else None
+    before, is_open = workspace.versions.by_id(repair.from_version_id), corrections.is_open(workspace, repair)
+    after = parse_wrapper(repair.wrapper) if repair.wrapper else None
     selectors = selector_rows(before.wrapper, after) + (control_rows(before.wrapper, after) if after else [])
-    samples = Samples.of(repair["samples"])
+    samples = Samples.of(repair.samples)
+    picture = Reports(workspace).screenshot_of(repair.report)
     return page(
         request,
         "review",
-        repair=repair,
-        problems=json.loads(repair["problems"]),
-        chances=json.loads(repair["scores"] or "{}").get("fields", {}),
-        is_waiting=is_open and repair["outcome"] == "proposed",
-        is_in_use=is_open and repair["outcome"] != "proposed",
-        can_choose=is_open and bool(samples.after and repair["page_id"]),
+        repair=_shown(request, repair),
+        problems=json.loads(repair.problems),
+        chances=json.loads(repair.scores or "{}").get("fields", {}),
+        is_waiting=is_open and repair.outcome == "proposed",
+        is_in_use=is_open and repair.outcome != "proposed",
+        can_choose=is_open and bool(samples.after and repair.page_id),
         before=before,
         fields=after.fields if after else {},
         selectors=[row for row in selectors if after and row.before != row.after],
         samples=samples,
-        screenshot=Reports(workspace).screenshot_in(repair["report"]),
+        screenshot=picture and f"/reports/{quote(picture)}",
     )
 
 
 async def offer_columns(request: Request) -> Response:
     repair, name = _repair(request), request.query_params.get("field", "")
     choices = await corrections.choices(workspace_of(request), repair, name)
-    before = [text for record in Samples.of(repair["samples"]).before if (text := record.raw.get(name))]
-    return page(request, "choose", repair=repair, name=name, choices=choices, before=before)
+    before = [text for record in Samples.of(repair.samples).before if (text := record.raw.get(name))]
+    return page(request, "choose", repair=_shown(request, repair), name=name, choices=choices, before=before)
 
 
 async def choose_column(request: Request) -> Response:
@@ -53,23 +54,24 @@ async def choose_column(request: Request) -> Response:
         field = Field.model_validate_json(form["choice"]) if form["choice"] else None
     except (KeyError, ValidationError):
         raise HTTPException(400, "Choose one of the columns.") from None
-    async with workspace.site_lock(repair["site"]):
+    async with workspace.site_lock(repair.site):
         return see(f"/repairs/{await corrections.amend(workspace, _repair(request), form.get('field', ''), field)}")
 
 
 async def accept(request: Request) -> Response:
     service, repair = service_of(request), _repair(request)
-    async with service.workspace.site_lock(repair["site"]):
-        proposals.accept(service.workspace, repair["site"], repair["id"])
-    await service.check_now(repair["owner"])
-    return see(site_path(repair["owner"]))
+    async with service.workspace.site_lock(repair.site):
+        proposals.accept(service.workspace, repair.site, repair.id)
+    owner = service.workspace.config.owner_of(repair.site)
+    await service.check_now(owner)
+    return see(site_path(owner))
 
 
 async def reject(request: Request) -> Response:
     workspace, repair = workspace_of(request), _repair(request)
-    async with workspace.site_lock(repair["site"]):
-        proposals.reject(workspace, repair["site"], repair["id"])
-    return see(f"/repairs/{repair['id']}")
+    async with workspace.site_lock(repair.site):
+        proposals.reject(workspace, repair.site, repair.id)
+    return see(f"/repairs/{repair.id}")
 
 
 async def roll_back(request: Request) -> Response:
@@ -81,9 +83,13 @@ async def roll_back(request: Request) -> Response:
     return see(site_path(owner, f"/wrapper?of={quote(wrapper)}"))
 
 
-def _repair(request: Request) -> Row:
+def _repair(request: Request) -> Repair:
     workspace = workspace_of(request)
-    repair = workspace.log.repair(number_in(request, "id", 0))
-    if repair is None or repair["site"] not in workspace.config.settings.owners:
+    repair = workspace.repairs.by_id(number_in(request, "id", 0))
+    if repair is None or repair.site not in workspace.config.settings.owners:
         raise HTTPException(404, "There is no such repair, or its site has left the config.")
-    return repair | {"owner": workspace.config.owner_of(repair["site"])}
+    return repair
+
+
+def _shown(request: Request, repair: Repair) -> dict[str, object]:
+    return vars(repair) | {"owner": workspace_of(request).config.owner_of(repair.site)}

@@ -15,7 +15,7 @@ from monitor.store.workspace import Workspace
 
 PAGE_SIZE = 50
 LARGEST_ID = 2**62
-_POLICY = "default-src 'none'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+_POLICY = "default-src 'none'; img-src 'self' data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 
 class Service(Protocol):
@@ -64,7 +64,7 @@ async def form_of(request: Request) -> dict[str, str]:
 
 
 def page(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
-    """No script runs on it, and nothing is loaded for it."""
+    """No script runs on it, and only its screenshots are loaded for it."""
     nonce = secrets.token_urlsafe(12)
     html = Reports(workspace_of(request)).render(
         f"web/{template}.html", nonce=nonce, path=request.scope["path"], site_path=site_path, **context

@@ -4,6 +4,7 @@ import difflib
 import json
 from datetime import datetime
 from itertools import pairwise
+from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -16,8 +17,8 @@ from monitor.extract.records import Record
 from monitor.extract.wrapper import Field
 from monitor.report.change_entries import is_web_link
 from monitor.report.standing import summed_up
-from monitor.store.database import Row
-from monitor.store.record_states import record_of
+from monitor.store.rows import LoggedChange, StoredRecord
+from monitor.store.versions import Version
 from monitor.store.workspace import Workspace
 from monitor.web import charts
 from monitor.web.service import (
@@ -32,6 +33,7 @@ from monitor.web.service import (
     workspace_of,
 )
 
+Shown = dict[str, Any]  # what a template is given of a record
 _VERSIONS_A_PAGE = 10
 
 
@@ -59,7 +61,7 @@ async def changes(request: Request) -> Response:
     workspace, name = workspace_of(request), site_of(request)
     identity = _identity(workspace, name)
     rows = workspace.listings.changes(name, PAGE_SIZE + 1, before=number_in(request, "before", LARGEST_ID))
-    entries = [_entry(row | {"notes": None}, identity) | {"fields": _as_written(row)} for row in rows]
+    entries = [_entry(row, identity) | {"fields": _as_written(row)} for row in rows]
     return _tab(request, "changes", rows=entries[:PAGE_SIZE], more=len(rows) > PAGE_SIZE, identity=identity)
 
 
@@ -75,7 +77,7 @@ async def versions(request: Request) -> Response:
     assert wrapper
     before = number_in(request, "before", LARGEST_ID)
     history = workspace.versions.history(wrapper, _VERSIONS_A_PAGE + 1, before)
-    rows = [row | {"diff": _diff(earlier, row)} for row, earlier in zip(history, [*history[1:], None])]
+    rows = [vars(row) | {"diff": _diff(earlier, row)} for row, earlier in zip(history, [*history[1:], None])]
     return _tab(
         request,
         "wrapper",
@@ -84,7 +86,7 @@ async def versions(request: Request) -> Response:
         present=workspace.versions.latest(wrapper),
         rows=rows[:_VERSIONS_A_PAGE],
         more=len(rows) > _VERSIONS_A_PAGE,
-        repairs=workspace.log.repairs(wrapper, 10),
+        repairs=workspace.repairs.newest(wrapper, 10),
     )
 
 
@@ -123,30 +125,30 @@ def _identity(workspace: Workspace, name: str) -> Identity:
     return Identity(fields or {"title": Field(xpath=".")})
 
 
-def _entry(row: Row, identity: Identity) -> Row:
-    found = record_of(row)
+def _entry(row: StoredRecord, identity: Identity) -> Shown:
+    found = row.record
     url = found.values.get(identity.link_field or "")
-    title = found.raw.get(identity.title_field) or row["name"] or "(no title)"
-    return row | {"record": found, "title": title, "url": url if is_web_link(url) else None}
+    title = found.raw.get(identity.title_field) or row.name or "(no title)"
+    return vars(row) | {"record": found, "title": title, "url": url if is_web_link(url) else None}
 
 
-def _as_written(change: Row) -> dict[str, list[object]]:
+def _as_written(change: LoggedChange) -> dict[str, list[object]]:
     """Each changed field's values before and after, in the site's own words."""
-    fields, *texts = (json.loads(change[column] or "{}") for column in ("fields", "raw_before", "raw"))
+    fields, *texts = (json.loads(text or "{}") for text in (change.fields, change.raw_before, change.raw))
     return {
         name: [raw.get(name, pair[key]) for raw, key in zip(texts, ("before", "after"))]
         for name, pair in fields.items()
     }
 
 
-def _chart(states: list[Row], name: str, end: datetime) -> Row | None:
+def _chart(states: list[Shown], name: str, end: datetime) -> Shown | None:
     """Of the values in the currency that the record has now."""
     known = [each for each in states if isinstance(each["record"].values.get(name), int | float)]
     known = [each for each in known if same_currency(each["record"], known[-1]["record"], name)]
     if not known:
         return None
 
-    def value(state: Row) -> float:
+    def value(state: Shown) -> float:
         found: Record = state["record"]
         return float(found.values[name] or 0)
 
@@ -155,6 +157,6 @@ def _chart(states: list[Row], name: str, end: datetime) -> Row | None:
     return {"line": line, "since": known[0]["since"], "latest": known[-1]["record"].raw[name], **texts}
 
 
-def _diff(earlier: Row | None, version: Row) -> list[str]:
-    before = earlier["wrapper"].splitlines() if earlier else []
-    return list(difflib.unified_diff(before, version["wrapper"].splitlines(), n=2, lineterm=""))[3:]
+def _diff(earlier: Version | None, version: Version) -> list[str]:
+    before = earlier.text.splitlines() if earlier else []
+    return list(difflib.unified_diff(before, version.text.splitlines(), n=2, lineterm=""))[3:]

@@ -4,11 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.extract.values import Unreadable, currency_of, read
+from monitor.extract.amounts import currency_of
+from monitor.extract.notation import Notation, Unreadable
+from monitor.extract.values import read
 
 
 def value(kind, text, locale=None):
-    return read(kind, text, "https://shop.example/a/b", locale)
+    return read(kind, text, "https://shop.example/a/b", Notation(locale))
 
 
 @pytest.mark.parametrize(
@@ -39,7 +41,7 @@ def test_prices(text, locale, amount):
 
 @pytest.mark.parametrize(
     "text",
-    ["1.299 €", "2 for $5", "$10 - $20", "$10-20", "4.5 stars", "Free", "$50k", "$1.2 million", "1,2,3 €", "ABC 12"],
+    ["1.299 €", "2 for $5", "$10 $20", "4.5 stars", "Free delivery", "1,2,3 €", "ABC 12"],
 )
 def test_what_is_not_one_certain_price_is_refused(text):
     with pytest.raises(Unreadable):

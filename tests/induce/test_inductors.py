@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from monitor.extract.cells import between
 from monitor.extract.page import Page
-from monitor.extract.records import between
 from monitor.induce.labels.inductors import (
     Inductor,
     as_delimiters,

@@ -13,9 +13,10 @@ from monitor.extract.page import Page
 from monitor.fetch.browser.context import SiteBrowser
 from monitor.fetch.browser.frames import Dom, Looking, read_frame, script
 from monitor.fetch.browser.tab import Tab
-from monitor.fetch.job import Job, Resource, Visit
+from monitor.fetch.job import Job, Visit
 from monitor.fetch.policy.addresses import require_web_address, without_login
 from monitor.fetch.policy.gate import Gate
+from monitor.verify.inputs import Resource
 
 _NO_CONNECTION = re.compile("ERR_(?:CONNECTION|TIMED_OUT|EMPTY_RESPONSE|ADDRESS)")
 _SCREENSHOT_SECONDS = 5

@@ -10,8 +10,9 @@ from monitor.extract.wrapper import Selector
 from monitor.fetch import page_queries
 from monitor.fetch.browser.frames import Looking
 from monitor.fetch.browser.page_reader import BrowserReader
-from monitor.fetch.job import Fetched, Job, SeenControl, Stuck, Visit
+from monitor.fetch.job import Job, Stuck, Visit
 from monitor.signature.controls import origin_of
+from monitor.verify.inputs import Fetched, MissingControl
 
 _OPTION_SECONDS = 5
 _MASK = "it => it.style.setProperty('-webkit-text-security', 'disc', 'important')"  # for screenshots
@@ -100,14 +101,14 @@ class Steps:
         assert step.control
         key, reader = str(step.control), self._reader
         control = self._job.control(step.control)
-        threshold = None if step.optional else self._job.threshold  # that an optional one is absent is no news
-        found = await sandbox.run(page_queries.find_control, await self._look(step), control, threshold, step.secret)
-        if found.located.signature:
-            self._fetched.seen_controls.append(SeenControl(name, key, found.located.signature, found.located.mend))
+        visit = await self._look(step)
+        found = await sandbox.run(page_queries.find_control, visit, control, step.secret)
+        if found.signature:
+            self._fetched.controls[key] = found.signature
         if found.place is None:
-            mend = found.located.mend
-            self._fetched.cause = "other" if step.optional else "control"
-            raise PageError(f"its selector {mend.problem}" if mend else "the page shows no such control")
+            if not step.optional:  # that an optional one is absent is no news
+                self._fetched.missing = MissingControl(name, key, step.secret, visit.unseen)
+            raise PageError("the page shows no such control")
         text = (step.text or "") if step.secret else (step.text or "").replace("{keyword}", self._job.keyword)
         async with reader.acting(asks_the_site=not step.fill, starts_search="{keyword}" in (step.text or "")):
             element, limit = await reader.element(found.place), 1000 * reader.gate.patience

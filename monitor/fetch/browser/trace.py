@@ -6,7 +6,8 @@ import re
 from playwright.async_api import Error, Request
 
 from monitor.fetch.http import validators_of
-from monitor.fetch.job import Resource, resource_digest
+from monitor.fetch.job import resource_digest
+from monitor.verify.inputs import Resource
 
 _KINDS = {"document": "page", "xhr": "data", "fetch": "data", "script": "script"}
 _REPEATED_HEADERS = ("accept", "x-requested-with")

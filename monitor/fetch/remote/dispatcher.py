@@ -17,11 +17,12 @@ from redis import RedisError
 from monitor.config import Config
 from monitor.config.settings import Queue
 from monitor.errors import PageError
-from monitor.fetch.job import Fetched, Job
+from monitor.fetch.job import Job
 from monitor.fetch.policy.pacing import Pace
 from monitor.fetch.remote import wire
 from monitor.fetch.remote.wire import Order, Reply
 from monitor.fetch.session import Run
+from monitor.verify.inputs import Fetched
 
 log = logging.getLogger(__name__)
 GRACE_SECONDS = 30  # without Redis or any worker, after which checks fail

@@ -8,15 +8,16 @@ from pydantic import BaseModel, ConfigDict
 from redis import Redis as BlockingRedis
 from redis.asyncio import Redis
 
-from monitor.errors import Blocked, Gone, PageError, Unreachable
-from monitor.fetch.job import Fetched, Job
+from monitor.errors import Blocked, PageError, Unreachable
+from monitor.fetch.job import Job
+from monitor.verify.inputs import Fetched
 
 QUEUE = ACTOR = "fetch"
 ALIVE = "recordmon:alive"  # any worker renews it
 NO_WORKER = "no worker is alive; start one with `recordmon worker`"
 QUEUED, RUNNING = b"queued", b"running"
 LEASE_SECONDS = 6  # after which a job, or all the workers, count as dead
-ERRORS = {kind.__name__: kind for kind in (PageError, Blocked, Gone, Unreachable)}
+ERRORS = {kind.__name__: kind for kind in (PageError, Blocked, Unreachable)}
 _TIMEOUTS: dict[str, Any] = {"socket_connect_timeout": 3, "socket_timeout": 10}
 
 

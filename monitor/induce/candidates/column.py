@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
+from monitor.extract.cells import Cell
 from monitor.extract.dom import lineage
 from monitor.extract.page import Element
-from monitor.extract.records import Cell
 from monitor.extract.shapes import Look, look_of, plain, words_of
 from monitor.induce.page_index import Node, PageIndex
 from monitor.induce.selectors.path_steps import Path

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from monitor.extract.records import between
+from monitor.extract.cells import between
 from monitor.extract.shapes import common_ends, look_of
 from monitor.induce.candidates.column import WHOLE, Column, Cut
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from monitor.extract.cells import Cell
 from monitor.extract.dom import HEADINGS, HIGHLIGHTS, collapse, innermost, own_runs, text_of
-from monitor.extract.records import Cell
 from monitor.extract.shapes import look_of
 from monitor.induce.candidates.column import TEXT_ATTRIBUTES, WHOLE, Column, Recipe, ValuePart
 from monitor.induce.page_index import Node, PageIndex, place_among
@@ -70,7 +70,7 @@ class ColumnFinder:
 
     def _add_subtree(self, cells: dict[Recipe, Cell], top: Node, lead: Path, end: int) -> None:
         for node in self.index.nodes[top.start : min(end, top.start + MAX_RECORD_NODES)]:
-            if parts := list(self._all_parts(node)):
+            if parts := [(part, cell) for part, cell in self._all_parts(node) if cell.text]:
                 paths = [lead + path for path in paths_to(node, top, self.index)]
                 for part, cell in parts:
                     for path in paths:
@@ -126,9 +126,8 @@ class ColumnFinder:
         if record.parent and (tail := collapse(element.tail or "")):
             step = xpath_step("/following-sibling::node()[1][self::text()]", 3)
             yield ((step,), WHOLE), Cell(tail, record.parent.element)
-        if heading := self._section_headings.get(record.start):
+        if (heading := self._section_headings.get(record.start)) and (text := self.index.text(heading)):
             step = xpath_step(f"/preceding::{heading.tag}[1]", 4)
-            text = self.index.text(heading)
             yield ((step,), WHOLE), Cell(text, innermost(heading.element, text))
 
     @cached_property

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from monitor.extract.dom import HIGHLIGHTS
-from monitor.extract.notices import ad_label
+from monitor.extract.marks import marked_as_ads
 from monitor.induce.page_index import Node, PageIndex
 from monitor.induce.selectors.path_steps import FRAGILE, hooks_of
 
@@ -80,8 +80,9 @@ def records_around(nodes: Sequence[Node], index: PageIndex) -> Group:
     return tuple(level) if len({node.tag for node in level}) == 1 else ()
 
 
-def without_ads(group: Group) -> Group:
-    return tuple(node for node in group if ad_label(node.element) is None)
+def without_ads(group: Group, index: PageIndex) -> Group:
+    ads = marked_as_ads([node.element for node in group], index.lexicon)
+    return tuple(node for node in group if node.element not in ads)
 
 
 def _content(group: Group) -> tuple[int, ...]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from monitor.digests import digest
 from monitor.extract.dom import collapse
+from monitor.extract.lexicon import listed
 from monitor.extract.shapes import KINDS, words_of
 from monitor.induce.candidates.column import Column
 from monitor.induce.model import Features
@@ -14,27 +15,7 @@ from monitor.signature.tree_matching import similarity
 if TYPE_CHECKING:
     from monitor.induce.features.wanted import Wanted
 
-# Words that people and markup use for the same thing.
-_SYNONYMS = [
-    words_of(words)
-    for words in (
-        "title name headline heading caption subject",
-        "snippet summary description abstract excerpt teaser subtitle standfirst intro lead",
-        "author byline by writer creator contributor",
-        "date published posted filed issued released timestamp",
-        "price amount cost",
-        "servings serves yield portions makes persons",
-        "docket number no case",
-        "judge justice panel author",
-        "seller shop store vendor merchant",
-        "company employer organisation",
-        "location place city address",
-        "rating stars score",
-        "image img thumbnail photo picture",
-        "calories kcal energy",
-    )
-]
-
+_SYNONYMS = [words_of(words) for words in listed("synonyms")]
 
 # All amounts look alike, and which comes first says nothing. Only names and labels may decide between two of them,
 # so that a repair abstains where those are silent.

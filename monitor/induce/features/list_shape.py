@@ -1,19 +1,15 @@
 """What can be said of a candidate list without reading its columns."""
 
 import math
-import re
 from itertools import islice, pairwise
 
-from monitor.extract.dom import lineage, spread
-from monitor.extract.surroundings import names_of
+from monitor.extract.dom import lineage, names_of, spread
+from monitor.extract.lexicon import is_marked
 from monitor.induce.candidates.lists import Group
 from monitor.induce.model import Features
 from monitor.induce.page_index import Node, PageIndex
 from monitor.induce.selectors.path_steps import hooks_of
 from monitor.signature.tree_matching import similarity, subtree
-
-_RECORD_WORDS = re.compile("result|hit|product|card|listing|item|entry|job|offer|post|article|record|row", re.I)
-_RESULTS_WORDS = re.compile("result|serp|listing|hits", re.I)
 
 
 def sizes_of(group: Group) -> list[int]:
@@ -48,10 +44,8 @@ def outline(group: Group, index: PageIndex, always_linked: bool = True) -> Featu
         "list.marginal": sum([node.marginal for node in group]) / count,
         "list.suggestion": index.is_suggestion(first) or index.is_suggestion(last),
         "list.hidden": sum([node.hidden for node in group]) / count,
-        "markup.says_record": bool(
-            _RECORD_WORDS.search(names_of(first.element)) and _RECORD_WORDS.search(names_of(last.element))
-        ),
-        "markup.says_results": any(_RESULTS_WORDS.search(names_of(e)) for e in islice(lineage(first.element), 4)),
+        "markup.says_record": all(is_marked("record", names_of(node.element)) for node in (first, last)),
+        "markup.says_results": any(is_marked("result_list", names_of(e)) for e in islice(lineage(first.element), 4)),
         "markup.has_name": count > 1
         and any(h.cost < 2.5 and h in hooks_of(last.element) for h in hooks_of(first.element)),
         "list.rows": first.tag in ("tr", "li", "article"),

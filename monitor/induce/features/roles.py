@@ -4,8 +4,9 @@ import heapq
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from monitor.extract.notation import Unreadable
 from monitor.extract.shapes import KINDS, words_of
-from monitor.extract.values import FieldType, Unreadable, is_readable, read_url
+from monitor.extract.values import FieldType, is_readable, read_url
 from monitor.induce.candidates.column import Column
 from monitor.induce.features.evidence import any_in, base_features, linked, overlaps, synonyms_of
 from monitor.induce.labels.noisy import Labels, likelihood

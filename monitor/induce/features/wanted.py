@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from monitor.extract.cells import find
 from monitor.extract.shapes import plain, words_of
 from monitor.extract.values import is_readable
+from monitor.extract.wrapper import Field
 from monitor.induce.candidates.column import Column
 from monitor.induce.features.evidence import Comparison, labels_of, synonyms_of
 from monitor.induce.model import Features
@@ -24,6 +26,7 @@ class Wanted:
     was: FieldSignature
     signature: Signature
     kept: bool = True  # its present selector is not known to be wrong
+    refused: Sequence[Field] = ()  # selectors that a person has turned down for it
     _found: dict[Node, list[str]] = field(default_factory=dict, init=False)
 
     @property
@@ -129,11 +132,27 @@ class Wanted:
             self._found[record] = [text for text in self.known if len(text) > 5 and text in whole]
         return self._found[record]
 
+    def _is_constant(self, column: Column) -> bool:
+        """A field that used to vary is not one text for all, such as a heading, unless that is what was searched for."""
+        old = self.was.profile
+        texts = [text for text in column.texts if text]
+        if old["distinct"] < 0.5 or old.values < 3 or len(texts) < 3 or len(set(texts)) > 1 or self.is_price:
+            return False
+        is_asked_for = any(term in texts[0] for term in column.index.terms) and len(column.cell_set) > 1
+        return not (is_asked_for or (self.kept and self.name in column.kept_for))
+
+    def _was_refused(self, column: Column) -> bool:
+        for selector in self.refused:
+            cells = (find(selector, record.element) for record in column.records)
+            if [cell and cell.text for cell in cells] == [cell and cell.text for cell in column.cells]:
+                return True
+        return False
+
     def _rules_out(self, column: Column) -> bool:
         old, new, kind = self.was.profile, column.profile, self.was.selector.type
         if changed_kind(old, new) or (self.is_address and abs(old.path.get("=img", 0) - new.path.get("=img", 0)) > 0.5):
             return True
-        if self._stands_elsewhere(column):
+        if self._stands_elsewhere(column) or self._is_constant(column) or self._was_refused(column):
             return True
         readable = (is_readable(kind, cell.text, "en") for cell in column.cell_set)
         if kind in ("price", "number") and sum(readable) < new.values / 2:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from monitor.extract.records import Cell, between
+from monitor.extract.cells import Cell, between
 from monitor.extract.wrapper import Field
 from monitor.induce.candidates.column import WHOLE, Column, Cut
 from monitor.induce.features.roles import type_of

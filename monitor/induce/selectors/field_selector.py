@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import compress
 from operator import itemgetter
 
+from monitor.extract.cells import Cell, find
 from monitor.extract.dom import spread
-from monitor.extract.records import Cell, find
 from monitor.extract.shapes import words_of
 from monitor.extract.values import FieldType
 from monitor.extract.wrapper import Field, compile_xpath

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from monitor.extract.dom import HEADINGS
+from monitor.extract.dom import HEADINGS, is_naming
 from monitor.extract.page import Element
-from monitor.extract.surroundings import is_naming
 
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _MODULE_CLASS = re.compile(r"([A-Za-z][\w-]*?[a-z]_{2,3})(?=[\w-]*[A-Z\d])[\w-]{5,6}", re.ASCII)

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from itertools import product
 
-from monitor.extract.dom import HEADINGS, spread, tag_of
-from monitor.extract.notices import ad_label
-from monitor.extract.records import select
+from monitor.extract.cells import select
+from monitor.extract.dom import HEADINGS, spread
 from monitor.extract.wrapper import Selector, compile_xpath
-from monitor.induce.candidates.lists import Group
+from monitor.induce.candidates.lists import Group, without_ads
 from monitor.induce.page_index import Node, PageIndex
 from monitor.induce.selectors.path_steps import (
     FRAGILE,
@@ -18,7 +17,6 @@ from monitor.induce.selectors.path_steps import (
     cost_of,
     descendant,
     hooks_of,
-    literal,
     spelled,
     xpath_step,
 )
@@ -32,6 +30,10 @@ def record_selector(group: Group, index: PageIndex) -> Selector | None:
     pool = [node for node in index.nodes if node.tag == tag]
     if any(node.tag != tag for node in group):
         return _union(group, index)
+    # An ad is left out when the page is read. A selector that did so would lose an item while it is promoted.
+    alike = tuple(node for node in pool if node in wanted or node.route == group[0].route)
+    ads = set(alike) - set(without_ads(alike, index)) - wanted
+    pool = [node for node in pool if node not in ads]
     hooks: list[Hook | None] = [None, *_shared_hooks(group)[:6]]
     marked = [(hook, {node for node in pool if hook is None or hook in hooks_of(node.element)}) for hook in hooks]
     contexts, conditions = list(_contexts(group, pool)), list(_conditions(group, pool))
@@ -50,7 +52,7 @@ def record_selector(group: Group, index: PageIndex) -> Selector | None:
     for _, path in sorted(ranked, key=lambda pair: pair[0])[:_TRIES]:
         selector = Selector.model_validate(spelled(path, relative=False))
         found = {index.by_element.get(element) for element in select(selector, index.page.root)}
-        if wanted <= found and len(found - {None}) <= 1.1 * len(wanted):
+        if wanted <= found and len(found - ads - {None}) <= 1.1 * len(wanted):
             return selector
     return _union(group, index)
 
@@ -133,8 +135,6 @@ def _conditions(group: Group, pool: list[Node]) -> Iterator[tuple[Path, set[Node
     steps.append(xpath_step(f"[preceding-sibling::{first.tag}]", 3.0))
     for other in spread([node for node in pool if node not in wanted and node.route == first.route], 8):
         steps += [Step(f"[not(self::*{h.xpath})]", f":not({h.css})", 0.5 + h.cost) for h in hooks_of(other.element)[:4]]
-        if (label := ad_label(other.element)) is not None and (text := (label.text or "").strip()) and len(text) < 24:
-            steps.append(xpath_step(f"[not(.//{tag_of(label)}[normalize-space()={literal(text)}])]", 1.0))
     for step in {step.xpath: step for step in steps}.values():
         passes = compile_xpath(f"boolean(self::*{step.xpath})")
         if all(passes(node.element) for node in group):

@@ -12,7 +12,9 @@ from pages import CARD, ROW, WRAPPER, books, cards, classic, each, expected, pag
 from monitor.config.site import DEFAULT_THRESHOLD
 from monitor.extract.page import Page
 from monitor.store.wrapper_text import parse_wrapper
-from monitor.verify.judgement import Situation, judge
+from monitor.verify.decision import decide
+from monitor.verify.inputs import Fetched, History, Memory
+from monitor.verify.search import Search, memory_after
 
 JAVA, RUST = books("java", 10), books("rust", 10)
 TABLE_WRAPPER = """record = "//table/tbody/tr[td]"
@@ -27,25 +29,22 @@ class Watch:
     """A site's memory, without a database."""
 
     def __init__(self, *healthy, wrapper=WRAPPER):
-        self.wrapper, self.signatures, self.count = parse_wrapper(wrapper), [], None
+        self.memory = Memory(parse_wrapper(wrapper), threshold=DEFAULT_THRESHOLD, can_refetch=False)
+        self.histories = {}
         for html in healthy or [classic(JAVA)]:
             assert self.check(html, "java") == "ok"
 
     def check(self, html, keyword="rust"):
-        situation = Situation(self.wrapper, self.signatures, DEFAULT_THRESHOLD, last_count=self.count)
-        verdict, proposal = judge(Page("", html, keyword), situation)
-        self.problems = " ".join(problem.message for problem in verdict.problems)
-        status = verdict.finding
-        if status != "ok" and proposal and proposal.candidate.confidence >= DEFAULT_THRESHOLD:
-            verdict, status = proposal.verdict, "repaired" if proposal.verdict.finding == "ok" else "degraded"
-        elif verdict.signature:
-            self.signatures = [verdict.signature]
-        self.records = [record.values for record in verdict.records if verdict.sound]
-        self.count = len(self.records) or self.count
-        self.selectors = {"record": verdict.layout.record.plain()} | {
-            n: f.plain() for n, f in verdict.layout.fields.items()
-        }
-        return status
+        search = Search(keyword, Fetched([Page("", html, keyword)]), self.histories.get(keyword, History()))
+        (verdict,) = decide([search], self.memory).verdicts
+        self.memory = memory_after(self.memory, verdict.attempt, verdict.best)
+        if verdict.publishes:
+            self.histories[keyword] = History(known=verdict.records, count=len(verdict.records))
+        self.problems = verdict.message
+        self.records = [record.values for record in verdict.records]
+        layout = self.memory.wrapper
+        self.selectors = {"record": layout.record.plain()} | {n: f.plain() for n, f in layout.fields.items()}
+        return verdict.status
 
 
 def listed(row, stock=RUST, **more):
@@ -266,10 +265,10 @@ def test_a_notice_that_healthy_pages_carry_too_says_nothing():
 
 
 def test_a_field_that_searches_the_whole_page_by_mistake():
-    situation = Situation(parse_wrapper(WRAPPER.replace('".//h2/a"', '"//h2/a"')), [], DEFAULT_THRESHOLD)
-    verdict, _ = judge(Page("", classic(JAVA)), situation)
-    assert verdict.finding == "broken"
-    assert 'write ".//h2/a"' in verdict.problems[0].message
+    memory = Memory(parse_wrapper(WRAPPER.replace('".//h2/a"', '"//h2/a"')), can_refetch=False)
+    (verdict,) = decide([Search("", Fetched([Page("", classic(JAVA))]))], memory).verdicts
+    assert verdict.status == "broken"
+    assert 'write ".//h2/a"' in verdict.message
 
 
 @given(st.randoms(use_true_random=False), st.sampled_from([classic, cards, table]))

@@ -1,0 +1,138 @@
+"""Pairing today's records off with yesterday's."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Sequence
+
+from monitor.changes.identity import Identity, Sameness
+from monitor.changes.links import Link, distinct_without, is_parameter, moving_parts, tracking_parts
+from monitor.extract.records import Record
+from monitor.extract.shapes import plain
+
+_FEWEST_TWINS = 3
+
+
+class Matching:
+    """Pairs records off by one key after another, the surest first."""
+
+    def __init__(
+        self, identity: Identity, old: Sequence[Record], new: Sequence[Record], respelled: bool = False
+    ) -> None:
+        """After a change of selectors, links and titles may be respelled."""
+        self.pairs: dict[int, int] = {}  # for a new record's place, that of the old record that it continues
+        self.passing: set[str] = set()  # the parts of the links that were seen to differ on each load
+        self._identity = identity
+        self._all = (old, new)
+        self._old = dict(enumerate(old))
+        self._new = dict(enumerate(new))
+        if identity.single or identity.key:
+            self._by(lambda record: (identity.of(record), identity.says(record)))
+            self._by(identity.of)
+            return
+        self._by(lambda record: record.values.get(identity.link_field or "") and tuple(record.raw.values()))
+        if self._old and self._new:
+            has_links = self._by_links() and not (respelled and len(self.pairs) < min(len(old), len(new)) / 2)
+            self._by_content(lambda record: not (has_links and identity.link(record)))
+            if respelled and not has_links:
+                self._by(lambda record: (link := identity.link(record)) and link.place.rpartition("/")[2], unique=True)
+                self._by_containment()
+
+    def _by_links(self) -> bool:
+        """False if the links say nothing of which record is which."""
+        identity = self._identity
+        old, new = ([link for record in side if (link := identity.link(record))] for side in self._all)
+        if not (old and new):
+            return False
+        self.passing = self._moving_parts(new)
+        if not distinct_without(new, self.passing):
+            self.passing = set()
+            return False
+        remembered = identity.noise.link_parts.get(identity.link_field or "", frozenset())
+        passing = self.passing | tracking_parts(new)
+        if distinct_without(new, passing | remembered):
+            passing |= remembered
+
+        def address(record: Record) -> Link | None:
+            link = identity.link(record)
+            return link and link.without(passing)
+
+        self._by(lambda record: address(record) and (address(record), identity.says(record)))
+        self._by(lambda record: address(record) and (address(record), identity.title(record)))
+        self._by(address, unique=True)
+        numbers = [link.without(passing).number for link in set(new)]
+        if len(set(numbers) - {None}) > 0.8 * len(numbers):  # so an edited title only changes the words of a link
+            self._by(lambda record: (link := address(record)) and link.number, unique=True)
+        self._by(
+            lambda record: address(record) and identity.title(record), where=Sameness(identity, self._all[1]).holds
+        )
+        return True
+
+    def _moving_parts(self, links: Sequence[Link]) -> set[str]:
+        """Parameters move if they differ under most titles that stay. A path needs more: most records, word for word."""
+        identity = self._identity
+        moving = set(filter(is_parameter, moving_parts(self._twins(identity.title))))
+        if not distinct_without(links, moving):
+            moving = {name for name in moving if distinct_without(links, {name})}
+        twins = self._twins(identity.says)
+        if len(twins) >= _FEWEST_TWINS and len(twins) > min(map(len, self._all)) / 2:
+            moving |= moving_parts(twins)
+        return moving
+
+    def _twins(self, key: Callable[[Record], str]) -> list[tuple[Link, Link]]:
+        """The links of the records that have the same key, and are the only ones with it, in both checks."""
+        old, new = ({key(record): self._identity.link(record) for record in side} for side in self._all)
+        repeated = self._repeated(key)
+        twins = [(old[name], new[name]) for name in new if name in old and name not in repeated]
+        return [(a, b) for a, b in twins if a and b]
+
+    def _by_content(self, is_free: Callable[[Record], bool]) -> None:
+        """For records that no link tells apart."""
+        identity = self._identity
+        self._by(lambda record: is_free(record) and identity.says(record))
+        if not (self._old and self._new):
+            return
+        name = identity.reference_field(self._all[1])
+        if name and name == identity.reference_field(self._all[0]) and self._is_steady(name):
+            self._by(lambda record: is_free(record) and record.raw[name])
+        else:
+            self._by(lambda record: is_free(record) and identity.title(record))
+
+    def _is_steady(self, name: str) -> bool:
+        """A reference stays with its record, as a count of views does not."""
+        title = self._identity.title
+        old, new = ({(title(record), record.raw.get(name)) for record in side} for side in self._all)
+        shared = {each[0] for each in old} & {each[0] for each in new}
+        return len(shared) < _FEWEST_TWINS or len(old & new) > len(shared) / 2
+
+    def _by(
+        self,
+        key: Callable[[Record], Hashable],
+        unique: bool = False,
+        where: Callable[[Record, Record], bool] | None = None,
+    ) -> None:
+        if not (self._old and self._new):
+            return
+        repeated = self._repeated(key) if unique else set()
+        waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
+        for i, record in self._old.items():
+            waiting[key(record)].append(i)
+        for j, record in list(self._new.items()):
+            if (found := key(record)) and found not in repeated and waiting[found]:
+                if where is None or where(self._old[waiting[found][0]], record):
+                    self._pair(waiting[found].popleft(), j)
+
+    def _repeated(self, key: Callable[[Record], Hashable]) -> set[Hashable]:
+        return {found for side in self._all for found, count in Counter(map(key, side)).items() if count > 1}
+
+    def _by_containment(self) -> None:
+        texts = {i: plain(self._identity.title(record)) for i, record in self._old.items()}
+        for j, record in list(self._new.items())[:1000]:
+            ours = plain(self._identity.title(record))
+            near = [
+                i for i in self._old if min(len(ours), len(texts[i])) > 5 and (ours in texts[i] or texts[i] in ours)
+            ]
+            if len(near) == 1:
+                self._pair(near[0], j)
+
+    def _pair(self, i: int, j: int) -> None:
+        self.pairs[j] = i
+        del self._old[i], self._new[j]

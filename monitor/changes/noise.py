@@ -1,0 +1,79 @@
+"""What moves in nearly every record at once, and so says nothing about any of them."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from monitor.changes.links import HOST, is_parameter, link_of, moving_parts, tracking_parts
+from monitor.changes.passing_time import has_only_aged
+from monitor.extract.lexicon import is_marked
+from monitor.extract.records import Record
+from monitor.extract.shapes import look_of
+from monitor.extract.wrapper import Field, link_field, title_field
+
+_NEARLY_ALL = 0.7
+_FEWEST = 3  # records that do not move together by chance
+_DIGITS = re.compile(r"\d+")
+_DECIMALS = re.compile(r"\d[.,]\d\d?(?!\d)")
+Pairs = Sequence[tuple[Record, Record]]
+
+
+@dataclass(frozen=True)
+class Noise:
+    """What a search's checks have shown so far."""
+
+    counters: frozenset[str] = frozenset()  # fields whose numbers run by themselves
+    link_parts: dict[str, frozenset[str]] = field(default_factory=dict)  # by field, the parts that differ on each load
+
+    def with_link_parts(self, name: str, parts: Collection[str]) -> "Noise":
+        known = self.link_parts.get(name, frozenset())
+        return (
+            self if known.issuperset(parts) else replace(self, link_parts=self.link_parts | {name: known.union(parts)})
+        )
+
+    def learned_from(self, pairs: Pairs, fields: Mapping[str, Field]) -> "Noise":
+        """Each pair is one record in two checks."""
+        noise = self
+        for name, selector in fields.items():
+            texts = [(a.raw[name], b.raw[name]) for a, b in pairs if a.raw.get(name) and b.raw.get(name)]
+            moved = [(str(a), str(b)) for a, b in texts if a != b]
+            if len(moved) < max(_FEWEST, _NEARLY_ALL * len(texts)) or name == link_field(fields):
+                continue
+            if selector.type == "url":
+                urls = [(a.values.get(name), b.values.get(name)) for a, b in pairs]
+                links = [(link_of(a), link_of(b)) for a, b in urls if isinstance(a, str) and isinstance(b, str)]
+                noise = noise.with_link_parts(name, moving_parts(links))
+            elif _may_run(name, fields) and sum(_is_count(*each) for each in moved) >= _NEARLY_ALL * len(texts):
+                noise = replace(noise, counters=noise.counters | {name})
+        return noise
+
+    def explains(self, name: str, fields: Mapping[str, Field], before: Record, now: Record) -> bool:
+        old, new = before.values.get(name), now.values[name]
+        if old is None or new is None:
+            old, new = before.raw.get(name), now.raw[name]
+            return bool(old and new and has_only_aged(old, new))
+        if fields[name].type == "url":
+            first, second = link_of(str(old)), link_of(str(new))
+            passing = {*self.link_parts.get(name, ()), *tracking_parts([first]), *tracking_parts([second])}
+            if is_marked("picture_field", name):  # it is the same file on another mirror, or in another size
+                is_file = "." in first.place[-6:]
+                passing |= {HOST, *(part for part in first.differing(second) if is_file and is_parameter(part))}
+            return first.differing(second) <= passing
+        old, new = str(before.raw[name]), str(now.raw[name])
+        if not _may_run(name, fields):
+            return False
+        return has_only_aged(old, new) or (name in self.counters and _is_count(old, new))
+
+
+def _may_run(name: str, fields: Mapping[str, Field]) -> bool:
+    """A price, a stock, a date or a title is news, however many of them change at once."""
+    is_named = name in ("price", title_field(fields)) or is_marked("stock_field", name)
+    return fields[name].type in ("text", "number") and not is_named
+
+
+def _is_count(before: str, now: str) -> bool:
+    """Only whole numbers differ, in a text that is no amount and no date."""
+    if has_only_aged(before, now):
+        return True
+    is_value = look_of(now).price or _DECIMALS.search(now) or (look_of(now).date and re.search(r"\d{4}|\d[./]\d", now))
+    return not is_value and _DIGITS.sub("", before).rstrip("s") == _DIGITS.sub("", now).rstrip("s")

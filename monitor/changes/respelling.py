@@ -1,0 +1,64 @@
+"""When selectors change, telling what the site now only writes differently from what has really changed."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from monitor.extract.amounts import money_in
+from monitor.extract.records import Record
+from monitor.extract.shapes import words_of
+from monitor.extract.values import value_or_none
+from monitor.extract.wrapper import Field
+
+_FEWEST = 3  # records that show how a whole column has changed
+
+
+class Respelling:
+    """Of one field. The pairs are the records that were there before and after."""
+
+    def __init__(self, name: str, field: Field, pairs: Sequence[tuple[Record, Record]], by_hand: bool) -> None:
+        self._name = name
+        self._type = field.type
+        self._by_hand = by_hand  # then it may be another thing that is read, and not only another markup
+        both = [(a, b) for a, b in pairs if a.values.get(name) is not None and b.values[name] is not None]
+        texts = [(str(a.raw[name]), str(b.raw[name])) for a, b in both if a.values[name] != b.values[name]]
+        self._is_few = len(both) < _FEWEST
+        self._is_recut = len(texts) > len(both) / 2
+        self._is_cut_within = sum(_is_within(*each) for each in texts) > len(texts) / 2
+        self._successors: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for old, new in texts:
+            self._successors[old][new] += 1
+
+    def explains(self, before: Record, now: Record) -> bool:
+        name = self._name
+        if before.values.get(name) is None or now.values[name] is None or self._type == "url":
+            return True
+        old, new = str(before.raw[name]), str(now.raw[name])
+        if self._by_hand and (self._is_recut or _is_left_of(old, new)):
+            return True
+        if self._type != "text":
+            return False
+        if money_in(old) and (amount := value_or_none("price", old)) is not None:
+            return value_or_none("price", new) in (amount, None)
+        if _letters(old) == _letters(new) or (_is_within(old, new) and min(old, new, key=len).endswith(("…", "..."))):
+            return True
+        if not self._is_recut:
+            return False
+        if self._is_few:
+            return _is_within(old, new) or len(words_of(old) & words_of(new)) > len(words_of(old) | words_of(new)) / 2
+        return _is_within(old, new) or (not self._is_cut_within and self._successors[old].most_common(1)[0][0] == new)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def _is_within(a: str, b: str) -> bool:
+    short, long = sorted((_letters(a), _letters(b)), key=len)
+    return short in long
+
+
+def _is_left_of(old: str, new: str) -> bool:
+    """The new text is the old one with some of it left out, such as what was hidden."""
+    letters = iter(_letters(old))
+    return all(letter in letters for letter in _letters(new))

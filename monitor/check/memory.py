@@ -1,0 +1,100 @@
+"""Gathering, from the store and the config, what a decision is made from."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cache
+
+from pydantic import TypeAdapter
+
+from monitor.changes.diff import Known
+from monitor.changes.noise import Noise
+from monitor.check.outcome import Options
+from monitor.config.site import Site
+from monitor.extract.wrapper import title_field
+from monitor.induce.control_repair import Control
+from monitor.store.control_signatures import signature_key
+from monitor.store.database import as_json
+from monitor.store.rows import SearchState
+from monitor.store.versions import Version
+from monitor.store.workspace import Workspace
+from monitor.verify.inputs import History, Memory
+
+
+def memory_of(workspace: Workspace, version: Version, site: Site, options: Options) -> Memory:
+    name = version.site
+    is_asked_for = options.by_hand and site.repair == "off"
+    return Memory(
+        wrapper=version.wrapper,
+        signatures=workspace.versions.signatures(version),
+        site=name,
+        controls=known_controls(workspace, name, site),
+        threshold=site.threshold,
+        repair="accept" if options.accept else "auto" if is_asked_for else site.repair,
+        locale=site.locale,
+        key=site.key,
+        paging="link" if site.next_page else "other" if site.has_pages else "",
+        reads_items=site.follow is not None and name == site.follow.wrapper,
+        has_login=site.login is not None,
+        trusts=options.trust_empty or options.accept or options.saved_page is not None,
+        rolled_back=workspace.versions.rolled_back(name),
+        rejected=workspace.repairs.rejected(name),
+        refused=workspace.repairs.refused_columns(name),
+        can_refetch=options.saved_page is None,
+    )
+
+
+def history_of(
+    workspace: Workspace, version: Version, site: Site, keyword: str, known: Sequence[Known], is_troubled: bool
+) -> History:
+    state = workspace.log.search(version.site, keyword)
+    is_compared = state.scope == scope_of(site)
+    # The page of one item keeps its name, so that is found even after the item has gone.
+    last = known or workspace.records.namesakes(version.site, "page", keyword)
+    return History(
+        known=[each.record for each in known if not each.misses],
+        missed=[each.record for each in known if each.misses],
+        last_title=(last and last[0].record.raw.get(title_field(version.wrapper.fields))) or "",
+        count=state.records if is_compared else None,
+        has_worked=state.records is not None,
+        page_size=state.page_size if is_compared else None,
+        failures=state.failures,
+        was_redirected=None if state.redirected is None or not is_compared else bool(state.redirected),
+        noise=noise_of(state),
+        doubt=state.doubt,
+        doubt_checks=state.doubt_checks,
+        is_troubled=is_troubled,
+    )
+
+
+def scope_of(site: Site) -> str:
+    """Whatever decides which records are in view, how they are read or what makes them the same."""
+    settings = [site.url, site.has_pages and site.max_pages, site.key, site.locale, *site.query]
+    return f"{zlib.crc32(as_json(settings).encode()):08x}"
+
+
+def noise_of(state: SearchState) -> Noise:
+    return _codec().validate_json(state.noise) if state.noise else Noise()
+
+
+def dump_noise(noise: Noise) -> str | None:
+    return None if noise == Noise() else _codec().dump_json(noise).decode()
+
+
+@cache
+def _codec() -> TypeAdapter[Noise]:
+    return TypeAdapter(Noise)
+
+
+def known_controls(workspace: Workspace, name: str, site: Site) -> dict[str, Control]:
+    """For each of the config's selectors, the one that is in use, and its signature."""
+    steps = (*site.steps, *(site.login.steps if site.login else ()))
+    selectors = {str(each): each for each in (site.next_page, *(step.control for step in steps)) if each}
+    owner = workspace.config.settings.owners.get(name, name)
+    if not (selectors and (version := workspace.versions.latest(owner))):
+        return {}
+    signatures = workspace.controls.of(owner)
+    replaced = version.wrapper.controls
+    return {
+        key: Control(replaced.get(key, selector), signatures.get(signature_key(key, replaced.get(key))))
+        for key, selector in selectors.items()
+    }

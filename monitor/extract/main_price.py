@@ -1,0 +1,222 @@
+"""What each record's item costs now. A sale is read from the elements, and needs no other selector."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from monitor.extract.amounts import amounts_in, money_in
+from monitor.extract.cells import Cell, select
+from monitor.extract.dom import HEADINGS, children, collapse, is_hidden, lineage, names_of, spread, text_of
+from monitor.extract.lexicon import LEXICON, is_marked
+from monitor.extract.page import Element
+from monitor.extract.price_text import role_in
+from monitor.extract.prices import is_struck, role_by_markup
+from monitor.extract.values import value_or_none
+from monitor.extract.wrapper import Field, Layout
+
+STRUCK = "struck"
+_IS_STRUCK = "it is struck out"
+_NEAR = 3  # elements above a former price, within which the present one is looked for
+_LONGEST = 80  # characters; an amount in a longer text is only mentioned there
+
+
+class Shown(NamedTuple):
+    """One amount, in the smallest element that holds it."""
+
+    cell: Cell
+    role: str  # none for what the item costs
+
+    @property
+    def size(self) -> float:
+        """For comparison only, so an unsettled decimal mark does no harm."""
+        value = value_or_none("price", self.cell.text, "en") or value_or_none("price", self.cell.text, "de")
+        return value if isinstance(value, int | float) else 0
+
+
+def main_price_field(layout: Layout) -> str | None:
+    """Other fields of the type may well be meant for the former price, or for the shipping."""
+    prices = [name for name, field in layout.fields.items() if field.type == "price"]
+    plain = (name for name in prices if not role_by_markup(f"{name} {layout.fields[name]}"))
+    is_named = "price" in layout.fields and layout.fields["price"].type in ("price", "number", "text")
+    name = "price" if is_named else next(plain, None)
+    return name if name and layout.fields[name].is_whole_text else None
+
+
+def prices_in(elements: Iterable[Element], record: Element) -> list[Shown]:
+    """The amounts that nothing marks as another thing than a price."""
+    return [each for element in elements for each in _shown_in(element, record) if not each.role]
+
+
+def price_near(heading: Element, is_elsewhere: Callable[[Element], bool]) -> Cell | None:
+    """On a page about one item, the one price that is closest to its heading."""
+    for above in heading.iterancestors():
+        found = [each for each in prices_in([above], above) if not is_elsewhere(each.cell.element)]
+        if found:
+            return found[0].cell if len({each.size for each in found}) == 1 and found[0].size else None
+    return None
+
+
+class PriceColumn:
+    def __init__(self, field: Field, cells: dict[Element, Cell | None]) -> None:
+        """The cells are the selector's first matches, by record."""
+        self._field = field
+        self._cells = cells
+
+    def current(self, record: Element) -> Cell | None:
+        cell = self._cells[record]
+        if cell is None:
+            return self._unmatched(record)
+        if cell.attribute or cell.element is record or len(cell.text) > 3 * _LONGEST:
+            return cell
+        cell = self._of_match(cell, record)
+        if not re.search(r"[^\D0٠۰]", cell.text) and "0" in cell.text and self._is_unavailable(cell, record):
+            return cell._replace(note="zero stands for no price here")
+        return cell
+
+    def _of_match(self, cell: Cell, record: Element) -> Cell:
+        match = cell.element
+        struck = [inner for inner in match.iterdescendants("*") if is_struck(inner)]
+        if struck and not _count(cell.text):  # bare numbers
+            rest = text_of(match, struck, amount=True)
+            return cell._replace(text=rest) if rest else cell._replace(note=_IS_STRUCK)
+        shown = list(_shown_in(match, record)) or [Shown(cell, _role(match, cell.text, record))]
+        current = [each for each in shown if not each.role]
+        if current and len(shown) > 1:
+            others = [each.cell.element for each in shown if each.role and each.cell.element is not match]
+            cell = cell._replace(text=text_of(match, others, amount=True))
+            return self._reduced(current, cell) or cell
+        if current:
+            return self._beside(Shown(cell, ""), record) or cell
+        return self._in_place_of(shown[0], cell, record)
+
+    def _reduced(self, shown: Sequence[Shown], whole: Cell | None = None) -> Cell | None:
+        """Two bare amounts, where most records have one, are a former price and the lower present one."""
+        if len(shown) != 2 or not shown[0].size > shown[1].size > 0 or not self._has_single_amounts:
+            return None
+        if whole and len(whole.text) > len(shown[0].cell.text) + len(shown[1].cell.text) + 3:
+            return None
+        return shown[1].cell
+
+    def _beside(self, matched: Shown, record: Element) -> Cell | None:
+        """The match may have kept its markup, and the sale price have been put next to it."""
+        element = matched.cell.element
+        for sibling in (element.getnext(), element.getprevious()):
+            if sibling is not None and is_marked("current_price", names_of(sibling)):
+                lower = [each for each in prices_in([sibling], record) if 0 < each.size < matched.size]
+                if len(lower) == 1:
+                    return lower[0].cell
+        matches = select(self._field, record)
+        if len(matches) != 2 or matches[0].getparent() is not matches[1].getparent():
+            return None
+        return self._reduced(prices_in(matches, record))
+
+    def _in_place_of(self, matched: Shown, cell: Cell, record: Element) -> Cell:
+        """For a match that is marked as something else than the price."""
+        is_former = matched.role in (STRUCK, "former_price")
+        if not is_former and (matched.role == "rate" or self._usual_role == matched.role):
+            return cell  # this site's prices are like that
+        scopes = [select(self._field, record)]
+        for above in islice(cell.element.iterancestors(), _NEAR):
+            scopes.append([above])
+            if above is record:
+                break
+        for scope in scopes:
+            found = [each for each in prices_in(scope, record) if not is_former or each.size < matched.size]
+            if len({each.size for each in found}) == 1:
+                return found[0].cell
+            if found:
+                return cell._replace(note="it is not the price, and several other amounts may be")
+        if matched.role == STRUCK:
+            return cell._replace(note=_IS_STRUCK)
+        return cell if is_former else cell._replace(note="it is not what the item costs")
+
+    def _unmatched(self, record: Element) -> Cell | None:
+        """A sale often takes the place of the usual element."""
+        if not self._has_no_other_amounts:
+            return None
+        current = prices_in([record], record)
+        if len(current) == 1 and not any(node.tag in HEADINGS for node in lineage(current[0].cell.element, record)):
+            return self._of_match(current[0].cell, record)
+        return None
+
+    def _is_unavailable(self, cell: Cell, record: Element) -> bool:
+        scope = record if len(self._cells) > 1 else [*lineage(cell.element)][: _NEAR + 1][-1]
+        text = text_of(scope)
+        if LEXICON.says("sold_out", text) or any(is_marked("sold_out", names_of(each)) for each in scope.iter("*")):
+            return True
+        usual = {_markup(each) for other in self._sample if other is not record for each in other.iter("*")}
+        is_marked_out = any(_markup(each) not in usual for each in record.iter("*"))
+        return is_marked_out and not LEXICON.says("free", text)
+
+    @cached_property
+    def _sample(self) -> dict[Element, Cell]:
+        return dict(spread([(record, cell) for record, cell in self._cells.items() if cell], 9))
+
+    @cached_property
+    def _usual_role(self) -> str:
+        roles = Counter(_role(cell.element, cell.text, record) for record, cell in self._sample.items())
+        return roles.most_common(1)[0][0]
+
+    @cached_property
+    def _has_single_amounts(self) -> bool:
+        counts = (sum(_count(text_of(each)) for each in select(self._field, record)) for record in self._sample)
+        return sum(count == 1 for count in counts) >= len(self._sample) / 2
+
+    @cached_property
+    def _has_no_other_amounts(self) -> bool:
+        others = (
+            any(each.cell.text not in cell.text for each in prices_in([record], record))
+            for record, cell in self._sample.items()
+        )
+        return sum(others) < len(self._sample) / 4
+
+
+def _shown_in(element: Element, record: Element) -> Iterator[Shown]:
+    text = text_of(element, amount=True)
+    count = _count(text)
+    if not count or is_hidden(element):
+        return
+    inner = [each for child in children(element) for each in _shown_in(child, record)]
+    yield from inner
+    if inner:
+        text = text_of(element, [each.cell.element for each in inner], amount=True)
+    if _count(text) and len(text) <= _LONGEST:
+        yield Shown(Cell(text, element), _role(element, text, record))
+
+
+@lru_cache(maxsize=16384)
+def _count(text: str) -> int:
+    money = money_in(text)
+    return sum(each in money or bool(re.search(r"[.,]\d\d$", each.digits)) for each in amounts_in(text))
+
+
+def _role(element: Element, text: str, record: Element) -> str:
+    """By its markup, that of the elements which hold no other amount, and the label before it."""
+    line = list(islice(lineage(element, record), _NEAR))
+    if any(map(is_struck, line)):
+        return STRUCK
+    if _count(text) > 1:  # its words tell them apart, when the text is read
+        return ""
+    for node in line:
+        role = role_by_markup(names_of(node)) or role_in(_label_before(node))
+        if role and (node is element or _count(text_of(node)) == 1):
+            return role
+    return role_in(text)
+
+
+def _label_before(element: Element) -> str:
+    previous = element.getprevious()
+    parent = element.getparent()
+    if previous is None:
+        label = "" if parent is None else collapse(parent.text or "")
+    else:
+        is_label = previous.tag in ("span", "small", "label", "dt", "th", "b", "strong", "em")
+        label = collapse(previous.tail or "") or (text_of(previous) if is_label else "")
+    return label if len(label) <= 25 and not _count(label) else ""
+
+
+def _markup(element: Element) -> tuple[object, ...]:
+    return element.tag, element.get("class")

@@ -1,0 +1,80 @@
+"""Marks that a site puts on single records: that one is an ad, is new or is on sale."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+from monitor.extract.cells import Cell
+from monitor.extract.dom import HIGHLIGHTS, children, is_hidden, names_of, shown_texts, spread, tag_of, text_of
+from monitor.extract.lexicon import Lexicon, is_marked
+from monitor.extract.page import Element
+
+_LONGEST = 24  # characters of a label
+
+
+def marked_as_ads(records: Sequence[Element], lexicon: Lexicon) -> set[Element]:
+    """A mark that nearly all have, as on a site of small ads, sets none apart."""
+    marks = {record: mark for record in records if (mark := _ad_mark(record, lexicon)) is not None}
+    if not marks:
+        return set()
+    others = [Counter(map(_slot, record.iter("*"))) for record in spread([r for r in records if r not in marks], 9)]
+    ads = {record for record, mark in marks.items() if mark is record or not _is_column_value(mark, record, others)}
+    return ads if others else set()
+
+
+def _ad_mark(record: Element, lexicon: Lexicon) -> Element | None:
+    if is_marked("ad", names_of(record)):
+        return record
+    for element, text in shown_texts(record):
+        is_label = len(text) < _LONGEST and lexicon.is_label("ad", text) and len(text_of(element)) < _LONGEST
+        if is_label and not is_hidden(element) and not _is_in_sentence(element):
+            return element
+    return None
+
+
+def _is_in_sentence(element: Element) -> bool:
+    """A highlight is a word of the text around it."""
+    parent = element.getparent()
+    if parent is None or element.tag not in HIGHLIGHTS or element.get("class"):
+        return False
+    return any((text or "").strip() for text in (parent.text, *(child.tail for child in parent)))
+
+
+def _is_column_value(label: Element, record: Element, others: Sequence[Counter[Hashable]]) -> bool:
+    """It stands where the other records have a value of their own."""
+    slot = _slot(label)
+    count = sum(_slot(each) == slot for each in record.iter("*"))
+    return sum(other[slot] >= count for other in others) > 0.8 * len(others)
+
+
+def _slot(element: Element) -> Hashable:
+    parent = element.getparent()
+    if parent is None or not (element.text or "").strip():
+        return None
+    cell = next((each for each in (element, parent) if each.tag == "td"), None)
+    column = None if cell is None else sum(1 for _ in cell.itersiblings("td", preceding=True))
+    return tag_of(element), element.get("class"), tag_of(parent), column
+
+
+def without_badges(cell: Cell, lexicon: Lexicon) -> Cell:
+    """A title, without any label such as "New" that has an element of its own at either end."""
+    badges = []
+    element = cell.element
+    while inner := [child for child in children(element) if text_of(child)]:
+        edges = [inner[0]] * (not (element.text or "").strip()) + [inner[-1]] * (not (inner[-1].tail or "").strip())
+        badges += [edge for edge in edges if is_badge(edge, lexicon)]
+        rest = [child for child in inner if child not in badges]
+        if len(rest) != 1:
+            break
+        element = rest[0]
+    text = text_of(cell.element, badges) if badges else ""
+    return cell._replace(text=text) if len(text) > 3 else cell
+
+
+def is_badge(element: Element, lexicon: Lexicon) -> bool:
+    text = text_of(element)
+    if len(text) >= _LONGEST or text.endswith(":"):
+        return False
+    # A search may highlight words that are only related to the keyword.
+    if element.tag in HIGHLIGHTS and not element.get("class") and lexicon.keywords:
+        return lexicon.is_label("badge", text) and text.isupper()
+    return lexicon.is_label("badge", text) or lexicon.is_label("ad", text) or is_marked("badge", names_of(element))

@@ -1,0 +1,144 @@
+"""The signs that a list goes on, on another page."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from urllib.parse import urldefrag, urljoin, urlsplit
+
+from monitor.extract.amounts import normalised
+from monitor.extract.dom import is_disabled, is_hidden, lineage, names_of, shown_texts, text_of
+from monitor.extract.lexicon import LEXICON, Lexicon, is_marked
+from monitor.extract.page import Element, Page
+from monitor.extract.suggestions import is_in_margin, is_suggestion
+
+_NEAR = 3  # elements above the records, within which a button is theirs
+_MAY_TURN = re.compile(r"\d|=.{8}")  # an address with a number or a cursor
+_NUMBER = r"\d{1,3}(?:[., ]\d{3})+|\d+"
+_PAGE_OF = re.compile(r"(\w+) (\d{1,4}) ?(?:/|[^\W\d]{1,4}) ?(\d{1,5})\b")
+_SPAN_OF = re.compile(rf"(?<![\d.,])1 ?(?:[-–—]|[^\W\d]{{1,3}}) ?(\d{{1,3}}) ?(?:/|[^\W\d]{{1,6}} ?){{1,2}}({_NUMBER})")
+_COUNT_OF = re.compile(rf"(?<![\d.,])({_NUMBER})\+? ?([^\W\d]+)")
+
+
+class Pager:
+    def __init__(self, page: Page, records: Sequence[Element]) -> None:
+        self._page = page
+        self._records = records
+        self._inside = set(records)
+
+    def next_link(self) -> Element | None:
+        """By its `rel`, by its label, or as the page after the present one among numbered links."""
+        declared = self._page.root.xpath("//*[self::a or self::link][contains(concat(' ', @rel, ' '), ' next ')]")
+        for link in sorted(declared, key=lambda each: each.tag != "a"):
+            if self._address(link) and self._is_offered(link):
+                return link  # type: ignore[no-any-return]
+        in_records = {link for record in self._records for link in record.iter("a")}
+        links = [
+            link
+            for link in self._page.root.iter("a")
+            if link not in in_records and _MAY_TURN.search(link.get("href", ""))
+        ]
+        links = [link for link in links if self._is_labelled(link) or _number_on(link) == 2]
+        links = [link for link in links if self._stays_in_list(link) and self._is_offered(link)]
+        numbered = (link for link in links if self._is_page_two(link))
+        return next(filter(self._is_labelled, links), next(numbered, None))
+
+    def has_more(self, is_full: bool) -> bool:
+        """By other signs than a link. A button or a total counts only where the page is as full as ever."""
+        for _, present, last in self._phrases(_PAGE_OF, "page", 1):
+            if int(present) < int(last):
+                return True
+        if not is_full:
+            return False
+        return self._has_button() or any(total > len(self._records) + 2 for total in self.totals()[:1])
+
+    def totals(self) -> list[int]:
+        """How many results the page says that there are, the smallest figure first."""
+        counts = [count for count, _ in self._phrases(_COUNT_OF, "results", 2)]
+        counts += [total for shown, total in self._phrases(_SPAN_OF) if abs(int(shown) - len(self._records)) <= 2]
+        totals = sorted({int(re.sub(r"\D", "", count)) for count in counts})
+        return [total for total in totals if total >= len(self._records) - 2]
+
+    def _phrases(self, pattern: re.Pattern[str], meaning: str = "", word: int = 0) -> Iterator[tuple[str, ...]]:
+        for element in self._with_numbers():
+            for found in pattern.finditer(normalised(text_of(element))):
+                if not meaning or LEXICON.is_label(meaning, found[word]):
+                    yield found.groups()
+
+    def _with_numbers(self) -> list[Element]:
+        """Short texts beside the records, other than filters, which count what is not shown."""
+        found = []
+        for element, text in shown_texts(self._page.root, without=self._inside):
+            if len(text) < 80 and re.search(r"\d", text):
+                parent = element.getparent()
+                is_part = parent is not None and len(parent) < 5 and not re.search(r"[^\W\d]", text)
+                found.append(parent if is_part and parent is not None else element)
+        return [each for each in dict.fromkeys(found) if self._is_statement(each)]
+
+    def _is_statement(self, element: Element) -> bool:
+        if any(node.tag in ("a", "option", "label", "button", "title") or is_hidden(node) for node in lineage(element)):
+            return False
+        is_in_pager = any(is_marked("pager", names_of(node)) for node in islice(lineage(element), 3))
+        return len(text_of(element)) < 120 and (is_in_pager or not is_in_margin(element))
+
+    def _has_button(self) -> bool:
+        """One that follows the last record closely."""
+        near = (after for node in islice(lineage(self._records[-1]), _NEAR) for after in islice(node.itersiblings(), 2))
+        buttons = (each for after in near for each in after.iter("button", "a"))
+        return any(self._is_labelled(each) and self._is_offered(each) and not self._address(each) for each in buttons)
+
+    def _is_labelled(self, control: Element) -> bool:
+        label = _label_of(control)
+        if any(map(_says_next, (label, control.get("aria-label", ""), control.get("title", "")))):
+            return True
+        return not re.search(r"\w", label) and any(is_marked("next", names_of(n)) for n in islice(lineage(control), 2))
+
+    def _is_offered(self, control: Element) -> bool:
+        line = list(lineage(control))
+        if is_disabled(control) or not self._inside.isdisjoint(line) or any(map(is_hidden, line)):
+            return False
+        return not is_suggestion(control, Lexicon(self._page.keyword))
+
+    def _address(self, link: Element) -> str | None:
+        """Unless it is this page's own, or a script."""
+        try:
+            url = urldefrag(urljoin(self._page.base, link.get("href", "").strip())).url
+        except ValueError:
+            return None
+        is_page = link.get("href") and url.startswith("http") and url != urldefrag(self._page.url).url
+        return url if is_page else None
+
+    def _stays_in_list(self, link: Element) -> bool:
+        """Its address is this page's, but for a page's number or a cursor."""
+        if (url := self._address(link)) is None:
+            return False
+        here, there = urlsplit(self._page.url), urlsplit(url)
+        stem = re.sub(r"(?:[/_-]?(?:[a-z]{1,6}[/_-]?)?1|/index)?(?:\.[a-z]{3,4})?/?$", "", here.path)
+        rest = there.path.removeprefix(stem)
+        is_numbered = there.path.startswith(stem) and re.fullmatch(r"\D{0,12}\d{1,3}(?:\.[a-z]{3,4})?/?", rest)
+        is_same_path = there.path.rstrip("/") == here.path.rstrip("/") and bool(_MAY_TURN.search(there.query))
+        return there.netloc == here.netloc and bool(is_same_path or is_numbered)
+
+    def _is_page_two(self, link: Element) -> bool:
+        """Among a filter's numbers, 1 is a link like the others. In a pager it is marked as the present page."""
+        around = list(islice(link.iterancestors(), 2))[-1]
+        ones = (each for each in around.iter("a") if _number_on(each) == 1 and each.get("href"))
+        return not any(_looks(each) == _looks(link) for each in ones)
+
+
+def _looks(link: Element) -> list[tuple[str | None, ...]]:
+    return [(node.get("class"), node.get("aria-current")) for node in islice(lineage(link), 2)]
+
+
+def _label_of(control: Element) -> str:
+    return text_of(control) if len(control) else (control.text or "").strip()
+
+
+@lru_cache(maxsize=8192)
+def _says_next(label: str) -> bool:
+    return 0 < len(label) < 30 and (LEXICON.has_purpose("next", label) or LEXICON.has_purpose("more", label))
+
+
+def _number_on(link: Element) -> int | None:
+    text = _label_of(link)
+    return int(text) if text.isdecimal() and len(text) < 5 else None

@@ -1,0 +1,40 @@
+"""Writing the selector of a list's next-page link."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from monitor.extract.cells import select
+from monitor.extract.dom import is_disabled, lineage, tag_of, text_of
+from monitor.extract.page import Element, Page
+from monitor.extract.pager import Pager
+from monitor.extract.wrapper import Selector
+from monitor.induce.control_repair import selector_for
+from monitor.induce.selectors.path_steps import hooks_of
+from monitor.signature.controls import Controls
+
+
+def next_page_selector(page: Page, records: Sequence[Element]) -> Selector | None:
+    link = Pager(page, records).next_link()
+    if link is None:
+        return None
+    if link.tag == "link":
+        return Selector(xpath="//link[@rel='next']/@href")
+    if not text_of(link).isdecimal():
+        return selector_for(link, Controls(page), lambda element: not is_disabled(element))
+    selectors = (Selector(xpath=xpath) for xpath in _after_present_page(link))
+    return next((each for each in selectors if select(each, page.root)[:1] == [link]), None)
+
+
+def _after_present_page(link: Element) -> Iterator[str]:
+    """Where there are only numbers, the link's own changes from page to page."""
+    for item in islice(lineage(link), 2):
+        present = item.getprevious()
+        parent = item.getparent()
+        if parent is None or present is None or text_of(present) != "1":
+            continue
+        tests = [hook.xpath for hook in hooks_of(present) if hook not in hooks_of(item)]
+        tests += ["[descendant-or-self::*/@aria-current]", "[not(descendant-or-self::a[@href])][number(.) > 0]"]
+        for context in [*(hook.xpath for hook in hooks_of(parent)), ""]:
+            for test in tests:
+                following = "following-sibling::*[1]/descendant-or-self::a[number(.) > 1]"
+                yield f"//{tag_of(parent)}{context}/*{test}/{following}"

@@ -1,0 +1,140 @@
+"""All the explanations of one page, ranked together."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from monitor.extract.cells import select
+from monitor.extract.notices import says_not_found
+from monitor.extract.page import Page
+from monitor.extract.suggestions import is_suggestion
+from monitor.signature.layout import signature_for
+from monitor.signature.wrong_values import has_known_records
+from monitor.verify import page_kinds
+from monitor.verify.explanation import Explanation
+from monitor.verify.history import is_keyword_gone
+from monitor.verify.inputs import GONE, Fetched, History, Memory
+from monitor.verify.reading import Reading
+from monitor.verify.repairs import REJECTED, UNSURE, objection_to_layout, repaired
+from monitor.verify.signals import HUNCHES, PRIORS, Signal
+
+_WALL_STATUSES = (401, 403, 429, 503)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    best: Explanation  # never a repair that is objected to
+    present: Explanation  # what the wrapper as it stands makes of the page
+    repair: Explanation | None = None
+    objection: str = ""  # to that repair
+
+
+def rank(fetched: Fetched, history: History, memory: Memory, is_first: bool = True) -> Ranking:
+    """Only a search's first page is repaired from, and learned from."""
+    page = fetched.pages[0]
+    reading = _best_reading(page, memory)
+    present = reading.explanation(memory.locale, _signals_of_place(reading, history, memory))
+    if fact := _fact(reading, memory):
+        return Ranking(fact, present)
+    best = max([present, *_page_kinds(reading, present, fetched, history, memory)], key=lambda each: each.score)
+    to_beat = max(best.score, 0)
+    unknown = Explanation("unknown", present.signals)
+    if best.score <= 0:
+        best = unknown
+    repair = None
+    if is_first and to_beat < PRIORS["records"] and not (reading.is_single and best.kind in ("wall", "outage")):
+        repair = repaired(reading, present, history, memory, is_said_empty=best.kind == "empty")
+    objection = objection_to_layout(repair, page, memory) if repair else ""
+    if repair and not objection:
+        is_forced = best is unknown or (memory.repair == "accept" and bool(best.lost))
+        if repair.score > to_beat or is_forced:
+            return Ranking(repair, present, repair)
+    elif repair and repair.score > to_beat and not (best is present and objection == UNSURE):
+        best = _with_lost_fields(present, repair) if best is present else unknown
+    if is_first and best is present:
+        best = reading.teaching(present)
+    if not objection or objection == REJECTED or memory.repair == "off":
+        return Ranking(best, present)
+    return Ranking(best, present, repair, objection)
+
+
+def _with_lost_fields(present: Explanation, repair: Explanation) -> Explanation:
+    """While a likelier repair is held back, only what does not contradict it can be published."""
+    absent = [name for name in repair.records[0].raw if not any(record.raw[name] for record in present.records)]
+    if not absent or not any(signal.name == "only adds values" for signal in repair.signals):
+        return Explanation("unknown", present.signals)
+    signals = [replace(each, name="lost field") if each.field in absent else each for each in present.signals]
+    return replace(present, signals=signals)
+
+
+def _best_reading(page: Page, memory: Memory) -> Reading:
+    """By the first of the wrapper's layouts that verifies, or else by the one that comes nearest."""
+    readings = []
+    layouts = memory.wrapper.layouts
+    sibling = next(iter(memory.signatures), None) if len(layouts) > 1 else None
+    for layout in layouts:
+        reading = Reading(page, layout, signature_for(layout, memory.signatures), sibling)
+        if all(signal.name in HUNCHES for signal in reading.signals):
+            return reading
+        readings.append(reading)
+
+    def nearness(reading: Reading) -> tuple[bool, ...]:
+        found = Explanation("records", reading.signals)
+        return found.is_sound, found.is_sound and not found.lost, bool(reading.signature), bool(reading.extraction.rows)
+
+    return max(readings, key=nearness)
+
+
+def _fact(reading: Reading, memory: Memory) -> Explanation | None:
+    """An error page is a wall or a search's way to say "no results", or else it is just that."""
+    page = reading.page
+    is_marked = memory.wrapper.empty and select(memory.wrapper.empty, page.root)
+    if page.status < 400:
+        return Explanation("empty") if is_marked else None
+    if page.status in GONE and is_marked:
+        return Explanation("empty")
+    for found in page_kinds.without_records(reading, memory):
+        if found.kind == "wall" and page.status in _WALL_STATUSES:
+            return found
+        if found.kind == "empty" and page.status in GONE and not says_not_found(page):
+            return found
+    return Explanation.stated("outage", f"the server answered HTTP {page.status}")
+
+
+def _signals_of_place(reading: Reading, history: History, memory: Memory) -> list[Signal]:
+    """Some sites follow "no results" with other things, marked up as results are."""
+    if reading.is_single or not reading.extraction.rows:
+        return []
+    if reading.lacks_records:
+        has_message = next(page_kinds.without_records(reading, memory), None)
+        return [Signal("no records", "The one record is a message.")] if has_message else []
+    if memory.wrapper.empty or not _are_unrelated(reading, history, memory):
+        return []
+    notice = page_kinds.notice(reading.page, memory, above=reading.extraction.elements[0])
+    return [replace(notice, name="suggestions")] if notice else []
+
+
+def _are_unrelated(reading: Reading, history: History, memory: Memory) -> bool:
+    """Unknown records that also stand in another place, or lack the keyword that records have had."""
+    first = reading.seen.sample[0]
+    signature = reading.signature
+    if signature is None:
+        return is_suggestion(first, reading.lexicon)
+    if has_known_records(reading.seen, signature):
+        return False
+    if is_suggestion(first, reading.lexicon) or reading.has_moved(signature):
+        return True
+    return is_keyword_gone(reading.extraction.records(memory.locale), reading.page.keyword, history.known, signature)
+
+
+def _page_kinds(
+    reading: Reading, present: Explanation, fetched: Fetched, history: History, memory: Memory
+) -> Iterator[Explanation]:
+    if reading.is_single or memory.reads_items:
+        yield from page_kinds.not_the_item(reading, fetched, history)
+    else:
+        yield from page_kinds.one_hit(reading, fetched, history, memory)
+    if reading.lacks_records:
+        yield from page_kinds.without_records(reading, memory)
+    for signal in present.signals[len(reading.signals) :]:
+        if signal.name == "suggestions":
+            yield Explanation("empty", [replace(signal, name="no-results notice"), Signal("bare page")])

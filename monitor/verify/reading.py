@@ -1,0 +1,228 @@
+"""A layout's reading of a page, and the signals against it: does it look like what the signature remembers?"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from monitor.extract.cells import find, select
+from monitor.extract.dom import classes, lineage, text_of
+from monitor.extract.lexicon import Lexicon, is_marked
+from monitor.extract.main_price import main_price_field
+from monitor.extract.page import Element, Page
+from monitor.extract.records import Extraction, extract
+from monitor.extract.suggestions import is_in_margin, is_suggestion
+from monitor.extract.wrapper import Layout, Selector
+from monitor.signature.layout import Signature
+from monitor.signature.observation import Observation, container_digest
+from monitor.signature.wrong_values import FieldCheck, distance, has_known_records
+from monitor.verify.explanation import Explanation
+from monitor.verify.signals import Signal
+
+_EXACT_CLASS = re.compile(r"@class\s*=\s*(['\"])([^'\"]+)\1")
+
+
+class Reading:
+    def __init__(
+        self, page: Page, layout: Layout, signature: Signature | None, sibling: Signature | None = None
+    ) -> None:
+        """A layout that has never verified is held to a sibling's values, lest it pass only for being unknown."""
+        self.page = page
+        self.layout = layout
+        self.signature = signature
+        self._sibling = sibling
+        self.lexicon = Lexicon(page.keyword)
+        self.matched = _matches(layout.record, page, signature)
+        self.extraction = _without_dividers(extract(layout, page, self.matched), signature)
+        organic = {record: row for record, row in self.extraction.rows.items() if record not in self.extraction.ads}
+        self.seen = Observation(replace(self.extraction, rows=organic))
+
+    @property
+    def is_single(self) -> bool:
+        return self.signature.single if self.signature else self.layout.record.xpath == "/html"
+
+    @cached_property
+    def signals(self) -> list[Signal]:
+        if not self.extraction.rows:
+            what = (
+                f"matched {len(self.matched)}, but no field has a value in them" if self.matched else "matched nothing"
+            )
+            return [Signal("no records", f"The record selector {what}.")]
+        signals = [*self._selector_signals(), *self._sibling_signals()]
+        if signature := self.signature:
+            signals += self._list_signals(signature)
+            # Where healthy pages have had every value, in the same field, no closer look at them is needed.
+            is_familiar = self.seen.knows_all(signature)
+            for name in signature.fields:
+                signals += self._field_signals(name, signature, is_familiar)
+            lost = {signal.field for signal in signals if signal.name == "lost field"}
+            if is_mostly_lost(signature, lost):
+                signals.append(Signal("wrong values", "Most of the fields are empty."))
+        return signals
+
+    @cached_property
+    def lacks_records(self) -> bool:
+        """One row with little in it is a message, and no record."""
+        rows = list(self.extraction.rows.values())
+        if len(rows) != 1:
+            return not rows
+        cells = rows[0].values()
+        if any(self.lexicon.says("no_results", cell.text) for cell in cells) and not any(c.attribute for c in cells):
+            return not self.is_single
+        if self.signature:
+            return any(signal.is_grave for signal in self.signals)
+        return len(cells) <= len(self.layout.fields) / 2
+
+    def explanation(self, locale: str | None, more: Sequence[Signal] = ()) -> Explanation:
+        found = Explanation("records", [*self.signals, *more], self.layout, is_single=self.is_single)
+        return replace(found, records=self.extraction.records(locale, found.lost))
+
+    def teaching(self, found: Explanation) -> Explanation:
+        """With the signature that a healthy page leaves. Nothing is learned while a field is newly lost."""
+        if not all(self.layout.fields[name].lost for name in found.lost):
+            return found
+        lesson = self.seen.signature(self.signature) if found.signals else self.seen.lesson_for(self.signature)
+        if lesson and self.signature is None:
+            lesson = replace(lesson, ads=round(len(self.extraction.ads) / len(self.extraction.rows), 3))
+        return replace(found, signature=lesson, is_single=lesson.single if lesson else found.is_single)
+
+    def _selector_signals(self) -> Iterator[Signal]:
+        rows = self.extraction.rows
+        for name, field in self.layout.fields.items():
+            if field.lost:
+                yield Signal("lost field", f"{name} is lost: it was not found again after a redesign.", name)
+            elif len(rows) > 1 and field.expression.startswith("//") and (cell := self.extraction.column(name)[0]):
+                if any(node in rows for node in lineage(cell.element)):
+                    advice = f'its XPath searches the whole page; write ".{field.expression}"'
+                    yield Signal("wrong values", f"Every record has the first one's {name}: {advice}.", name)
+
+    def _sibling_signals(self) -> Iterator[Signal]:
+        if self.signature or not self._sibling:
+            return
+        for name, was in self._sibling.fields.items():
+            new = self.seen.profiles.get(name)
+            if new and new.values and was.profile.values and distance(was.profile, new) > 3:
+                yield Signal("wrong values", f"{name} does not look as it does in the site's other layouts.", name)
+
+    def _list_signals(self, signature: Signature) -> Iterator[Signal]:
+        seen = self.seen
+        count = len(seen.extraction.rows)
+        if unseen := _unseen(seen.places, signature.places):
+            yield Signal("new record markup", f"The markup of {unseen:.0%} of the records is new.")
+        strays = len(seen.strays)
+        excess = strays / (strays + count) - signature.strays
+        is_grave = excess > 0 and (self._has_dropped_records(signature) or (excess > 0.5 and strays > 3))
+        if is_grave or excess > 0.05:
+            message = f"The selector took {count} records and left out {strays} that look the same."
+            yield Signal("records left out" if is_grave else "look-alikes left out", message)
+        elif count < signature.fewest * 0.8:
+            yield Signal("fewer records", f"There are {count} records, where there were at least {signature.fewest}.")
+        if not (signature.aside or signature.single) and self._stands_aside(signature):
+            yield Signal("suggestions", "The records stand in a box of suggestions, or beside the page's main part.")
+
+    def _stands_aside(self, signature: Signature) -> bool:
+        first = self.seen.sample[0]
+        if is_suggestion(first, self.lexicon):
+            return True
+        return self.has_moved(signature) and is_in_margin(first) and not has_known_records(self.seen, signature)
+
+    def has_moved(self, signature: Signature) -> bool:
+        return container_digest(self.seen.sample[0].getparent()) not in signature.containers
+
+    def _has_dropped_records(self, signature: Signature) -> bool:
+        """Earlier records still stand beside the others, where the selector no longer takes them."""
+        name, field = next(iter(self.layout.fields.items()))
+        if name not in signature.fields or signature.strays or "not(" in str(self.layout.record):
+            return False
+        missing = set(signature.fields[name].known) - set(self.extraction.texts(name))
+        parents = {record.getparent() for record in self.extraction.rows}
+        cells = (find(field, stray) for stray in self.seen.strays if stray.getparent() in parents)
+        return any(cell and cell.text in missing for cell in cells)
+
+    def _field_signals(self, name: str, signature: Signature, is_familiar: bool) -> Iterator[Signal]:
+        was = signature.fields[name]
+        old = was.profile
+        if was.selector.lost or not old.values:
+            return
+        seen = self.seen
+        texts = seen.extraction.texts(name)
+        fill = len(texts) / len(seen.extraction.rows)
+        if not texts:
+            signal = "lost field" if self._is_expected(name, signature) else "less filled"
+            yield Signal(signal, f"{name} is empty in every record; {old.fill:.0%} used to have it.", name)
+        elif fill < old.fill - (0 if old["price"] > 0.8 and old.fill > 0.95 else 0.15):
+            yield Signal("less filled", f"{name} is in {fill:.0%} of the records, down from {old.fill:.0%}.", name)
+        has_collapsed = len(set(texts)) == 1 < len(texts) and old["distinct"] > 0.8
+        if (is_familiar and not has_collapsed) or not seen.profiles[name].values:
+            return
+        moved = _unseen(seen.field_places(name), was.places)
+        if wrong := FieldCheck(seen, signature, name, moved > 0.5).fault():
+            yield Signal("wrong values", f"{name} {wrong}.", name)
+        elif moved > 0.2:
+            yield Signal("new field markup", f"{name} stands in new markup.", name)
+        elif distance(old, seen.profiles[name]) > 1:
+            yield Signal("other look", f"{name} looks a little different.", name)
+
+    def _is_expected(self, name: str, signature: Signature) -> bool:
+        """A few new records may all lack a field, and what is sold out may have no price."""
+        old = signature.fields[name].profile
+        records = self.seen.sample
+        if name == main_price_field(self.layout) and all(self.lexicon.says("sold_out", text_of(r)) for r in records):
+            return False
+        by_chance = (1 - old.values / (old.rows + 0.5)) ** min(len(records), 4)
+        is_telling = len(records) > 3 or signature.single or has_known_records(self.seen, signature)
+        return is_telling and (old.fill > 0.95 or by_chance < 0.002)
+
+
+def first_reading(page: Page, layout: Layout, old: Signature, locale: str | None) -> tuple[Explanation, Reading]:
+    """Of a new layout, which gives it its first signature. A lost field keeps its own, to be known when it returns."""
+    lost = {
+        name: replace(old.fields[name], selector=field)
+        for name, field in layout.fields.items()
+        if field.lost and name in old.fields
+    }
+    reading = Reading(page, layout, replace(old, strays=1.0))
+    reading.signature = reading.seen.signature(Signature(layout.record.expression, lost, ads=old.ads))
+    return replace(reading.explanation(locale), signature=reading.signature), reading
+
+
+def is_mostly_lost(signature: Signature, lost: set[str | None]) -> bool:
+    usual = {name for name, was in signature.fields.items() if was.profile.fill > 0.5 and not was.selector.lost}
+    return len(usual & lost) > len(usual) / 2
+
+
+def _matches(record: Selector, page: Page, signature: Signature | None) -> list[Element]:
+    """A selector that spells out a class attribute also takes a neighbour that has gained a class, such as "sale"."""
+    matched = select(record, page.root)
+    if not (signature and matched and _EXACT_CLASS.search(record.xpath or "")) or signature.strays:
+        return matched
+    wider = _EXACT_CLASS.sub(r"contains(concat(' ', @class, ' '), ' \2 ')", record.expression)
+    exact = set(matched)
+    parents = {each.getparent() for each in matched}
+
+    def is_record(element: Element) -> bool:
+        gained = " ".join(set(classes(element)) - set(classes(matched[0])))
+        return element in exact or (element.getparent() in parents and not is_marked("suggestion", gained))
+
+    found = list(filter(is_record, select(Selector.model_construct(xpath=wider), page.root)))
+    return found if exact.issubset(found) else matched
+
+
+def _without_dividers(extraction: Extraction, signature: Signature | None) -> Extraction:
+    """Without headings and messages: table rows of one wide cell, and a few rows that lack nearly everything."""
+    if signature is None:
+        return extraction
+    rows = extraction.rows
+    if len(signature.trees[0].children) > 1:
+        rows = {record: row for record, row in rows.items() if not _is_one_wide_cell(record)}
+    always = {name for name, was in signature.fields.items() if was.profile.fill > 0.98}
+    full = {record: row for record, row in rows.items() if len(always & row.keys()) > 1 or len(always) < 3}
+    return replace(extraction, rows=full if len(full) > 2 * len(rows) / 3 else rows)
+
+
+def _is_one_wide_cell(record: Element) -> bool:
+    return record.tag == "tr" and bool(record.xpath("self::*[count(*) = 1]/*[@colspan > 1]"))
+
+
+def _unseen(places: list[int], known: tuple[int, ...]) -> float:
+    return sum(place not in known for place in places) / len(places)

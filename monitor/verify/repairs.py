@@ -1,0 +1,121 @@
+"""A repair as one more explanation of a page, and whether it may be applied."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from monitor.extract.page import Page
+from monitor.extract.records import Record, extract
+from monitor.extract.suggestions import is_in_margin, is_suggestion
+from monitor.extract.wrapper import Layout, Wrapper
+from monitor.induce.repair import Candidate, repair
+from monitor.signature.layout import Signature
+from monitor.signature.wrong_values import has_new_side_prices
+from monitor.verify.explanation import Explanation
+from monitor.verify.history import is_keyword_gone
+from monitor.verify.inputs import History, Memory
+from monitor.verify.reading import Reading, first_reading, is_mostly_lost
+from monitor.verify.signals import Signal
+
+UNSURE = "its confidence is below the threshold"
+REJECTED = "the same repair was rejected before"
+MAX_FALLBACKS = 4
+
+
+def repaired(
+    reading: Reading, present: Explanation, history: History, memory: Memory, is_said_empty: bool
+) -> Explanation | None:
+    """The best other layout, unless the present one is sound and reads all that it does."""
+    old = reading.signature
+    if old is None:
+        return None
+    faulty = [signal.field for signal in present.signals if signal.is_grave]
+    suspects = None if faulty else {signal.field for signal in present.signals}
+    candidate = repair(
+        reading.page, reading.layout, old, memory.threshold, faulty, suspects, memory.weights, memory.refused
+    )
+    if candidate is None:
+        return None
+    found, new = first_reading(reading.page, candidate.layout, old, memory.locale)
+    if present.is_sound and not _reads_more(found, present):
+        return None
+    if is_mostly_lost(old, set(found.lost)) and candidate.list_chance < 0.5:
+        return None
+    flaw = _flaw(candidate, found, new, reading, old)
+    if (is_said_empty or history.count == 0) and _may_be_a_side_box(new, found.records, old):
+        flaw = "The search seems to have no results, and these may be a box beside them."
+    if flaw:
+        candidate = replace(candidate, confidence=0.0, objection=flaw)
+    signals = [signal for signal in found.signals if signal.name == "lost field"]
+    if present.is_sound and len(found.records) <= len(present.records) and not _reads_more(present, found):
+        signals.append(Signal("only adds values"))
+    return replace(found, kind="repair", signals=signals, candidate=candidate, is_single=old.single)
+
+
+def _flaw(candidate: Candidate, found: Explanation, new: Reading, present: Reading, old: Signature) -> str:
+    if candidate.layout.model_dump() == present.layout.model_dump():
+        return "The selectors stay; accepting says that their new values are right."
+    if is_mostly_lost(old, set(found.lost)):
+        return "Most of the fields were not found again."
+    if not found.is_sound or any(has_new_side_prices(new.seen, name, was) for name, was in old.fields.items()):
+        return "Its own output does not verify."
+    return ""
+
+
+def _may_be_a_side_box(new: Reading, records: Sequence[Record], old: Signature) -> bool:
+    first = new.seen.sample[0]
+    is_aside = not old.aside and (is_in_margin(first) or is_suggestion(first, new.lexicon))
+    return is_aside or is_keyword_gone(records, new.page.keyword, (), old)
+
+
+def _reads_more(a: Explanation, b: Explanation) -> bool:
+    """Whether, in any field, a has enough values that b lacks to be worth a change of selectors."""
+    assert a.layout
+    for name, field in a.layout.fields.items():
+        ours, theirs = (Counter(r.values[name] for r in each.records if not r.is_ad) for each in (a, b))
+        del ours[None]
+        by_chance = 0 if field.type == "price" else max(0.1 * ours.total(), len(a.records) > 4)
+        if (ours - theirs).total() > by_chance:
+            return True
+    return False
+
+
+def objection_to(confidence: float, is_like_any: Callable[[Sequence[Wrapper]], bool], memory: Memory) -> str:
+    """Why a repair, of a layout or of a control, is not to be applied."""
+    if memory.objection or memory.repair == "accept":
+        return memory.objection
+    if is_like_any(memory.rejected):
+        return REJECTED
+    if confidence < memory.threshold or not confidence:
+        return UNSURE
+    if memory.repair != "auto":
+        return 'the site has repair = "review"'
+    return "the same repair was rolled back before" if is_like_any(memory.rolled_back) else ""
+
+
+def objection_to_layout(repair: Explanation, page: Page, memory: Memory) -> str:
+    """Two repairs are alike if they read the same, however their selectors are spelled."""
+
+    def texts(layout: Layout) -> list[dict[str, str]]:
+        extraction = extract(layout, page)
+        rows = (row for record, row in extraction.rows.items() if record not in extraction.ads)
+        return [{name: cell.text for name, cell in row.items()} for row in rows]
+
+    assert repair.candidate
+    new = repair.candidate.layout
+    return objection_to(
+        repair.candidate.confidence, lambda others: any(texts(each.layouts[0]) == texts(new) for each in others), memory
+    )
+
+
+def with_layout(wrapper: Wrapper, new: Layout) -> Wrapper:
+    """The repaired layout first. The one it replaces stays behind it, for other keywords and for the site's return."""
+
+    def is_outdone(layout: Layout) -> bool:
+        """One that only lacked a field which has now returned is of no further use."""
+        lacking = {name for name, field in layout.fields.items() if field.lost}
+        has_returned = bool(lacking) and not any(new.fields[name].lost for name in lacking)
+        return layout.record.plain() == new.record.plain() and (has_returned or layout.model_dump() == new.model_dump())
+
+    kept = [layout for layout in wrapper.layouts if not is_outdone(layout)]
+    return wrapper.with_layouts([new, *kept[:MAX_FALLBACKS]])

@@ -1,0 +1,101 @@
+"""A search's records from all of its pages, and whether those are all that there are."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from monitor.changes.identity import Identity
+from monitor.changes.matching import Matching
+from monitor.extract.cells import select
+from monitor.extract.pager import Pager
+from monitor.extract.records import Record
+from monitor.verify.explanation import Explanation
+from monitor.verify.history import LAST_FEW, has_settled
+from monitor.verify.inputs import Fetched, History, Memory
+from monitor.verify.ranking import rank
+
+
+@dataclass(frozen=True)
+class Results:
+    records: Sequence[Record] = ()
+    gap: str = ""  # why some are missing
+    cut_off: bool = False  # there are more pages than are read
+    page_size: int | None = None  # records on the first page, where there are more pages
+    doubt: str = ""  # the name of the gap, if it is one that settles
+
+
+def results_of(best: Explanation, fetched: Fetched, history: History, memory: Memory, identity: Identity) -> Results:
+    """The memory has any repair that the first page has led to."""
+    if not (best.records and best.layout) or best.kind == "item" or best.is_single or memory.reads_items:
+        return Results(best.records, fetched.gap if len(fetched.pages) == 1 else "")
+    records, gap = _of_all_pages(best, fetched, memory, identity)
+    records = _with_ads_marked(identity.once_each(records), history, identity)
+    if not any(signature.ads for signature in memory.signatures):
+        records = [record for record in records if not record.is_ad]
+    results = Results(records, gap, fetched.cut_off and not gap, fetched.page_size)
+    if gap or len(fetched.pages) > 1 or fetched.page_size:
+        return _with_abrupt_end(results, fetched, history, memory)
+    pager = Pager(fetched.pages[0], select(best.layout.record, fetched.pages[0].root))
+    # The weaker signs take longer to find, and are looked for only when the list has changed.
+    is_as_before = history.count is not None and not history.doubt and _is_as_before(records, history, identity)
+    is_full = len(records) >= 0.8 * max((signature.most for signature in memory.signatures), default=0)
+    goes_on = memory.paging != "other" and (
+        pager.next_link() is not None or (bool(history.page_size) if is_as_before else pager.has_more(is_full))
+    )
+    if goes_on and not memory.paging:
+        return replace(results, cut_off=True, page_size=len(records))
+    if goes_on and not memory.trusts:
+        return replace(results, gap="the list goes on, but next_page leads nowhere")
+    return (
+        results
+        if is_as_before or len(records) in pager.totals()
+        else _with_abrupt_end(results, fetched, history, memory)
+    )
+
+
+def _of_all_pages(best: Explanation, fetched: Fetched, memory: Memory, identity: Identity) -> tuple[list[Record], str]:
+    records = list(best.records)
+    for number, page in enumerate(fetched.pages[1:], 2):
+        later = rank(Fetched([page]), History(), memory, is_first=False).best
+        if later.kind not in ("records", "empty") or not set(later.lost) <= set(best.lost):
+            return records, f"page {number} was left out: {' '.join(later.problems[:3]).rstrip('.')}"
+        # A record that slides from one page to the next between two fetches is still one record.
+        earlier = set(map(identity.content, records))
+        records += [record for record in later.records if identity.content(record) not in earlier]
+    return records, fetched.gap
+
+
+def _with_ads_marked(records: list[Record], history: History, identity: Identity) -> list[Record]:
+    """An item that has been seen without the mark is only promoted, unless this is a paid copy that stands beside it."""
+    marked = [record for record in records if record.is_ad]
+    if not marked:
+        return records
+    known = [record for record in (*history.known, *history.missed) if not record.is_ad]
+    present = set(Matching(identity, known, [record for record in records if not record.is_ad]).pairs.values())
+    absent = [record for place, record in enumerate(known) if place not in present]
+    promoted = {id(marked[place]) for place in Matching(identity, absent, marked).pairs}
+    return [replace(record, is_ad=False) if id(record) in promoted else record for record in records]
+
+
+def _is_as_before(records: Sequence[Record], history: History, identity: Identity) -> bool:
+    now, before = (
+        Counter(record.raw.get(identity.title_field) for record in each) for each in (records, history.known)
+    )
+    return now == before and not history.missed
+
+
+def _with_abrupt_end(results: Results, fetched: Fetched, history: History, memory: Memory) -> Results:
+    """A list seldom shrinks to exactly a full page, so that has to be seen a few times to be believed."""
+    count = len(results.records)
+    if results.gap or memory.trusts or not memory.paging or (history.count or 0) - count <= LAST_FEW:
+        return results
+    if has_settled("full last page", history):
+        return results
+    if results.page_size is None and history.page_size and history.page_size <= count:
+        how = "next_page leads nowhere" if memory.paging == "link" else "no other follows it"
+        return replace(results, gap=f"the first page is full, but {how} now", doubt="full last page")
+    if fetched.ends_abruptly:
+        return replace(
+            results, gap="the last page is full, and what follows says nothing of an end", doubt="full last page"
+        )
+    return results
