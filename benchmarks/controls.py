@@ -13,7 +13,7 @@ from corpus_cases import load, page_of
 
 from monitor.config.site import DEFAULT_THRESHOLD
 from monitor.extract.wrapper import Selector
-from monitor.induce.control_repair import Control, locate
+from monitor.induce.control_repair import Control, repair_control
 from monitor.signature.controls import Controls, role_of
 
 
@@ -42,13 +42,14 @@ def main():
             old, new = page_of(case.before[-1]), page_of(case.page)
             if (was := kind(old)) and (right := kind(new)):
                 control = Control(Selector(xpath="//gone"), Controls(old).signature(was[0]))
-                found = locate(new, control, lambda element: True, DEFAULT_THRESHOLD)
+                found = repair_control(new, control, lambda element: True)
+                if found is None:
+                    tally[kind.__name__, "none"] += 1
+                    continue
                 twins = {Controls(new).outline(each).identity for each in right}
-                is_right = found.signature is not None and found.signature.identity in twins
-                verdict = "none" if found.mend is None else "proposed" if found.mend.objection else "applied"
-                tally[
-                    kind.__name__, verdict if verdict == "none" else f"{verdict}, {'right' if is_right else 'wrong'}"
-                ] += 1
+                verdict = "applied" if found.confidence >= DEFAULT_THRESHOLD else "proposed"
+                is_right = found.control.signature.identity in twins
+                tally[kind.__name__, f"{verdict}, {'right' if is_right else 'wrong'}"] += 1
     for (kind, verdict), count in sorted(tally.items()):
         print(f"{kind}: {verdict}: {count}")
 

@@ -13,10 +13,9 @@ import sys
 import time
 from collections import defaultdict
 
-from corpus_cases import load, page_of, signature_of, wrapper_of
+from corpus_cases import load, signature_of, verdict_on
 
 from monitor.config.site import DEFAULT_THRESHOLD
-from monitor.verify.judgement import Situation, judge
 
 PEER = """
 import dataclasses, pickle, sys, time
@@ -39,9 +38,9 @@ def main():
     gc.freeze()
     with subprocess.Popen([sys.argv[1], "-c", PEER], **pipes) as peer:
         for case in cases:
-            situation = Situation(wrapper_of(case.wrapper), [signature_of(case)], DEFAULT_THRESHOLD)
+            signature = signature_of(case)
             start = time.process_time()
-            judge(page_of(case.page), situation)
+            verdict_on(case, signature, threshold=DEFAULT_THRESHOLD)
             ours = time.process_time() - start
             peer.stdin.write(pickle.dumps(case))
             peer.stdin.flush()

@@ -35,6 +35,11 @@ def wait_until(condition, seconds=40):
     return result
 
 
+def has_screenshot(report):
+    picture = report.with_suffix(".jpg")
+    return f'<img src="{picture.name}"' in report.read_text() and picture.read_bytes().startswith(b"\xff\xd8")
+
+
 class Site(ThreadingHTTPServer):
     """Answers with `routes[path]`: a text, (status, text, headers), or a function of the request that gives one."""
 

@@ -20,7 +20,11 @@ from monitor.extract.page import Page
 from monitor.extract.records import extract
 from monitor.extract.shapes import plain
 from monitor.extract.wrapper import Wrapper
-from monitor.signature.observation import Observation, located
+from monitor.signature.observation import located
+from monitor.verify.decision import decide
+from monitor.verify.inputs import Fetched, Memory
+from monitor.verify.reading import Reading
+from monitor.verify.search import Search
 
 REPAIR_SUITES = [
     "steady",
@@ -87,8 +91,17 @@ def wrapper_of(wrapper):
 def signature_of(case):
     signature = None
     for page in case.before:
-        signature = Observation(extract(wrapper_of(case.wrapper).layouts[0], page_of(page))).signature(signature)
+        reading = Reading(page_of(page), wrapper_of(case.wrapper).layouts[0], signature)
+        ads = signature.ads if signature else len(reading.extraction.ads) / len(reading.extraction.rows)
+        signature = replace(reading.seen.signature(signature), ads=ads)
     return signature
+
+
+def verdict_on(case, signature, **settings):
+    """By the function that the daemon calls."""
+    memory = Memory(wrapper_of(case.wrapper), [signature], can_refetch=False, **settings)
+    (verdict,) = decide([Search(case.page.keyword, Fetched([page_of(case.page)]))], memory).verdicts
+    return verdict
 
 
 def scored(records, page, fields):

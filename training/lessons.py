@@ -15,9 +15,7 @@ from monitor.induce import creation
 from monitor.induce.labels.annotators import Annotator
 from monitor.induce.page_index import PageIndex
 from monitor.induce.repair_task import RepairTask
-from monitor.signature.observation import Observation
-from monitor.verify.judgement import Situation, judge
-from monitor.verify.problems import Weight, verify
+from monitor.verify.reading import Reading
 
 ANY_CONFIDENCE = 0.01  # a threshold at which no field is given up for the sake of confidence
 
@@ -61,8 +59,8 @@ class Repair(Lesson):
 
     def task(self, weights):
         page, layout = corpus.page_of(self.case.page), corpus.wrapper_of(self.case.wrapper).layouts[0]
-        problems = verify(Observation(extract(layout, page)), self.signature)
-        task = RepairTask(page, layout, self.signature, [p.field for p in problems if p.weight is Weight.FAULT])
+        faulty = [signal.field for signal in Reading(page, layout, self.signature).signals if signal.is_grave]
+        task = RepairTask(page, layout, self.signature, faulty)
         return task, corpus.Truth(self.case.site, self.case.page, task.index)
 
     @property
@@ -71,14 +69,13 @@ class Repair(Lesson):
 
     def result(self, weights):
         case, start = self.case, time.process_time()
-        situation = Situation(
-            corpus.wrapper_of(case.wrapper), [self.signature], ANY_CONFIDENCE, last_count=9, weights=weights
-        )
-        verdict, proposal = judge(corpus.page_of(case.page), situation)
-        result = Result(time.process_time() - start, verdict.finding)
-        result.unrepaired = corpus.scored(verdict.records if verdict.sound else [], case.page, case.fields)
+        verdict = corpus.verdict_on(case, self.signature, threshold=ANY_CONFIDENCE, repair="review", weights=weights)
+        result = Result(time.process_time() - start, verdict.status)
+        result.unrepaired = corpus.scored(verdict.records, case.page, case.fields)
+        proposal = verdict.attempt and verdict.attempt.repair
         if proposal and not proposal.candidate.objection:
-            layout, records = proposal.candidate.layout, proposal.verdict.records
+            layout = proposal.layout
+            records = [record for record in proposal.records if self.signature.ads or not record.is_ad]
             filled = [name for name in case.fields if not layout.fields[name].lost]
             result.candidate, result.first = proposal.candidate, records[0]
             result.score = corpus.scored(records, case.page, case.fields)

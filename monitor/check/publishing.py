@@ -52,7 +52,7 @@ def publish(
     tries = BASELINE_TRIES if was.scope != scope_of(site) else was.baseline_checks
     layout = verdict.layout.model_dump_json(exclude_defaults=True) if verdict.records and verdict.layout else None
     rules = _rules(site, entry, was, version, layout, is_baseline=tries > 0)
-    diff = compare(_known(workspace, name, entry, rules.identity), verdict.records, rules)
+    diff = compare(_known(workspace, name, entry, rules.identity), rules.identity.once_each(verdict.records), rules)
     state = replace(_state_after(was, verdict, tries), scope=scope_of(site), noise=dump_noise(diff.noise))
     workspace.log.set_search(check, replace(state, layout=layout, version_id=version.id) if layout else state)
     first_seen = [Change("new", record) for old, record in diff.stored if not old and was.records is None]

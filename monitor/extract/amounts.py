@@ -18,7 +18,9 @@ _NUMBER = re.compile(r"(?:(?<![\w.,])[.,])?\d+(?:[.,]\d+|[ '’]\d{3}(?!\d))*")
 _WHOLE_PART = re.compile(r"\d*|\d{1,3}(?:([.,])\d{2,3}(?=\1))*[.,]\d{3}")
 _NO_CENTS = re.compile(r"(?:[.,:] ?[-–—]{1,2}(?! ?\d))? ?")  # as in "50,- Kč"
 _CENTS_APART = re.compile(r"(?<![\d.,])(\d[\d.]*[.,]) (\d\d)(?![\d.,%])(?! ?[x×])")
-_CENTS_AFTER_SIGN = re.compile(r"(?<![\d.,])(\d{1,3}(?:[ .]?\d{3})*) ?([€$£])(\d\d)(?![\d.,%])")
+_CENTS_AFTER_SIGN = re.compile(
+    r"(?<![\d.,€$£])(?<![€$£] )(\d{1,3}(?:[ .]?\d{3})*)(?: (?=€))?([€$£])(\d\d)(?![\d.,%]| ?[€$£])"
+)
 _RAISED_CENTS = re.compile(r"(?<=\d)[.,]?(?=[⁰¹²³⁴-⁹]{2})")
 _FOOTNOTE = re.compile(r"(?<![⁰¹²³⁴-⁹m])[¹²³⁴-⁹](?![⁰¹²³⁴-⁹])")
 _MINUS = re.compile(r"(?:^|[\s(:])[-−][^\s\d]{0,4}$|^\D{1,4}[-−]$")

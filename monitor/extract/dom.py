@@ -83,18 +83,18 @@ def collapse(text: str) -> str:
 
 
 def text_of(element: Element, without: Collection[Element] = (), amount: bool = False) -> str:
-    """The text a reader sees, white space collapsed. What is only for screen readers counts if there is no other."""
-    text = _Text(without, amount, spoken=False).of(element)
-    if not text and len(element):
-        return _Text(without, amount, spoken=True).of(element)
-    return text
+    """The text a reader sees, white space collapsed."""
+    return _Text(without, amount).of(element)
+
+
+def is_for_screen_readers(element: Element) -> bool:
+    return is_marked("for_screen_readers", element.get("class", ""))
 
 
 class _Text:
-    def __init__(self, without: Collection[Element], is_amount: bool, spoken: bool) -> None:
+    def __init__(self, without: Collection[Element], is_amount: bool) -> None:
         self._without = without
         self._is_amount = is_amount
-        self._is_spoken = spoken
         self._parts: list[str] = []
 
     def of(self, element: Element) -> str:
@@ -110,17 +110,12 @@ class _Text:
             tag = child.tag
             if tag == "br" or child in self._without:
                 parts.append(_BREAK)
-            elif isinstance(tag, str) and tag not in UNSHOWN and self._is_shown(child):
+            elif isinstance(tag, str) and tag not in UNSHOWN and not is_hidden(child):
                 parts.append(_BREAK if tag in _BLOCKS else self._before_digits(child))
                 self._gather(child)
                 if tag in _BLOCKS:
                     parts.append(_BREAK)
             parts.append(child.tail or "")
-
-    def _is_shown(self, element: Element) -> bool:
-        if is_hidden(element):
-            return False
-        return self._is_spoken or not is_marked("for_screen_readers", element.get("class", ""))
 
     def _before_digits(self, element: Element) -> str:
         """Digits that only meet in the markup are two numbers, or an amount and its raised cents."""

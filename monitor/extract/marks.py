@@ -4,7 +4,17 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from monitor.extract.cells import Cell
-from monitor.extract.dom import HIGHLIGHTS, children, is_hidden, names_of, shown_texts, spread, tag_of, text_of
+from monitor.extract.dom import (
+    HIGHLIGHTS,
+    children,
+    is_for_screen_readers,
+    is_hidden,
+    names_of,
+    shown_texts,
+    spread,
+    tag_of,
+    text_of,
+)
 from monitor.extract.lexicon import Lexicon, is_marked
 from monitor.extract.page import Element
 
@@ -56,10 +66,13 @@ def _slot(element: Element) -> Hashable:
 
 
 def without_badges(cell: Cell, lexicon: Lexicon) -> Cell:
-    """A title, without any label such as "New" that has an element of its own at either end."""
-    badges = []
+    """A title, without any label such as "New" that has an element of its own at either end.
+
+    What only screen readers are told, such as the record's position, is no part of it either.
+    """
+    badges = list(filter(is_for_screen_readers, cell.element.iterdescendants("*")))
     element = cell.element
-    while inner := [child for child in children(element) if text_of(child)]:
+    while inner := [child for child in children(element) if text_of(child) and child not in badges]:
         edges = [inner[0]] * (not (element.text or "").strip()) + [inner[-1]] * (not (inner[-1].tail or "").strip())
         badges += [edge for edge in edges if is_badge(edge, lexicon)]
         rest = [child for child in inner if child not in badges]

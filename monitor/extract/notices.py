@@ -62,13 +62,18 @@ def wall(page: Page) -> str | None:
         return None
     lexicon = Lexicon(page.keyword)
     widgets = (each for each in page.root.xpath(_MAY_BE_A_CAPTCHA) if is_marked("captcha", " ".join(each.values())))
-    if not all(map(is_in_margin, widgets)):
+    if not all(map(_is_beside_the_page, widgets)):
         return "a captcha"
-    if not all(map(is_in_margin, page.root.iterfind(".//input[@type='password']"))):
+    if not all(map(_is_beside_the_page, page.root.iterfind(".//input[@type='password']"))):
         return LOGIN_WALL
     if lexicon.says("captcha", text):
         return "a captcha"
     return "a consent wall" if lexicon.says("consent", text) else None
+
+
+def _is_beside_the_page(element: Element) -> bool:
+    """In a margin, or in a dialog that has not been opened."""
+    return is_in_margin(element) or any(map(is_hidden, element.iterancestors()))
 
 
 def _message(page: Page) -> str | None:

@@ -1,4 +1,4 @@
-"""The ranking model: a weighted sum of named features for each kind of choice. benchmarks/fit.py fits the weights."""
+"""The ranking model: a weighted sum of named features for each kind of choice. training/fit.py fits the weights."""
 
 import json
 import math

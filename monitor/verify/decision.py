@@ -24,6 +24,11 @@ def decide(searches: Sequence[Search], memory: Memory) -> Decision:
     # Those with records come first, because they are the best evidence for a repair.
     searches = sorted(searches, key=lambda search: not search.history.known)
     decision = _in_turn(searches, memory, {})
+    if leader := _late_repair(decision.verdicts):
+        reordered = sorted(searches, key=lambda search: search.keyword != leader.keyword)
+        other = _in_turn(reordered, memory, {})
+        if other.refetches or _troubles(other.verdicts) < _troubles(decision.verdicts):
+            searches, decision = reordered, other
     rivals = {} if memory.trusts else _rivals(searches, decision.verdicts, memory)
     return _in_turn(searches, memory, rivals) if rivals else decision
 
@@ -47,11 +52,23 @@ def _in_turn(searches: Sequence[Search], memory: Memory, rivals: Mapping[str, Ex
     return Decision(refetches=refetches) if refetches else Decision(verdicts)
 
 
+def _late_repair(verdicts: Sequence[Verdict]) -> Verdict | None:
+    """One that came too late for searches which it might have served."""
+    repairs = [place for place, verdict in enumerate(verdicts) if verdict.best.kind == "repair"]
+    return verdicts[repairs[-1]] if repairs and _troubles(verdicts[: repairs[-1]]) else None
+
+
+def _troubles(verdicts: Sequence[Verdict]) -> int:
+    return sum({"broken": 2, "degraded": 1}.get(verdict.status, 0) for verdict in verdicts)
+
+
 def _rivals(searches: Sequence[Search], verdicts: Sequence[Verdict], memory: Memory) -> dict[str, Explanation]:
     compared = {
-        search.keyword: (search.history, verdict.records)
+        search.keyword: (search.history, verdict.records or verdict.withheld)
         for search, verdict in zip(searches, verdicts)
-        if verdict.publishes and search.history.count is not None and verdict.best.kind != "repair"
+        if (verdict.publishes or verdict.withheld)
+        and search.history.count is not None
+        and verdict.best.kind != "repair"
     }
     identity = Identity(memory.wrapper.fields, memory.key)
     return doubts_together(compared, identity, any(verdict.records for verdict in verdicts))

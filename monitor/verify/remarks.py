@@ -14,7 +14,7 @@ def remarks_on(best: Explanation, results: Results, memory: Memory) -> Iterator[
     if results.gap:
         yield f"Partly read: {results.gap}."
     if results.cut_off:
-        advice = "raise max_pages" if memory.paging else "set next_page"
+        advice = "see to next_page and max_pages" if memory.paging else "set next_page"
         yield f"The site has more pages than are read, so no record counts as removed; {advice} to read them."
     if best.signature and results.records:
         # Only a person can tell these from sparse ones.

@@ -49,6 +49,8 @@ def repaired(
     signals = [signal for signal in found.signals if signal.name == "lost field"]
     if present.is_sound and len(found.records) <= len(present.records) and not _reads_more(present, found):
         signals.append(Signal("only adds values"))
+    if present.is_sound and not present.lost and not _differs_widely(found, present):
+        signals.append(Signal("few records differ"))
     return replace(found, kind="repair", signals=signals, candidate=candidate, is_single=old.single)
 
 
@@ -78,6 +80,13 @@ def _reads_more(a: Explanation, b: Explanation) -> bool:
         if (ours - theirs).total() > by_chance:
             return True
     return False
+
+
+def _differs_widely(repair: Explanation, present: Explanation) -> bool:
+    """A change of layout concerns several records at once, or the one that is the page."""
+    read = Counter(tuple(record.values.items()) for record in present.records)
+    other = Counter(tuple(record.values.items()) for record in repair.records) - read
+    return present.is_single or other.total() > max(2, len(present.records) / 5)
 
 
 def objection_to(confidence: float, is_like_any: Callable[[Sequence[Wrapper]], bool], memory: Memory) -> str:

@@ -1,6 +1,5 @@
 """A search's records from all of its pages, and whether those are all that there are."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -29,28 +28,25 @@ def results_of(best: Explanation, fetched: Fetched, history: History, memory: Me
     if not (best.records and best.layout) or best.kind == "item" or best.is_single or memory.reads_items:
         return Results(best.records, fetched.gap if len(fetched.pages) == 1 else "")
     records, gap = _of_all_pages(best, fetched, memory, identity)
-    records = _with_ads_marked(identity.once_each(records), history, identity)
+    records = _with_ads_marked(records, history, identity)
     if not any(signature.ads for signature in memory.signatures):
         records = [record for record in records if not record.is_ad]
     results = Results(records, gap, fetched.cut_off and not gap, fetched.page_size)
     if gap or len(fetched.pages) > 1 or fetched.page_size:
         return _with_abrupt_end(results, fetched, history, memory)
+    if memory.paging == "other":
+        return _with_abrupt_end(results, fetched, history, memory)
     pager = Pager(fetched.pages[0], select(best.layout.record, fetched.pages[0].root))
-    # The weaker signs take longer to find, and are looked for only when the list has changed.
-    is_as_before = history.count is not None and not history.doubt and _is_as_before(records, history, identity)
+    has_link = pager.next_link() is not None
+    # The other signs take longer to find, and are looked for only when the list has changed.
+    if not has_link and history.count is not None and not history.doubt and _is_as_before(records, history, identity):
+        return replace(results, cut_off=bool(history.page_size), page_size=history.page_size)
     is_full = len(records) >= 0.8 * max((signature.most for signature in memory.signatures), default=0)
-    goes_on = memory.paging != "other" and (
-        pager.next_link() is not None or (bool(history.page_size) if is_as_before else pager.has_more(is_full))
-    )
-    if goes_on and not memory.paging:
-        return replace(results, cut_off=True, page_size=len(records))
-    if goes_on and not memory.trusts:
+    if not (has_link or pager.has_more(is_full)) or (memory.trusts and memory.paging):
+        return results if len(records) in pager.totals() else _with_abrupt_end(results, fetched, history, memory)
+    if memory.paging and (has_link or (history.count or 0) > len(records) + LAST_FEW):
         return replace(results, gap="the list goes on, but next_page leads nowhere")
-    return (
-        results
-        if is_as_before or len(records) in pager.totals()
-        else _with_abrupt_end(results, fetched, history, memory)
-    )
+    return replace(results, cut_off=True, page_size=len(records))
 
 
 def _of_all_pages(best: Explanation, fetched: Fetched, memory: Memory, identity: Identity) -> tuple[list[Record], str]:
@@ -78,10 +74,8 @@ def _with_ads_marked(records: list[Record], history: History, identity: Identity
 
 
 def _is_as_before(records: Sequence[Record], history: History, identity: Identity) -> bool:
-    now, before = (
-        Counter(record.raw.get(identity.title_field) for record in each) for each in (records, history.known)
-    )
-    return now == before and not history.missed
+    now, before = ({record.raw.get(identity.title_field) for record in each} for each in (records, history.known))
+    return now == before and len(records) == history.count and not history.missed
 
 
 def _with_abrupt_end(results: Results, fetched: Fetched, history: History, memory: Memory) -> Results:

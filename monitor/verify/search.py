@@ -163,7 +163,7 @@ class Check:
             return None
         remarks = [*winner.problems, advice_on(doubt, memory.site)]
         attempt = self._attempt([" ".join(remarks)], Ranking(winner, best), []) if winner.kind == "unknown" else None
-        return Verdict(keyword, winner, remarks=remarks, attempt=attempt, doubt=doubt)
+        return Verdict(keyword, winner, remarks=remarks, attempt=attempt, doubt=doubt, withheld=results.records)
 
     def _published(self, ranking: Ranking, results: Results, change: ControlChange | None) -> Verdict:
         best, fetched = ranking.best, self._fetched
@@ -185,7 +185,15 @@ class Check:
         controls |= {each.missing.key: signature for each in proven if (signature := each.repair.control.signature)}
         redirected = is_redirected(fetched) if best.records else self._history.was_redirected
         return Verdict(
-            self._search.keyword, best, results, remarks, attempt, controls, results.doubt, fetched.failures, redirected
+            self._search.keyword,
+            best,
+            results,
+            remarks,
+            attempt,
+            controls,
+            results.doubt,
+            failures=fetched.failures,
+            is_redirected=redirected,
         )
 
     @property

@@ -20,8 +20,9 @@ WEIGHTS: dict[str, float] = {
     "records left out": _GRAVE,
     "suggestions": _GRAVE,
     "no records": _GRAVE,
-    # For a repair, beside the log odds of its confidence.
+    # For and against a repair, beside the log odds of its confidence.
     "only adds values": 1.5,
+    "few records differ": -3,
     # For a page that is no list of results.
     "wall": 5,
     "vacant list": 5,

@@ -68,6 +68,7 @@ class Verdict:
     attempt: Attempt | None = None
     controls: Mapping[str, ControlSignature] = field(default_factory=dict)  # those that have led to sound records
     doubt: str = ""  # the signal that holds it back
+    withheld: Sequence[Record] = ()  # by that
     failures: int | None = None  # of the page's own requests, if it was fetched
     is_redirected: bool | None = None
     of_items: Status = "ok"  # the worst status of the items' own pages, where those are followed

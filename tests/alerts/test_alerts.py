@@ -8,7 +8,7 @@ import threading
 
 import pytest
 from aiosmtpd.controller import Controller
-from conftest import wait_until
+from conftest import has_screenshot, wait_until
 from pages import books, cards, classic, page
 
 JAVA = books("java")
@@ -113,7 +113,7 @@ def test_targets_can_be_limited(space, site, mailbox, hook):
 
 def test_an_incident_alerts_once_then_reminds_at_growing_intervals_then_recovers(space, hook):
     space.configure(hook.target(), keywords=["a", "b"])
-    checks(space, JAVA, *[page("<p>Back soon</p>")] * 4)
+    checks(space, JAVA, *[page("<p>Welcome</p>")] * 4)
     assert hook.titles() == ["shop: wrapper broken"]
     assert len(space.reports()) == 1
     for hours, count in (7, 2), (7, 2), (13, 3):
@@ -227,8 +227,8 @@ def test_secrets_reach_no_database_log_or_report_and_screenshots_no_alert(space,
     assert "secret" not in (said + space.call("status").out + stored.decode(errors="ignore")).replace(
         space.folder.name, ""
     )
-    assert "data:image" in space.reports()[0].read_text()
-    assert "data:image" not in mailbox[0].get_body(["html"]).get_content()
+    assert has_screenshot(space.reports()[0])
+    assert "<img" not in mailbox[0].get_body(["html"]).get_content()
 
 
 def test_alerts_test(space, site, hook):

@@ -229,8 +229,8 @@ def test_a_pager_that_stops_matching_removes_nothing(space, site):
         line = space.run()
         assert (line["changes"], "next_page leads nowhere" in line["message"]) == (NONE, True)
     assert space.column("SELECT told FROM incidents") == ["incomplete"]
-    space.run_all("--trust-empty")
-    assert len(space.run()["changes"]["removed"]) == 4
+    site.answer(classic(JAVA[:4]))
+    assert [len(space.run()["changes"]["removed"]) for _ in range(4)] == [0, 0, 0, 4]
 
 
 def test_setting_a_locale_is_no_change(check, space):

@@ -146,7 +146,7 @@ def test_a_jump_of_the_clock(space, site, caplog, days):
             await outcomes.get()
             with time_machine.travel(time.time() + days * 86400):
                 for _ in range(3):
-                    assert (await asyncio.wait_for(outcomes.get(), 20)).status == "ok"
+                    assert (await asyncio.wait_for(outcomes.get(), 20)).verdict.status == "ok"
                 assert not daemon.trouble
                 daemon.stopping.set()
                 await serving

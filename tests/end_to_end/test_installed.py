@@ -9,6 +9,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from conftest import has_screenshot
 
 ROOT = Path(__file__).parents[2]
 
@@ -55,6 +56,6 @@ def test_the_demo(tmp_path, source):
         "TMPDIR": str(tmp_path),
     }
     out = run(sys.executable, "-S", installed / "bin" / "recordmon", "demo", cwd=tmp_path, env=environment)
-    report = Path(re.search(r"Open the report in a browser: (.*)", out)[1]).read_text()
-    assert "the wrapper was repaired" in report
-    assert "data:image/jpeg" in report
+    report = Path(re.search(r"Open the report in a browser: (.*)", out)[1])
+    assert "the wrapper was repaired" in report.read_text()
+    assert has_screenshot(report)

@@ -6,7 +6,7 @@ import time
 from urllib.parse import unquote
 
 import pytest
-from conftest import visits
+from conftest import has_screenshot, visits
 from lxml import etree
 from pages import ROW, books, cards, classic, each, expected, page
 
@@ -127,7 +127,7 @@ def test_a_repair_in_the_browser_has_a_screenshot(space, site):
     space.run()
     site.show(cards)
     assert space.run()["status"] == "repaired"
-    assert "data:image/jpeg;base64,/9j/" in space.reports()[0].read_text()
+    assert has_screenshot(space.reports()[0])
 
 
 def test_without_a_browser_the_error_gives_the_command(space, monkeypatch, tmp_path):

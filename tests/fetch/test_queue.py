@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import pytest
 import redis
-from conftest import wait_until
+from conftest import has_screenshot, wait_until
 from pages import books, cards, classic
 
 from monitor.check.outcome import Options
@@ -77,13 +77,13 @@ def test_workers_fetch_in_their_browser_with_their_own_secrets(space, site, serv
         daemon = serve()
         wait_until(lambda: statuses(space))
         site.layout = cards
-        wait_until(lambda: "repaired" in statuses(space))
+        wait_until(lambda: space.reports("repaired"))
         queue.client.echo("the end")
         commands = iter(lambda: traffic.next_command()["command"], "ECHO the end")
         assert not any(secret in command for command in commands)
     assert site.requests[0].query["key"] == secret
     assert "${SHOP_KEY}" in space.column("SELECT data FROM records")[0]
-    assert "data:image/jpeg" in space.reports("repaired")[0].read_text()
+    assert has_screenshot(space.reports("repaired")[0])
     for process in (daemon, worker):
         process.terminate()
         assert (process.wait(30), "Traceback" in process.log.read_text()) == (0, False)

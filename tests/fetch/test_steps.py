@@ -4,6 +4,7 @@ import shutil
 import stat
 
 import pytest
+from conftest import has_screenshot
 from pages import books, classic, expected, page
 
 JAVA = books("java")
@@ -70,7 +71,7 @@ def test_a_failed_step_names_itself_and_leaves_a_screenshot(form, site):
     line = form.run()
     assert (line["status"], line["records"]) == ("failed", [])
     assert "Step 3 (click button.go) failed" in line["message"]
-    assert "data:image/jpeg" in form.reports("failed")[0].read_text()
+    assert has_screenshot(form.reports("failed")[0])
 
 
 def test_redesigned_controls_are_repaired_logged_and_can_be_rolled_back(form, site):
@@ -217,7 +218,7 @@ def test_a_renamed_password_box_is_repaired_and_screenshots_stay_out_of_alerts(m
     site.sessions.clear()
     site.routes["/login"], site.layout = page(LOGIN_FORM.replace('id="pass"', 'class="secret"')), cards
     assert "repaired" in [line["status"] for line in members.run_all()]
-    assert any("data:image/jpeg" in path.read_text() for path in members.reports("repaired"))
+    assert any(has_screenshot(path) for path in members.reports("repaired"))
     alerts = [request.body for request in site.requests if request.path == "/hook"]
     assert alerts
     assert not any(b"base64" in alert for alert in alerts)

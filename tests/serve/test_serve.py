@@ -124,7 +124,7 @@ def test_an_idle_daemon_ends_its_browser_and_starts_it_again(space, monkeypatch)
             running = daemon_module.Daemon(workspace, outcomes.put_nowait)
             serving = asyncio.create_task(running.serve())
             for _ in range(2):
-                assert (await outcomes.get()).status == "ok"
+                assert (await outcomes.get()).verdict.status == "ok"
                 await asyncio.to_thread(
                     wait_until, lambda: not any(map(is_running, set(descendants(os.getpid())) - earlier))
                 )

@@ -91,8 +91,6 @@ REDESIGNS = {
     "a breadcrumb leaks into the title": listed(
         ROW.replace("{title}", '<span class="trail">Books › {id} › </span>{title}')
     ),
-    "part of the list gets another class": classic(RUST).replace('class="result"', 'class="result wide"', 4),
-    "ads join the list": classic(RUST).replace('<ul id="results">', f'<ul id="results">{AD}{AD}'),
 }
 
 
@@ -101,6 +99,19 @@ def test_a_redesign_is_noticed_and_repaired_on_another_keyword(change):
     watch = Watch()
     assert watch.check(REDESIGNS[change]) == "repaired", watch.problems
     assert watch.records == expected(RUST)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        classic(RUST).replace('class="result"', 'class="result wide"', 4),
+        classic(RUST).replace('<ul id="results">', f'<ul id="results">{AD}{AD}'),
+    ],
+    ids=["part of the list gets another class", "ads join the list"],
+)
+def test_what_concerns_single_records_needs_no_repair(html):
+    watch = Watch()
+    assert (watch.check(html), watch.records) == ("ok", expected(RUST))
 
 
 def test_a_shifted_column():
@@ -168,7 +179,7 @@ def test_it_abstains_where_it_cannot_tell_the_price(prices):
 def test_a_struck_out_price_that_takes_over_the_class_is_caught():
     watch = Watch()
     row = ROW.replace('<span class="price">', '<del><span class="price">${more:.2f}</span></del> <span class="price">')
-    assert watch.check(listed(row, **AMOUNTS)) == "repaired"
+    assert watch.check(listed(row, **AMOUNTS)) == "ok"
     assert watch.records == expected(RUST)
 
 
@@ -250,7 +261,7 @@ def test_a_wrapper_can_say_what_an_empty_page_looks_like():
         ("<h1>Einen Moment</h1><div class='g-recaptcha'></div>", "blocked"),
         ("<form><input name=u><input type=password></form>", "blocked"),
         ("<h1>Before you continue</h1><p>No personal records are sold.</p><button>Accept all</button>", "blocked"),
-        (page('<ul id="results"></ul>'), "broken"),
+        (page('<ul id="results"></ul>'), "empty"),
         (page("", PICKS), "broken"),
         ("", "broken"),
     ],
@@ -301,15 +312,13 @@ def test_any_mutation_of_the_dom_gives_a_status(rng, layout):
 def test_one_item_going_on_sale_keeps_its_price(sale):
     on_sale = ROW.replace('<span class="price">{sign}{price:.2f}</span>', sale)
     watch = Watch()
-    assert (
-        watch.check(page(f'<ul id="results">{each(ROW, JAVA[:9])}{each(on_sale, JAVA[9:])}</ul>'), "java") == "repaired"
-    )
+    assert watch.check(page(f'<ul id="results">{each(ROW, JAVA[:9])}{each(on_sale, JAVA[9:])}</ul>'), "java") == "ok"
     assert watch.records == expected(JAVA)
 
 
 def test_one_record_getting_another_class_is_not_dropped():
     watch = Watch()
-    assert watch.check(classic(JAVA).replace('"result"', '"result sale"', 1), "java") == "repaired"
+    assert watch.check(classic(JAVA).replace('"result"', '"result sale"', 1), "java") == "ok"
     assert watch.records == expected(JAVA)
 
 

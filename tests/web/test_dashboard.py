@@ -140,7 +140,7 @@ def test_a_rejected_proposal_does_not_come_back_and_is_never_applied(space, prop
     expect(tab.get_by_role("heading", level=1)).to_contain_text("rejected")
     space.configure()
     assert space.run()["status"] == "broken"
-    assert space.column("SELECT outcome FROM repairs") == ["rejected"]
+    assert space.column("SELECT outcome FROM repairs") == ["rejected", "no candidate"]
 
 
 def test_a_field_that_an_applied_repair_lost_is_found_by_hand(space, site, visit):

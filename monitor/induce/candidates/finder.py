@@ -53,7 +53,7 @@ class ColumnFinder:
         """For one record a page: a column of one for each value. Paths are found later, for the few that win."""
         columns: dict[Cell, Column] = {}
         for node in self.index.nodes:
-            for part, cell in self._all_parts(node):
+            for part, cell in self._values(node):
                 if cell not in columns:
                     columns[cell] = Column(self.index, [self.index.root], (cell,), [((), part)])
         return list(columns.values())
@@ -70,11 +70,14 @@ class ColumnFinder:
 
     def _add_subtree(self, cells: dict[Recipe, Cell], top: Node, lead: Path, end: int) -> None:
         for node in self.index.nodes[top.start : min(end, top.start + MAX_RECORD_NODES)]:
-            if parts := [(part, cell) for part, cell in self._all_parts(node) if cell.text]:
+            if parts := self._values(node):
                 paths = [lead + path for path in paths_to(node, top, self.index)]
                 for part, cell in parts:
                     for path in paths:
                         cells.setdefault((path, part), cell)
+
+    def _values(self, node: Node) -> list[tuple[ValuePart, Cell]]:
+        return [(part, cell) for part, cell in self._all_parts(node) if cell.text]
 
     def _all_parts(self, node: Node) -> Iterator[tuple[ValuePart, Cell]]:
         element = node.element
