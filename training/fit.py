@@ -1,6 +1,6 @@
 """Fit the ranking model on the scorecard's corpus, and judge it on sites that it was not fitted to.
 
-    PYTHONPATH=SCORECARD python benchmarks/fit.py [--all-sites] [--write]
+    PYTHONPATH=SCORECARD python training/fit.py [--all-sites] [--write]
 
 Each stage is fitted once for each fold of the sites, without that fold, and once on all. A lesson always meets the
 weights that have not seen its site, so the tables that are printed are cross-validated.

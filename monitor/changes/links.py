@@ -32,7 +32,7 @@ class Link(NamedTuple):
 
     @property
     def number(self) -> tuple[str, str] | None:
-        """The run of letters and digits with the most digits, which is likely to be the item's, with its part's name."""
+        """The run of letters and digits with the most digits, likely the item's own, and the name of its part."""
         runs = [(name, run) for name, value in self.parts if name != HOST for run in re.findall(r"[^\W_]+", value)]
         digits, name, run = max(((sum(map(str.isdigit, run)), name, run) for name, run in runs), default=(0, "", ""))
         return ("/" if _is_step(name) else name, run) if digits >= 4 and not _YEAR.fullmatch(run) else None

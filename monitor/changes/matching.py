@@ -67,7 +67,7 @@ class Matching:
         return True
 
     def _moving_parts(self, links: Sequence[Link]) -> set[str]:
-        """Parameters move if they differ under most titles that stay. A path needs more: most records, word for word."""
+        """Parameters move if they differ under most titles that stay. A path needs most records, word for word."""
         identity = self._identity
         moving = set(filter(is_parameter, moving_parts(self._twins(identity.title))))
         if not distinct_without(links, moving):
@@ -116,9 +116,11 @@ class Matching:
         for i, record in self._old.items():
             waiting[key(record)].append(i)
         for j, record in list(self._new.items()):
-            if (found := key(record)) and found not in repeated and waiting[found]:
-                if where is None or where(self._old[waiting[found][0]], record):
-                    self._pair(waiting[found].popleft(), j)
+            found = key(record)
+            if not found or found in repeated or not waiting[found]:
+                continue
+            if where is None or where(self._old[waiting[found][0]], record):
+                self._pair(waiting[found].popleft(), j)
 
     def _repeated(self, key: Callable[[Record], Hashable]) -> set[Hashable]:
         return {found for side in self._all for found, count in Counter(map(key, side)).items() if count > 1}

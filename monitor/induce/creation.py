@@ -7,17 +7,17 @@ from dataclasses import dataclass
 
 from monitor.errors import RecordmonError
 from monitor.extract.cells import find
-from monitor.extract.dom import names_of, spread
-from monitor.extract.lexicon import listed
+from monitor.extract.dom import spread
 from monitor.extract.page import Page
 from monitor.extract.records import extract
 from monitor.extract.shapes import look_of, plain
 from monitor.extract.wrapper import Field, Layout, Selector
-from monitor.induce.candidates.column import WHOLE, Column
+from monitor.induce.candidates.column import Column
 from monitor.induce.candidates.key_phrases import key_phrases, ranked_phrases
 from monitor.induce.candidates.lists import Group, without_ads
 from monitor.induce.creation_tasks import DiscoveryTask, LearningTask
 from monitor.induce.features.roles import type_of
+from monitor.induce.further_fields import further_fields
 from monitor.induce.labels.annotators import Annotator
 from monitor.induce.labels.single_item import labels_the_headline, learn_single
 from monitor.induce.model import Features, logistic, logit, score, shipped_weights
@@ -27,7 +27,6 @@ from monitor.induce.selectors.field_selector import field_selector
 from monitor.induce.selectors.record_selector import record_selector
 
 CONFIDENT = 0.6  # lower than a repair needs, because a person is there to see the records
-_FIELD_NAMES = re.compile(f"(?<![a-z])({'|'.join(listed('field_names'))})(?![a-z])")
 SURE_ENOUGH = 0.7  # of a field that nobody asked for, to be written at all
 
 
@@ -95,7 +94,7 @@ def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creat
     if task.choice == "discover":
         if "snippet" in columns and any(columns["snippet"].holds(other) for other in columns.values()):
             del columns["snippet"]  # it is the whole record
-        columns |= _named_columns(reading, columns)
+        columns |= further_fields(reading.candidates, columns)
     written = (
         (name, field_selector(column, reading.group, name, type_of(name, column, locale)))
         for name, column in columns.items()
@@ -136,25 +135,3 @@ def _by_pattern(field: Field, column: Column, patterns: Sequence[re.Pattern[str]
         if all(find(other, record.element) == find(field, record.element) for record in column.records):
             return other
     return field
-
-
-def _named_columns(reading: Reading, taken: Mapping[str, Column]) -> dict[str, Column]:
-    """The other columns that the page names, by a table's header or by a well-known word in their markup."""
-    found: dict[str, Column] = {}
-    for column in sorted(reading.candidates, key=lambda column: -len(column.cell_set)):
-        if column.fills_cell and column.header:
-            name = "_".join(re.findall(r"\w+", column.header.lower()))[:30]
-        else:
-            own = _FIELD_NAMES.search(names_of(column.first.element).lower())
-            name = own[1] if own and column.part == WHOLE and not column.profile["parts"] else ""
-        others = [other for other in (*taken.values(), *found.values()) if not other.is_address]
-        is_new = not any(column.cell_set & other.cell_set or column.holds(other) for other in others)
-        if (
-            name
-            and name not in taken
-            and is_new
-            and len(column.cell_set) >= len(column.cells) / 2
-            and len(set(column.texts)) > 1
-        ):
-            found.setdefault(name, column)
-    return found

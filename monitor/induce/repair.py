@@ -63,9 +63,7 @@ def repair(
         readings = [ranking.read(task.kept)] if task.kept else []
     else:
         groups = ranking.shortlist(task.groups())
-        readings = ranking.rank(
-            groups if signature.ads else dict.fromkeys(without_ads(each, task.index) for each in groups)
-        )
+        readings = ranking.rank(dict.fromkeys(without_ads(group, task.index) for group in groups))
     drafts = (
         _Draft(task, reading, ranking.weights, suspects).finish(threshold)
         for reading in readings[:3]

@@ -13,7 +13,6 @@ from monitor.extract.cells import Cell, find, select
 from monitor.extract.dom import classes, innermost, lineage, shown_texts, spread, tag_of
 from monitor.extract.lexicon import Lexicon
 from monitor.extract.main_price import prices_in
-from monitor.extract.marks import marked_as_ads
 from monitor.extract.notices import no_results_notices
 from monitor.extract.page import Element
 from monitor.extract.records import Extraction
@@ -34,7 +33,10 @@ class Observation:
     """One extraction, described in a signature's terms."""
 
     def __init__(self, extraction: Extraction) -> None:
-        self.extraction = extraction
+        """Ads say nothing of what the site's own records are like."""
+        self._taken = extraction.rows
+        organic = {record: row for record, row in extraction.rows.items() if record not in extraction.ads}
+        self.extraction = extraction = replace(extraction, rows=organic)
         self.around = Surroundings()
         self.sample = spread(extraction.elements, SAMPLE)
 
@@ -88,14 +90,12 @@ class Observation:
         extraction = self.extraction
         kinds = {_kind(record) for record in self.sample}
         alike = extraction.page.root.iter(*{tag_of(record) for record in self.sample})
-        left_out = [element for element in alike if element not in extraction.rows and _kind(element) in kinds]
+        left_out = [element for element in alike if element not in self._taken and _kind(element) in kinds]
         if not left_out:
             return []
         fields = extraction.layout.fields
         usual = [fields[name] for name, each in self.profiles.items() if each.fill > 0.7 and each["price"] < 0.5]
-        filled = [element for element in left_out if all(find(selector, element) for selector in usual)]
-        ads = marked_as_ads([*self.sample, *filled], Lexicon(extraction.page.keyword))
-        return [element for element in filled if element not in ads]
+        return [element for element in left_out if all(find(selector, element) for selector in usual)]
 
     def knows_all(self, signature: Signature) -> bool:
         """Whether healthy pages have had each of its values in the same field."""

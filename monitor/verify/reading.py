@@ -34,8 +34,7 @@ class Reading:
         self.lexicon = Lexicon(page.keyword)
         self.matched = _matches(layout.record, page, signature)
         self.extraction = _without_dividers(extract(layout, page, self.matched), signature)
-        organic = {record: row for record, row in self.extraction.rows.items() if record not in self.extraction.ads}
-        self.seen = Observation(replace(self.extraction, rows=organic))
+        self.seen = Observation(self.extraction)
 
     @property
     def is_single(self) -> bool:
@@ -55,8 +54,8 @@ class Reading:
             is_familiar = self.seen.knows_all(signature)
             for name in signature.fields:
                 signals += self._field_signals(name, signature, is_familiar)
-            lost = {signal.field for signal in signals if signal.name == "lost field"}
-            if is_mostly_lost(signature, lost):
+            empty = {name for name in signature.fields if not self.extraction.texts(name)}
+            if any(signal.name == "lost field" for signal in signals) and is_mostly_lost(signature, empty):
                 signals.append(Signal("wrong values", "Most of the fields are empty."))
         return signals
 
@@ -91,10 +90,11 @@ class Reading:
         for name, field in self.layout.fields.items():
             if field.lost:
                 yield Signal("lost field", f"{name} is lost: it was not found again after a redesign.", name)
-            elif len(rows) > 1 and field.expression.startswith("//") and (cell := self.extraction.column(name)[0]):
-                if any(node in rows for node in lineage(cell.element)):
-                    advice = f'its XPath searches the whole page; write ".{field.expression}"'
-                    yield Signal("wrong values", f"Every record has the first one's {name}: {advice}.", name)
+                continue
+            first = self.extraction.column(name)[0] if len(rows) > 1 and field.expression.startswith("//") else None
+            if first and any(node in rows for node in lineage(first.element)):
+                advice = f'its XPath searches the whole page; write ".{field.expression}"'
+                yield Signal("wrong values", f"Every record has the first one's {name}: {advice}.", name)
 
     def _sibling_signals(self) -> Iterator[Signal]:
         if self.signature or not self._sibling:
@@ -186,7 +186,7 @@ def first_reading(page: Page, layout: Layout, old: Signature, locale: str | None
     return replace(reading.explanation(locale), signature=reading.signature), reading
 
 
-def is_mostly_lost(signature: Signature, lost: set[str | None]) -> bool:
+def is_mostly_lost(signature: Signature, lost: set[str]) -> bool:
     usual = {name for name, was in signature.fields.items() if was.profile.fill > 0.5 and not was.selector.lost}
     return len(usual & lost) > len(usual) / 2
 

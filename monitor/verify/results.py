@@ -62,7 +62,7 @@ def _of_all_pages(best: Explanation, fetched: Fetched, memory: Memory, identity:
 
 
 def _with_ads_marked(records: list[Record], history: History, identity: Identity) -> list[Record]:
-    """An item that has been seen without the mark is only promoted, unless this is a paid copy that stands beside it."""
+    """An item that has been seen without the mark is only promoted, unless this is a paid copy beside it."""
     marked = [record for record in records if record.is_ad]
     if not marked:
         return records

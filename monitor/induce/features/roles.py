@@ -15,7 +15,7 @@ from monitor.induce.model import Features
 _SHORTLIST = 14
 
 
-def _is_price(column: Column) -> bool:
+def is_price(column: Column) -> bool:
     return column.look.price > 0.7 and column.profile["side_price"] + column.profile["struck"] < 0.1
 
 
@@ -27,7 +27,7 @@ _ROLES: dict[str, tuple[float, Callable[[Column], bool]]] = {
         0.4,
         lambda column: not column.first.attribute and column.look.length > 3.6 and column.profile["borrowed"] < 0.7,
     ),
-    "price": (0.1, _is_price),
+    "price": (0.1, is_price),
     "date": (0.1, lambda column: not column.is_address and column.look.date > 0.7 and column.look.length < 3.7),
     "image": (
         0.1,

@@ -133,7 +133,7 @@ class Wanted:
         return self._found[record]
 
     def _is_constant(self, column: Column) -> bool:
-        """A field that used to vary is not one text for all, such as a heading, unless that is what was searched for."""
+        """A field that used to vary is not one text for all, such as a heading, unless that was searched for."""
         old = self.was.profile
         texts = [text for text in column.texts if text]
         if old["distinct"] < 0.5 or old.values < 3 or len(texts) < 3 or len(set(texts)) > 1 or self.is_price:
