@@ -5,31 +5,48 @@ import sys
 
 # The least share that is right, and the largest that is wrong.
 FLOORS = {
-    "steady": (0.96, 0.02),
+    "steady": (0.98, 0.0),
     "no-records": (0.98, 0.016),
     "drift": (0.87, 0.035),
     "same-results": (0.83, 0.025),
     "redesign-search": (0.61, 0.046),
-    "all-keywords": (0.62, 0.07),
+    "all-keywords": (0.69, 0.074),
     "redesign-listing": (0.87, 0.037),
     "redesign-detail": (0.81, 0.035),
     "learn": (0.8, 0.065),
     "discover": (0.64, 0.1),
     "cross-site": (0.84, 0.03),
+    "price-text": (0.98, 0.003),
+}
+# The least and the most for each total of life.py.
+LIFE = {
+    "precision": (0.995, 1),
+    "recall": (0.995, 1),
+    "wrong_values": (0, 0),
+    "needless_rewrites": (0, 0),
+    "alarms": (0, 2),
 }
 
 
+def findings(rows):
+    """Each is a line to print, and whether it holds."""
+    suites = {row["suite"]: row for row in rows if "suite" in row}
+    for suite, (right, wrong) in FLOORS.items():
+        if (row := suites.get(suite)) is None:
+            yield f"{suite}: not run", False
+            continue
+        line = f"{suite}: {row['right']:.1%} right (floor {right:.0%}), {row['wrong']:.1%} wrong (at most {wrong:.1%})"
+        yield line, row["right"] >= right and row["wrong"] <= wrong
+    life = next((row for row in rows if "recall" in row), {})
+    for name, (least, most) in LIFE.items():
+        total = life.get(name)
+        yield f"life {name}: {total} (from {least} to {most})", total is not None and least <= total <= most
+
+
 def main():
-    rows = {row["suite"]: row for row in map(json.loads, sys.stdin)}
-    failures = [f"{suite}: not run" for suite in FLOORS.keys() - rows.keys()]
-    for suite, row in rows.items():
-        right, wrong = FLOORS[suite]
-        print(
-            line
-            := f"{suite}: {row['right']:.1%} right (floor {right:.0%}), {row['wrong']:.1%} wrong (at most {wrong:.1%})"
-        )
-        if row["right"] < right or row["wrong"] > wrong:
-            failures.append(line)
+    found = list(findings([json.loads(line) for line in sys.stdin]))
+    print("\n".join(line for line, _ in found))
+    failures = [line for line, holds in found if not holds]
     sys.exit("\n".join(["Below the floor:", *failures]) if failures else 0)
 
 

@@ -244,7 +244,7 @@ CREATE VIEW listed_items AS
 DROP VIEW current_records;
 CREATE VIEW current_records AS
     SELECT own.id, own.site, own.keyword, data, raw, started_at AS since, number AS wrapper_version, item_id,
-        (SELECT json_group_array(keyword) FROM listed_records WHERE item_id = own.item_id) AS keywords
+        (SELECT json_group_array(DISTINCT keyword) FROM listed_records WHERE item_id = own.item_id) AS keywords
     FROM listed_items AS own JOIN checks ON checks.id = check_id JOIN versions ON versions.id = own.version_id;
 DROP VIEW change_log;
 CREATE VIEW change_log AS
@@ -274,9 +274,9 @@ def _items(db: Database) -> Iterator[tuple[int, int | None, int]]:
         item = items.get(replaces) or by_key.get((site, name, link), id)
         first, its_keyword, its_values, its_end = newest.get(item, (id, "", "", 0))
         is_open = its_end is None or its_end > began
-        if not replaces and is_open and its_keyword == keyword:  # a twin in the same list
+        if not replaces and is_open and its_keyword == keyword and link == said:  # a twin in the same list
             item, is_open = id, False
-        repeats = first if is_open and its_keyword != keyword and its_values == said else None
+        repeats = first if is_open and its_values == said else None
         items[id] = by_key[site, name, link] = item
         newest[item] = (repeats or id, keyword, said, ended)
         yield item, repeats, id

@@ -105,3 +105,40 @@ def test_currencies():
 def test_any_text_gives_a_value_or_a_reason(kind, text):
     with contextlib.suppress(Unreadable):
         assert value(kind, text) is not None
+
+
+@pytest.mark.parametrize(
+    ("text", "locale", "amount"),
+    [
+        ("$10 - $20", None, 10),
+        ("10 bis 20 €", None, 10),
+        ("£40-55k", None, 40_000),
+        ("Free", None, 0),
+        ("R$ 320 mil", "pt_BR", 320_000),
+        ("₹2.5 Cr", "en_IN", 25_000_000),
+        ("₹18 Lakhs", "en_IN", 1_800_000),
+        ("₹ 9 LPA", "en_IN", 900_000),
+        ("Rp 600 Juta", "id", 600_000_000),
+        ("Rp 25rb", "id", 25_000),
+        ("¥3.4万起", "zh", 34_000),
+        ("€ 1,5 miljoen", "nl", 1_500_000),
+        ("€2,5 Mill.", "de", 2_500_000),
+        ("$3MM", "en_US", 3_000_000),
+        ("85,00 TL", "tr", 85),
+        ("85 грн", "uk", 85),
+        ("R85", "en_ZA", 85),
+        ("RM 85.00", "ms", 85),
+        ("85.00 ر.س.", "ar_SA", 85),
+        ("\u200f85.00\xa0\u200f₪", "he", 85),
+        ("٨٥ ج.م", None, 85),
+        ("12€99", None, 12.99),
+    ],
+)
+def test_ranges_multipliers_and_other_currencies(text, locale, amount):
+    assert value("price", text, locale) == amount
+
+
+@pytest.mark.parametrize(("text", "locale"), [("01/02/2570", "th"), ("1406/01/15", "fa"), ("03/04/0207", "en_US")])
+def test_a_year_of_another_calendar_or_a_mistyped_one_is_refused(text, locale):
+    with pytest.raises(Unreadable, match="year"):
+        value("date", text, locale)

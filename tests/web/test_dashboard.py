@@ -143,6 +143,22 @@ def test_a_rejected_proposal_does_not_come_back_and_is_never_applied(space, prop
     assert space.column("SELECT outcome FROM repairs") == ["rejected", "no candidate"]
 
 
+def test_a_refused_column_stays_away_when_a_comment_is_added(space, site, visit):
+    space.run()
+    site.answer(cards(JAVA))
+    assert space.run()["status"] == "repaired"
+    tab = visit()
+    tab.goto(tab.url + "repairs/1")
+    click(tab, "Choose other values for author")
+    tab.locator("input[name=choice][value='']").check()
+    click(tab, "Use these values", "button")
+    click(tab, "Accept", "button")
+    wait_until(lambda: space.column("SELECT status FROM checks")[-1] == "degraded")
+    space.wrapper.write_text(space.wrapper.read_text() + "# those are publishers\n")
+    line = space.run()
+    assert (line["status"], {record["author"] for record in line["records"]}) == ("degraded", {None})
+
+
 def test_a_field_that_an_applied_repair_lost_is_found_by_hand(space, site, visit):
     space.run()
     site.answer(cards(JAVA).replace('class="cost"', 'class="shipping"'))

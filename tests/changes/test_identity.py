@@ -1,0 +1,134 @@
+"""Which record is which, and what is only noise, is learned from the records."""
+
+from collections import Counter
+
+import pytest
+
+from monitor.changes.diff import Known, Rules, compare
+from monitor.changes.identity import Identity
+from monitor.changes.noise import Noise
+from monitor.extract.records import Record
+from monitor.extract.wrapper import Field
+
+TYPES = {"url": "url", "image": "url", "price": "price"}
+NAMES = "Anvil Bellows Chisel Drill Easel Funnel Gimlet Hammer".split()
+
+
+def told(*lists, **rules):
+    """The changes after the first list, each as its kind and its fields."""
+    fields = {name: Field(xpath=".", type=TYPES.get(name, "text")) for name in lists[0][0]}
+    known, noise, changes = [], Noise(), Counter()
+    for rows in lists:
+        records = [Record(row, {name: text and str(text) for name, text in row.items()}, {}) for row in rows]
+        identity = Identity(fields, noise=noise)
+        diff = compare(known, identity.once_each(records), Rules(identity, fields, baseline=not known, **rules))
+        changes.update(" ".join([change.kind, *change.fields]) for change in diff.changes)
+        changes.update("removed" for each in diff.updated if each.misses)
+        known = [Known(n, n, record) for n, record in enumerate(identity.once_each(records))]
+        noise = diff.noise
+    return dict(changes)
+
+
+def tools(link="/p/{n}", count=8, **columns):
+    """A column is a function of the record's place."""
+    rows = [{"title": NAMES[n], "price": 10 + n} | {name: f(n) for name, f in columns.items()} for n in range(count)]
+    return [row | {"url": "https://a.example" + link.format(n=4000 + n)} if link else row for n, row in enumerate(rows)]
+
+
+def edited(rows, place, /, **values):
+    return [row | values if n == place else row for n, row in enumerate(rows)]
+
+
+@pytest.mark.parametrize("name", ["ref", "ref_no", "request_id", "sid", "position"])
+def test_a_parameter_that_alone_tells_links_apart_is_no_tracker(name):
+    before = tools(f"/t?{name}={{n}}")
+    assert told(before, edited(before, 2, url=f"https://a.example/t?{name}=9")) == {"new": 1, "removed": 1}
+
+
+def test_an_edited_title_that_changes_its_link():
+    before = edited(tools("/ad/tool/{n}"), 2, url="https://a.example/ad/chisel/4002")
+    after = edited(before, 2, title="Chisel, as new", url="https://a.example/ad/chisel-as-new/4002")
+    assert told(before, after) == {"changed title": 1}
+
+
+def test_common_titles_at_new_links_are_new_records():
+    after = [row | {"title": row["title"] if n < 3 else f"Other {n}"} for n, row in enumerate(tools("/p/7{n}"))]
+    assert told(tools(), after) == {"new": 8, "removed": 8}
+
+
+def test_rows_without_links_are_known_by_their_reference():
+    before = tools("", reference=lambda n: f"K-27-{100 + n}")
+    assert told(before, edited(before, 2, reference="K-27-900")) == {"new": 1, "removed": 1}
+    assert told(before, edited(before, 2, title="Cold chisel")) == {"changed title": 1}
+    assert told(before, [*before, before[3]], before) == {}
+
+
+def test_a_pinned_copy():
+    before = tools(note=lambda n: f"Forged {n}")
+    assert told(before, [before[5] | {"note": None}, *before], before) == {}
+
+
+@pytest.mark.parametrize("address", ["https://a.example/s--{day}x{n}--/{n}.jpg", "https://m{day}.example/{n}.jpg"])
+def test_pictures_that_are_signed_or_mirrored(address):
+    days = [tools(image=lambda n, day=day: address.format(day=day, n=n)) for day in range(3)]
+    assert told(*days) == {}
+    assert told(*days, edited(days[2], 1, image=address.format(day=2, n=77))) == {"changed image": 1}
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["{}d", "Posted {}d", "Closes in {} days", "for {} timer siden", "{} годин тому", "{} jam yang lalu", "eftir {} x"],
+)
+def test_ages_and_countdowns(form):
+    days = [tools(age=lambda n, day=day: form.format(n + 5 + day)) for day in range(2)]
+    one_moves = edited(days[1], 3, age=form.format(10), price=1)
+    assert told(*days, one_moves) == {"changed price": 1}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [("3d", "4d"), ("23 hours ago", "yesterday"), ("noch 9 Std", "noch 2 Std")]
+)
+def test_one_age_moves_while_the_others_stand(before, after):
+    rows = tools(age=lambda n: before)
+    assert told(rows, edited(rows, 0, age=after)) == {}
+
+
+def test_positions_are_noise():
+    first = tools(rank=lambda n: f"#{n + 1}")
+    assert told(first[1:], [row | {"rank": f"#{n + 2}"} for n, row in enumerate(first)]) == {"new": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("price", 10, 11),
+        ("stock", "4 left", "3 left"),
+        ("rate", "1.25", "1.31"),
+        ("closes", "3 May 2027", "9 May 2027"),
+        ("pay", "£120", "£130"),
+    ],
+)
+def test_what_is_news_even_if_it_moves_in_every_record(name, before, after):
+    assert told(*(tools(**{name: lambda n, text=text: text}) for text in (before, after))) == {f"changed {name}": 8}
+
+
+def test_a_field_that_a_person_watches_is_no_counter():
+    days = [tools(seats=lambda n, day=day: str(40 + n - 3 * day)) for day in range(2)]
+    assert (told(*days), told(*days, named=["seats"])) == ({}, {"changed seats": 8})
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"), [("title", "Volvo 240 Sedan", "Volvo 740 Sedan"), ("term", "12 months", "24 months")]
+)
+def test_what_only_looks_like_a_time(name, before, after):
+    rows = edited(tools(term=lambda n: "6 months"), 0, **{name: before})
+    assert told(rows, edited(rows, 0, **{name: after})) == {f"changed {name}": 1}
+
+
+def test_new_selectors_hide_only_what_they_respell():
+    before = tools(place=lambda n: f"Town {NAMES[n]}", state=lambda n: "In stock")
+    after = tools(place=lambda n: f"Town {NAMES[n]}, UK", state=lambda n: "Available")
+    after = edited(edited(edited(after, 0, price=1), 1, place="Elsewhere, UK"), 2, state="Sold out")
+    after = edited(after, 3, title="Drill, set of 2")
+    changes = told(before, after, reselected=list(before[0]))
+    assert changes == {"changed price": 1, "changed place": 1, "changed state": 1, "changed title": 1}
