@@ -148,7 +148,7 @@ class PriceColumn:
         if LEXICON.says("sold_out", text) or any(is_marked("sold_out", names_of(each)) for each in scope.iter("*")):
             return True
         usual = {_markup(each) for other in self._sample if other is not record for each in other.iter("*")}
-        is_marked_out = any(_markup(each) not in usual for each in record.iter("*"))
+        is_marked_out = bool(usual) and any(_markup(each) not in usual for each in record.iter("*"))
         return is_marked_out and not LEXICON.says("free", text)
 
     @cached_property
