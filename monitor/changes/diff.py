@@ -7,8 +7,8 @@ from typing import Literal
 from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
 from monitor.changes.noise import Noise
-from monitor.changes.passing_time import timeless
 from monitor.changes.respelling import Respelling
+from monitor.extract.ages import timeless
 from monitor.extract.amounts import currency_of
 from monitor.extract.currencies import are_same_currency
 from monitor.extract.records import LOST, Record

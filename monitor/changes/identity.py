@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from monitor.changes.links import Link, distinct_without, is_parameter, link_of, tracking_parts
 from monitor.changes.noise import Noise
-from monitor.changes.passing_time import timeless
+from monitor.extract.ages import timeless
 from monitor.extract.records import Record
 from monitor.extract.shapes import look_of
 from monitor.extract.wrapper import Field, link_field, title_field

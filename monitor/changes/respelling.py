@@ -4,10 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from monitor.extract.amounts import money_in
+from monitor.extract.amounts import amounts_in
 from monitor.extract.records import Record
-from monitor.extract.shapes import words_of
-from monitor.extract.values import value_or_none
+from monitor.extract.shapes import look_of, words_of
 from monitor.extract.wrapper import Field
 
 _FEWEST = 3  # records that show how a whole column has changed
@@ -38,8 +37,8 @@ class Respelling:
             return True
         if self._type != "text":
             return False
-        if money_in(old) and (amount := value_or_none("price", old)) is not None:
-            return value_or_none("price", new) in (amount, None)
+        if look_of(old).price:
+            return _sums(old) == _sums(new)
         if _letters(old) == _letters(new) or (_is_within(old, new) and min(old, new, key=len).endswith(("…", "..."))):
             return True
         if not self._is_recut:
@@ -47,6 +46,11 @@ class Respelling:
         if self._is_few:
             return _is_within(old, new) or len(words_of(old) & words_of(new)) > len(words_of(old) | words_of(new)) / 2
         return _is_within(old, new) or (not self._is_cut_within and self._successors[old].most_common(1)[0][0] == new)
+
+
+def _sums(text: str) -> list[str]:
+    """Its amounts' digits, however they are marked."""
+    return [re.sub(r"[.,]00$|[.,]", "", amount.digits) for amount in amounts_in(text)][:1]
 
 
 def _letters(text: str) -> str:

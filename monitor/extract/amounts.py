@@ -39,6 +39,7 @@ class Amount:
     is_currency_first: bool = False
     multiplier: str = ""
     is_negative: bool = False
+    has_dash: bool = False  # for its cents, as in "50,-"
 
     def value(self, notation: Notation) -> int | float:
         if len(self.digits) > 30:
@@ -132,11 +133,11 @@ def currency_of(text: str) -> str | None:
 
 def money_in(text: str) -> list[Amount]:
     """The amounts that are money to anyone's eye, in a text that is not known to hold a price."""
-    return [
-        amount
-        for amount in amounts_in(text)
-        if amount.currency and (is_unmistakable(amount.currency) or re.search(r"[.,]\d\d$", amount.digits))
-    ]
+    return [amount for amount in amounts_in(text) if amount.has_dash or _has_sure_currency(amount)]
+
+
+def _has_sure_currency(amount: Amount) -> bool:
+    return bool(amount.currency and (is_unmistakable(amount.currency) or re.search(r"[.,]\d\d$", amount.digits)))
 
 
 def decimal_mark_in(digits: str) -> str | None:
@@ -176,7 +177,7 @@ def _amount(number: re.Match[str], earliest: int) -> Amount:
         return Amount(digits, number.start(), beyond + len(currency), currency, False, multiplier, is_negative)
     if after and not _is_english_multiplier(after.lower()):
         return Amount(digits, number.start(), no_cents.end() + len(after), after, False, "", is_negative)
-    return Amount(digits, number.start(), end, None, False, multiplier, is_negative)
+    return Amount(digits, number.start(), end, None, False, multiplier, is_negative, bool(no_cents[0].strip()))
 
 
 def _is_english_multiplier(word: str) -> bool:

@@ -44,7 +44,7 @@ def is_unmistakable(currency: str) -> bool:
 def codes_of(currency: str) -> set[str]:
     """The ISO codes that it may stand for. There are none for a sign that CLDR does not have."""
     signs = cldr.table("signs")
-    codes = signs.get(currency) or cldr.table("names").get(currency.lower())
+    codes = signs.get(currency) or listed("currencies").get(currency) or cldr.table("names").get(currency.lower())
     if not codes:
         codes = "" if currency[-1].isalpha() else signs.get(currency[-1], "")
     return set(codes.split())

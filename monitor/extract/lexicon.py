@@ -20,20 +20,20 @@ class Lexicon:
 
     def says(self, meaning: str, text: str) -> str:
         """The words in the text that have this meaning, if any do."""
-        text = text.lower()
-        for keyword in self.keywords.lower().splitlines():
+        text = _lower(text)
+        for keyword in _lower(self.keywords).splitlines():
             if keyword and keyword in text:
                 text = re.sub(rf"(?<![a-z]){re.escape(keyword)}(?![a-z])", _STAND_IN, text)
         return _search(meaning, text)
 
     def is_label(self, meaning: str, text: str) -> bool:
         """Whether the whole text has this meaning. One of the keyword's words is a highlight, and no label."""
-        label = text.lower().strip(_PUNCTUATION)
-        return _is_whole(meaning, label) and label not in self.keywords.lower()
+        label = _lower(text).strip(_PUNCTUATION)
+        return _is_whole(meaning, label) and label not in _lower(self.keywords)
 
     def telling_words(self, label: str) -> list[str]:
         """Those of a control's label that say what it is for."""
-        words = re.findall(r"\w+", label.lower()) or label.split()
+        words = re.findall(r"\w+", _lower(label)) or label.split()
         return [word for word in words if not _is_whole("filler", word) or _is_whole("search", word)]
 
     def has_purpose(self, meaning: str, label: str) -> bool:
@@ -54,6 +54,10 @@ def is_marked(meaning: str, names: str) -> bool:
         return False
     pattern = _markup_pattern(meaning)
     return bool(pattern.search(names.lower()) or pattern.search(_CAMEL_CASE.sub("-", names).lower()))
+
+
+def _lower(text: str) -> str:
+    return text.lower().replace("\u0307", "")  # which is left over from a Turkish İ
 
 
 def listed(name: str) -> Any:

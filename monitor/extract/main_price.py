@@ -11,6 +11,7 @@ from monitor.extract.amounts import amounts_in, money_in
 from monitor.extract.cells import Cell, select
 from monitor.extract.dom import HEADINGS, children, collapse, is_hidden, lineage, names_of, spread, text_of
 from monitor.extract.lexicon import LEXICON, is_marked
+from monitor.extract.notation import Notation
 from monitor.extract.page import Element
 from monitor.extract.price_text import role_in
 from monitor.extract.prices import is_struck, role_by_markup
@@ -19,6 +20,7 @@ from monitor.extract.wrapper import Field, Layout
 
 STRUCK = "struck"
 _IS_STRUCK = "it is struck out"
+_LOWEST_SALE = 0.2  # of the former price; a smaller amount without a label may as well be the shipping
 _NEAR = 3  # elements above a former price, within which the present one is looked for
 _LONGEST = 80  # characters; an amount in a longer text is only mentioned there
 
@@ -31,8 +33,9 @@ class Shown(NamedTuple):
 
     @property
     def size(self) -> float:
-        """For comparison only, so an unsettled decimal mark does no harm."""
-        value = value_or_none("price", self.cell.text, "en") or value_or_none("price", self.cell.text, "de")
+        """For comparison only, so a mark that could be either is taken to group thousands."""
+        text = self.cell.text
+        value = value_or_none("price", text, Notation(decimal_mark="," if "." in text else "."))
         return value if isinstance(value, int | float) else 0
 
 
@@ -67,8 +70,8 @@ class PriceColumn:
 
     def current(self, record: Element) -> Cell | None:
         cell = self._cells[record]
-        if cell is None:
-            return self._unmatched(record)
+        if cell is None or ("%" in cell.text and not _count(cell.text)):
+            return self._unmatched(record) or cell
         if cell.attribute or cell.element is record or len(cell.text) > 3 * _LONGEST:
             return cell
         cell = self._of_match(cell, record)
@@ -94,7 +97,11 @@ class PriceColumn:
 
     def _reduced(self, shown: Sequence[Shown], whole: Cell | None = None) -> Cell | None:
         """Two bare amounts, where most records have one, are a former price and the lower present one."""
-        if len(shown) != 2 or not shown[0].size > shown[1].size > 0 or not self._has_single_amounts:
+        if (
+            len(shown) != 2
+            or not shown[0].size > shown[1].size > _LOWEST_SALE * shown[0].size
+            or not self._has_single_amounts
+        ):
             return None
         if whole and len(whole.text) > len(shown[0].cell.text) + len(shown[1].cell.text) + 3:
             return None
@@ -138,6 +145,8 @@ class PriceColumn:
         if not self._has_no_other_amounts:
             return None
         current = prices_in([record], record)
+        if len(current) == 2 and current[0].cell.element.getnext() is current[1].cell.element:
+            return self._reduced(sorted(current, key=lambda each: -each.size))
         if len(current) == 1 and not any(node.tag in HEADINGS for node in lineage(current[0].cell.element, record)):
             return self._of_match(current[0].cell, record)
         return None
@@ -148,8 +157,8 @@ class PriceColumn:
         if LEXICON.says("sold_out", text) or any(is_marked("sold_out", names_of(each)) for each in scope.iter("*")):
             return True
         usual = {_markup(each) for other in self._sample if other is not record for each in other.iter("*")}
-        is_marked_out = bool(usual) and any(_markup(each) not in usual for each in record.iter("*"))
-        return is_marked_out and not LEXICON.says("free", text)
+        unusual = [each for each in record.iter("*") if _markup(each) not in usual]
+        return bool(usual and unusual) and not any(LEXICON.says("free", text_of(each)) for each in unusual)
 
     @cached_property
     def _sample(self) -> dict[Element, Cell]:

@@ -1,9 +1,11 @@
 """Marks that a site puts on single records: that one is an ad, is new or is on sale."""
 
+import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
-from monitor.extract.cells import Cell
+from monitor.extract.amounts import money_in
+from monitor.extract.cells import Cell, select
 from monitor.extract.dom import (
     HIGHLIGHTS,
     children,
@@ -17,7 +19,9 @@ from monitor.extract.dom import (
 )
 from monitor.extract.lexicon import Lexicon, is_marked
 from monitor.extract.page import Element
+from monitor.extract.wrapper import Field
 
+_BY_POSITION = re.compile(r"/(?:span|div|p|small|b|em|strong)\[\d+\]$|(?:span|div|p):nth-of-type\(\d+\)$")
 _LONGEST = 24  # characters of a label
 
 
@@ -81,6 +85,40 @@ def without_badges(cell: Cell, lexicon: Lexicon) -> Cell:
         element = rest[0]
     text = text_of(cell.element, badges) if badges else ""
     return cell._replace(text=text) if len(text) > 3 else cell
+
+
+def past_badges(cells: Mapping[Element, Cell | None], field: Field, lexicon: Lexicon) -> dict[Element, Cell]:
+    """The right cells of the records in which a badge has got in the way of a selector that names no class."""
+    found = {record: cell for record, cell in cells.items() if cell and not cell.attribute}
+    places = {record: _place(cell.element) for record, cell in found.items()}
+    counts = Counter(places.values())
+    is_counted = bool(_BY_POSITION.search(str(field)))
+    if len(found) < 3 or not (len(counts) > 1 or is_counted):
+        return {}
+    usual = counts.most_common(1)[0][0]
+    fewest = min(len(_siblings(cell.element)) for cell in found.values())
+    moved = {}
+    for record, cell in found.items():
+        match = cell.element
+        later = []
+        if is_counted and len(siblings := _siblings(match)) > fewest:
+            at = siblings.index(match)
+            later = siblings[at + 1 :] if any(is_badge(each, lexicon) for each in siblings[: at + 1]) else []
+        elif not is_counted and places[record] != usual and not (field.type == "price" and money_in(cell.text)):
+            later = [each for each in select(field, record) if _place(each) == usual]
+        if later and (text := text_of(later[0], amount=field.type == "price")):
+            moved[record] = Cell(text, later[0])
+    return moved
+
+
+def _place(element: Element) -> Hashable:
+    parent = element.getparent()
+    return tag_of(element), element.get("class"), None if parent is None else tag_of(parent)
+
+
+def _siblings(element: Element) -> list[Element]:
+    parent = element.getparent()
+    return [element] if parent is None else list(parent.iterchildren(tag_of(element)))
 
 
 def is_badge(element: Element, lexicon: Lexicon) -> bool:

@@ -28,3 +28,6 @@ class Notation:
             except (ValueError, UnknownLocaleError):
                 continue
         return None
+
+
+ANY_WAY = Notation("en")  # for asking only whether a text can be read at all

@@ -1,23 +1,19 @@
 """Running a layout on a page."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from monitor.extract.amounts import amounts_in, decimal_mark_in
 from monitor.extract.cells import Cell, find, select
-from monitor.extract.dom import tag_of, text_of
 from monitor.extract.lexicon import Lexicon
 from monitor.extract.main_price import PriceColumn, main_price_field
-from monitor.extract.marks import is_badge, marked_as_ads, without_badges
+from monitor.extract.marks import marked_as_ads, past_badges, without_badges
 from monitor.extract.notation import Notation, Unreadable
 from monitor.extract.page import Element, Page
-from monitor.extract.values import Value, read
-from monitor.extract.wrapper import Field, Layout, title_field
+from monitor.extract.values import Value, notation_of, read
+from monitor.extract.wrapper import Layout, title_field
 
 LOST = "the field was lost"
-_BY_POSITION = re.compile(r"/(?:span|div|p|small|b|em|strong)\[\d+\]$|:nth-(?:of-type|child)\(\d+\)$")
 Row = dict[str, Cell]
 
 
@@ -50,17 +46,11 @@ class Extraction:
         return [cell.text for cell in self.column(name) if cell]
 
     def records(self, locale: str | None, lost: Collection[str] = ()) -> list[Record]:
-        language = self.page.root.get("lang", "")
-        notations = {name: Notation(locale, language, self._decimal_mark(name)) for name in self.layout.fields}
+        notations = {
+            name: notation_of(self.page, self.texts(name) if field.type in ("price", "number") else (), locale)
+            for name, field in self.layout.fields.items()
+        }
         return [self._record(element, notations, lost) for element in self.rows]
-
-    def _decimal_mark(self, name: str) -> str | None:
-        """As those of a field's amounts show it that can be read only one way."""
-        if self.layout.fields[name].type not in ("price", "number"):
-            return None
-        marks = {decimal_mark_in(amount.digits) for text in self.texts(name) for amount in amounts_in(text)}
-        certain = marks - {"", None}
-        return certain.pop() if len(certain) == 1 else None
 
     def _record(self, element: Element, notations: dict[str, Notation], lost: Collection[str]) -> Record:
         fields = self.layout.fields
@@ -100,8 +90,8 @@ def _column(name: str, layout: Layout, records: list[Element], page: Page) -> di
     field = layout.fields[name]
     lexicon = Lexicon(page.keyword)
     cells = {record: find(field, record) for record in records}
-    if field.is_whole_text and field.type != "url" and _BY_POSITION.search(str(field)):
-        cells = _past_badges(cells, field, lexicon)
+    if field.is_whole_text and field.type != "url":
+        cells |= past_badges(cells, field, lexicon)
     if name == main_price_field(layout):
         prices = PriceColumn(field, cells)
         return {record: prices.current(record) for record in records}
@@ -110,18 +100,3 @@ def _column(name: str, layout: Layout, records: list[Element], page: Page) -> di
             if cell and len(cell.element) and not cell.attribute and cell.element is not record:
                 cells[record] = without_badges(cell, lexicon)
     return cells
-
-
-def _past_badges(cells: dict[Element, Cell | None], field: Field, lexicon: Lexicon) -> dict[Element, Cell | None]:
-    """A selector that counts elements is put out by a badge that a few records have before the value."""
-    moved: dict[Element, Cell | None] = {}
-    counts = [len(parent) for cell in cells.values() if cell and (parent := cell.element.getparent()) is not None]
-    for record, cell in cells.items():
-        if cell is None or (parent := cell.element.getparent()) is None or len(parent) == min(counts):
-            continue
-        tag = tag_of(cell.element)
-        following = next(cell.element.itersiblings(tag), None)
-        earlier = (cell.element, *cell.element.itersiblings(tag, preceding=True))
-        if following is not None and any(is_badge(each, lexicon) for each in earlier):
-            moved[record] = Cell(text_of(following, amount=field.type == "price"), following)
-    return cells | moved if len(moved) < len(cells) / 2 else cells

@@ -7,6 +7,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from monitor.extract.ages import timeless
 from monitor.extract.amounts import money_in
 
 _MONTH = (
@@ -16,8 +17,7 @@ _MONTH = (
 _DATE = re.compile(
     r"(?<![\d-])(?:(?:19|20)\d\d ?[-/.年] ?[01]?\d ?[-/.月] ?[0-3]?\d"
     r"|[0-3]?\d([-/.]) ?[0-3]?\d\1 ?(?:19|20)?\d\d)(?![\d-])"
-    rf"|{_MONTH},? ?\d|\d(?:\w\w|\.)?[ -](?:de )?{_MONTH}(?!\w)|\bago\b|\b(?:today|yesterday)\b"
-    rf"|\b(?:vor|il y a|hace) \d|\d.{{1,2}}[前전]",
+    rf"|{_MONTH},? ?\d|\d(?:\w\w|\.)?[ -](?:de )?{_MONTH}(?!\w)|\bago\b",
     re.I,
 )
 _DURATION = re.compile(r"\d ?(?:m|h|mn|mins?|minut\w*|hrs?|hours?|heures?|std|stunden?|or[ae])\b(?! ago)", re.I)
@@ -73,7 +73,7 @@ def look_of(text: str) -> Look:
         digits=digits / size,
         capitals=capitals / size,
         punctuation=(size - digits - capitals - small - spaces) / size,
-        date=short and bool(_DATE.search(text)),
+        date=short and (bool(_DATE.search(text)) or timeless(text) != text),
         price=len(text) <= 40 and digits > 0 and bool(money_in(text)),
         number=short and digits > 0 and bool(_NUMBER.fullmatch(text)),
         duration=len(text) <= 30 and digits > 0 and bool(_DURATION.search(text)),

@@ -1,15 +1,24 @@
 """Typed values. What cannot be read with certainty is refused with a reason, never guessed."""
 
+from collections.abc import Iterable
 from typing import Literal
 from urllib.parse import urljoin, urlsplit
 
-from monitor.extract.amounts import amounts_in
+from monitor.extract.amounts import amounts_in, decimal_mark_in
 from monitor.extract.dates import read_date
 from monitor.extract.notation import Notation, Unreadable
+from monitor.extract.page import Page
 from monitor.extract.price_text import read_price
 
 FieldType = Literal["text", "url", "number", "price", "date"]
 Value = str | int | float | None
+
+
+def notation_of(page: Page, amounts: Iterable[str], locale: str | None) -> Notation:
+    """Those of a column's amounts that can be read in only one way show how to read the others."""
+    marks = {decimal_mark_in(each.digits) for text in amounts for each in amounts_in(text)} - {"", None}
+    language = next(page.root.iter("html"), page.root).get("lang", "")
+    return Notation(locale, language, marks.pop() if len(marks) == 1 else None)
 
 
 def read(kind: FieldType, text: str, base: str, notation: Notation) -> Value:
@@ -26,15 +35,15 @@ def read(kind: FieldType, text: str, base: str, notation: Notation) -> Value:
             return read_date(text, notation)
 
 
-def value_or_none(kind: FieldType, text: str, locale: str | None = None) -> Value:
+def value_or_none(kind: FieldType, text: str, notation: Notation) -> Value:
     try:
-        return read(kind, text, "", Notation(locale))
+        return read(kind, text, "", notation)
     except Unreadable:
         return None
 
 
-def is_readable(kind: FieldType, text: str, locale: str | None) -> bool:
-    return value_or_none(kind, text, locale) is not None
+def is_readable(kind: FieldType, text: str, notation: Notation) -> bool:
+    return value_or_none(kind, text, notation) is not None
 
 
 def read_url(text: str, base: str) -> str:

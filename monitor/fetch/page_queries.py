@@ -6,8 +6,8 @@ from urllib.parse import urldefrag
 from lxml import etree
 
 from monitor.changes.links import link_of
-from monitor.changes.passing_time import timeless
 from monitor.digests import digest
+from monitor.extract.ages import timeless
 from monitor.extract.cells import find, select
 from monitor.extract.dom import is_disabled, text_of
 from monitor.extract.notation import Unreadable

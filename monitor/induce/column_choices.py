@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from monitor.extract.cells import find
+from monitor.extract.notation import ANY_WAY
 from monitor.extract.page import Page
 from monitor.extract.values import is_readable
 from monitor.extract.wrapper import Field, Layout
@@ -40,7 +41,7 @@ def choices_for(page: Page, layout: Layout, signature: Signature, name: str) -> 
         return name in column.kept_for and not present.lost
 
     def rank(column: Column) -> tuple[float, ...]:
-        is_usable = is_readable(present.type, column.first.text, "en")
+        is_usable = is_readable(present.type, column.first.text, ANY_WAY)
         is_plain = column.part == WHOLE and len(column.first.element.xpath("*[normalize-space()]")) < 2
         return is_present(column), is_usable, is_plain, scores.get(column, -1e9), len(column.cell_set)
 

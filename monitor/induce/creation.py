@@ -92,7 +92,7 @@ def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creat
         if column and (name in task.needed or chances[name] > SURE_ENOUGH)
     }
     if task.choice == "discover":
-        if "snippet" in columns and any(columns["snippet"].holds(other) for other in columns.values()):
+        if "snippet" in columns and _takes_in_others(columns["snippet"], columns.values()):
             del columns["snippet"]  # it is the whole record
         columns |= further_fields(reading.candidates, columns)
     written = (
@@ -120,6 +120,13 @@ def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creat
     }
     confidence = logistic(score(task.weights[f"{task.choice} confidence"], features))
     return Creation(Layout(record=record, fields=fields), confidence, features)
+
+
+def _takes_in_others(column: Column, others: Collection[Column]) -> bool:
+    """Whole, or with one end cut off."""
+    prices = (other for other in others if other is not column and other.look.price)
+    has_price = any(all(a in b for a, b in zip(price.texts, column.texts)) for price in prices)
+    return has_price or any(map(column.holds, others))
 
 
 def _keeps_its_kind(name: str, field: Field, group: Group) -> bool:

@@ -12,6 +12,7 @@ from monitor.induce.selectors.path_steps import hooks_of
 
 _FIELD_NAMES = re.compile(f"(?<![a-z])({'|'.join(listed('field_names'))})(?![a-z])")
 _RANKED = {role.name for role in ROLES}
+_UNNAMED = "detail"
 _MOST_BY_CLASS = 3
 _PLAIN_CLASS = 2.5  # the most that a class may cost as a selector, to be one that a person has named
 
@@ -26,6 +27,8 @@ def further_fields(candidates: Sequence[Column], taken: Mapping[str, Column]) ->
         most = len(found) + room
         for column in varied:
             name = name_of(column) if len(found) < most else ""
+            if name == _UNNAMED:
+                name = next(each for each in (name, f"{name}_2", f"{name}_3") if each not in found)
             if name and name not in taken and name not in found and _is_new(column, [*taken.values(), *found.values()]):
                 found[name] = column
     return found
@@ -54,13 +57,16 @@ def _stated_name(column: Column) -> str:
 
 def _class_name(column: Column) -> str:
     """For a few words that every record has, such as a place or a seller, in whatever language the markup is."""
-    is_label_like = column.look.length < 3.5 and column.look.digits < 0.05 and not column.look.date
-    if not (is_label_like and _fill(column) > 0.9 and _is_one_element(column)) or column.profile["hidden"]:
+    words = {re.sub(r"[\W\d]", "", text) for text in column.texts}
+    is_words = len(words) > 2 and column.look.digits < 0.25 and not any(text[:1].isdigit() for text in column.texts)
+    if not (is_words and column.look.length < 3.5 and _fill(column) > 0.9 and _is_one_element(column)):
+        return ""
+    if column.profile["hidden"] or column.look.date > 0.3 or column.look.price:
         return ""
     element = column.first.element
     is_named = any(hook.cost <= _PLAIN_CLASS for hook in hooks_of(element))
-    words = re.findall(r"[^\W\d_]{3,}", element.get("class", "").partition(" ")[0].lower())
-    return words[-1] if is_named and words and words[-1] not in _RANKED else ""
+    name = re.findall(r"[^\W\d_]{3,}", element.get("class", "").partition(" ")[0].lower())[-1:]
+    return name[0] if is_named and name and name[0] not in _RANKED else _UNNAMED
 
 
 def _is_one_element(column: Column) -> bool:

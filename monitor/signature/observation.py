@@ -228,3 +228,13 @@ def is_vacant(root: Element, signature: Signature) -> bool:
     furniture = set(signature.furniture)
     new = [node for container in containers for node, text in shown_texts(container) if digest(text) not in furniture]
     return bool(containers) and len(new) <= 1 and not any(node.xpath("ancestor-or-self::a") for node in new)
+
+
+def message_in_frame(root: Element, signature: Signature) -> str:
+    """The little text that is new, on a page that has lost its list and kept what stood around it."""
+    boilerplate = set(signature.furniture)
+    texts = list(shown_texts(root))
+    new = [(node, text) for node, text in texts if digest(text) not in boilerplate and node.tag != "title"]
+    message = " ".join(text for _, text in new)
+    is_framed = len(texts) - len(new) > max(3, len(new)) and len(message) < 400
+    return message if is_framed and sum(bool(node.xpath("ancestor-or-self::a")) for node, _ in new) < 2 else ""

@@ -64,6 +64,8 @@ class FieldCheck:
             return True
         if new.header and cosine(new.header, rival.profile.header) > 0.9 > cosine(new.header, self.old.header) + 0.4:
             return True
+        if not self.moved and new.header and cosine(new.header, self.old.header) > 0.9:
+            return False  # its column says what it is
         return new.values > 2 and self.gap > (1 if self.moved else 1.5) and distance(rival.profile, new) < self.gap / 3
 
     def _taken_in(self) -> str | None:

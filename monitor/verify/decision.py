@@ -1,7 +1,7 @@
 """`decide`: from a run's pages and the site's memory to a verdict on each search."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from monitor.changes.identity import Identity
 from monitor.errors import PageError
@@ -29,8 +29,10 @@ def decide(searches: Sequence[Search], memory: Memory) -> Decision:
         other = _in_turn(reordered, memory, {})
         if other.refetches or _troubles(other.verdicts) < _troubles(decision.verdicts):
             searches, decision = reordered, other
+    memory = replace(memory, is_answering=any(verdict.records for verdict in decision.verdicts))
     rivals = {} if memory.trusts else _rivals(searches, decision.verdicts, memory)
-    return _in_turn(searches, memory, rivals) if rivals else decision
+    is_clearer = memory.is_answering and any(verdict.doubt == "unclear page" for verdict in decision.verdicts)
+    return _in_turn(searches, memory, rivals) if rivals or is_clearer else decision
 
 
 def _in_turn(searches: Sequence[Search], memory: Memory, rivals: Mapping[str, Explanation]) -> Decision:
@@ -71,4 +73,4 @@ def _rivals(searches: Sequence[Search], verdicts: Sequence[Verdict], memory: Mem
         and verdict.best.kind != "repair"
     }
     identity = Identity(memory.wrapper.fields, memory.key)
-    return doubts_together(compared, identity, any(verdict.records for verdict in verdicts))
+    return doubts_together(compared, identity, memory.is_answering)

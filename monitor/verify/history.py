@@ -50,7 +50,12 @@ def has_settled(name: str, history: History) -> bool:
 
 
 def doubts(
-    best: Explanation, records: Sequence[Record], fetched: Fetched, history: History, identity: Identity
+    best: Explanation,
+    records: Sequence[Record],
+    fetched: Fetched,
+    history: History,
+    identity: Identity,
+    is_site_answering: bool,
 ) -> Iterator[Explanation]:
     """Rivals to the best explanation of a search's pages."""
     page = fetched.pages[0]
@@ -64,6 +69,10 @@ def doubts(
     if is_vacant and len(history.known) > LAST_FEW and page.root.xpath("//script and not(//table[.//th][not(.//td)])"):
         message = "The list is empty without a word of it, and a script may have failed to fill it."
         yield Explanation("unknown", [Signal("unfilled list", message)])
+    if any(signal.name == "unclear message" for signal in best.signals) and history.known and not is_site_answering:
+        yield Explanation(
+            "unknown", [Signal("unclear page", f"{best.problems[0]} That may mean no results, or an outage.")]
+        )
     if is_keyword_gone(records, page.keyword, history.known, None) and is_replaced(records, history, identity):
         message = "Every record is another, and none holds the keyword, as nearly all did."
         yield Explanation("unknown", [Signal("keyword gone", message)])

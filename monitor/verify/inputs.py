@@ -94,6 +94,7 @@ class Memory:
     rolled_back: Sequence[Wrapper] = ()  # such repairs are only proposed
     rejected: Sequence[Wrapper] = ()  # and these not even that
     refused: Sequence[tuple[str, Field]] = ()  # the columns that a person has turned down for a field
+    is_answering: bool = False  # another of the run's searches has records
     objection: str = ""  # to any repair
     can_refetch: bool = True
     weights: Weights | None = None  # of the repair engine, if not the shipped ones

@@ -5,8 +5,9 @@ from urllib.parse import urljoin
 
 from monitor.changes.identity import Identity
 from monitor.changes.links import link_of
+from monitor.digests import digest
 from monitor.extract.cells import Cell
-from monitor.extract.dom import text_of
+from monitor.extract.dom import shown_texts, text_of
 from monitor.extract.main_price import main_price_field, price_near
 from monitor.extract.notices import no_results_notices, says_not_found, says_outage, wall
 from monitor.extract.page import Element, Page
@@ -14,7 +15,8 @@ from monitor.extract.records import Extraction
 from monitor.extract.shapes import plain, words_of
 from monitor.extract.suggestions import is_about_another_item, is_in_margin
 from monitor.extract.wrapper import Layout, Selector
-from monitor.signature.observation import is_vacant
+from monitor.signature.layout import Signature
+from monitor.signature.observation import is_vacant, message_in_frame
 from monitor.verify.explanation import Explanation
 from monitor.verify.inputs import Fetched, History, Memory
 from monitor.verify.reading import Reading
@@ -38,6 +40,26 @@ def without_records(reading: Reading, memory: Memory) -> Iterator[Explanation]:
         yield Explanation("empty", [signal])
     elif reading.signature and page.status < 400 and is_vacant(page.root, reading.signature):
         yield Explanation("empty", [Signal("vacant list", "The list is in its place, and empty.")])
+    elif reading.signature and page.status < 400 and (signal := _message(page, reading.signature)):
+        yield Explanation("empty", [signal])
+
+
+def _message(page: Page, signature: Signature) -> Signal | None:
+    """In words that are not known: it repeats the keyword, or stands under the list's usual heading."""
+    message = message_in_frame(page.root, signature)
+    if not message:
+        return None
+    says = f"In place of the list, the page says “{message[:120].rstrip('.')}”."
+    if page.keyword and plain(page.keyword) in plain(message):
+        return Signal("message on the keyword", says)
+    headings = [
+        text for heading in page.root.iter("h1") for _, text in shown_texts(heading) if not is_in_margin(heading)
+    ]
+    return (
+        Signal("unclear message", says)
+        if headings and all(digest(each) in signature.furniture for each in headings)
+        else None
+    )
 
 
 def notice(page: Page, memory: Memory, above: Element | None = None) -> Signal | None:

@@ -157,7 +157,10 @@ class Check:
             return Verdict(keyword, doubted, remarks=[*doubted.problems, *proposal.remarks], attempt=proposal)
         if memory.trusts or history.count is None:
             return None
-        rivals = [*doubts(best, results.records, self._fetched, history, identity), *filter(None, [self._rival])]
+        rivals = [
+            *doubts(best, results.records, self._fetched, history, identity, memory.is_answering),
+            *filter(None, [self._rival]),
+        ]
         winner = max(rivals, key=lambda each: not has_settled(each.signals[0].name, history), default=None)
         if winner is None or has_settled(doubt := winner.signals[0].name, history):
             return None

@@ -86,7 +86,15 @@ def test_ages_and_countdowns(form):
 
 
 @pytest.mark.parametrize(
-    ("before", "after"), [("3d", "4d"), ("23 hours ago", "yesterday"), ("noch 9 Std", "noch 2 Std")]
+    ("before", "after"),
+    [
+        ("3d", "4d"),
+        ("23 hours ago", "yesterday"),
+        ("il y a 6 jours", "la semaine dernière"),
+        ("5 mins ago", "40 mins ago"),
+        ("A red bike, hardly used, with a rack · hoy", "A red bike, hardly used, with a rack · ayer"),
+        ("noch 9 Std", "noch 2 Std"),
+    ],
 )
 def test_one_age_moves_while_the_others_stand(before, after):
     rows = tools(age=lambda n: before)

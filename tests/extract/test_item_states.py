@@ -27,6 +27,7 @@ def records(odd_row, wrapper=WRAPPER, keyword="java", head="", row=ROW):
         ('<span class="price">$20.00</span> <span class="price">$14.00</span>', 14),
         ('<span class="price">$20.00</span> <span class="sale-price">$14.00</span>', 14),
         ('<span class="price" style="text-decoration:line-through">$20.00</span> <em>$14.00</em>', 14),
+        ('<i class="x1">$20.00</i><i class="x2">$14.00</i>', 14),
         ('<span class="bargain">$14.00</span>', 14),
         ('<span class="price">Was $20.00, now $14.00</span>', 14),
         ('<span class="price">Statt 20,00 € nur 14,00 €</span>', 14),
@@ -82,13 +83,16 @@ def test_a_highlighted_word_stays_in_the_title():
     assert first.values["title"] == "New York by Night"
 
 
-def test_a_badge_does_not_put_out_a_selector_that_counts():
-    wrapper = WRAPPER.replace('{ css = ".author" }', '"./span[1]"')
+@pytest.mark.parametrize("selector", ["./span[1]", ".//span"])
+def test_a_badge_does_not_put_out_a_selector_without_a_class(selector):
+    wrapper = WRAPPER.replace('{ css = ".author" }', f'"{selector}"')
     (first, *_) = records(ROW.replace("</h2>", "</h2><span>New</span>"), wrapper)
     assert first.values["author"] == STOCK[0]["author"]
 
 
-@pytest.mark.parametrize("label", ["Sponsored", "Anzeige", "Reklama", "Sponsrad", "Sponsorlu", "広告"])
+@pytest.mark.parametrize(
+    "label", ["Sponsored", "Anzeige", "Reklama", "Sponsrad", "Sponsorlu İlan", "Offre sponsorisée", "広告"]
+)
 def test_an_ads_label(label):
     assert [each.is_ad for each in records(ROW.replace("<h2>", f"<small>{label}</small><h2>"))] == [True] + [False] * 5
 

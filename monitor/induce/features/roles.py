@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from monitor.extract.notation import Unreadable
 from monitor.extract.shapes import KINDS, words_of
-from monitor.extract.values import FieldType, is_readable, read_url
+from monitor.extract.values import FieldType, is_readable, notation_of, read_url
 from monitor.induce.candidates.column import Column
 from monitor.induce.features.evidence import any_in, base_features, linked, overlaps, synonyms_of
 from monitor.induce.labels.noisy import Labels, likelihood
@@ -136,4 +136,5 @@ def type_of(name: str, column: Column, locale: str | None) -> FieldType:
     texts = [cell.text for cell in column.cells if cell]
     is_price = column.look.price > 0.7 or (column.look.number > 0.7 and "price" in name)
     kind: FieldType = "price" if is_price else "date" if column.look.date > 0.7 else "text"
-    return kind if sum(is_readable(kind, text, locale) for text in texts) > 0.8 * len(texts) else "text"
+    notation = notation_of(column.index.page, texts, locale)
+    return kind if sum(is_readable(kind, text, notation) for text in texts) > 0.8 * len(texts) else "text"

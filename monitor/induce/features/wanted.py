@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from monitor.extract.cells import find
+from monitor.extract.notation import ANY_WAY
 from monitor.extract.shapes import plain, words_of
 from monitor.extract.values import is_readable
 from monitor.extract.wrapper import Field
@@ -154,7 +155,7 @@ class Wanted:
             return True
         if self._stands_elsewhere(column) or self._is_constant(column) or self._was_refused(column):
             return True
-        readable = (is_readable(kind, cell.text, "en") for cell in column.cell_set)
+        readable = (is_readable(kind, cell.text, ANY_WAY) for cell in column.cell_set)
         if kind in ("price", "number") and sum(readable) < new.values / 2:
             return True
         return self.is_price and (

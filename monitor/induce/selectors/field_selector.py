@@ -19,6 +19,7 @@ from monitor.induce.selectors.path_steps import Path, cost_of, spelled, xpath_st
 from monitor.induce.selectors.paths import paths_to
 
 _HAS_TEXT = xpath_step("[normalize-space()]", 1.0)
+_BARE_TAG = re.compile("/+(?:span|div|small|b|strong|em|i)")
 _TRIES = 12
 
 
@@ -70,6 +71,8 @@ def _field_candidates(column: Column, name: str, kind: FieldType) -> Iterator[tu
         cost = cost_of(path) - 0.8 * apt - 1.3 * any(re.match(r"/+h\d", step.xpath) for step in path)
         # A made-up class fails loudly. A position slides to the next value in a record that lacks one.
         cost += 3 * bool(path and re.fullmatch(r"/(?!td)\w+\[\d+\]", path[-1].xpath))
+        # Any badge that a record gains would match a bare tag too.
+        cost += 3 * bool(path and _BARE_TAG.fullmatch(path[-1].xpath) and not any("@" in step.xpath for step in path))
         yield cost, _field(path, part, kind)
         if part.without == ALL_BUT_HIGHLIGHTS:
             yield cost - 0.1, _field(path, part._replace(without="*"), kind)
