@@ -78,24 +78,25 @@ def multipliers(locales):
 
 
 def time_phrases(languages):
-    """Such as "# days ago", and such as "days"."""
-    ages, units = set(), set()
+    """Such as "# days ago", such as "days", and of those the months and years."""
+    ages, units, long_units = set(), set(), set()
     for locale in languages:
         for unit, seconds in SECONDS.items():
             for width, count in ((width, count) for width in WIDTHS for count in COUNTS):
                 past = timedelta(seconds=-count * seconds)
                 ages.add(format_timedelta(past, unit, threshold=99, add_direction=True, format=width, locale=locale))
-                units.add(format_unit(count, f"duration-{unit}", width, locale=locale))
+                name = cleaned(re.sub(r"\d+", "", format_unit(count, f"duration-{unit}", width, locale=locale))).lower()
+                units.add(name)
+                long_units.update([name] if unit in ("month", "year") and len(name) > 2 else [])
     ages = {" ".join(re.findall(r"#|[^\s#.]+", re.sub(r"\d+", "#", cleaned(each).lower()))) for each in ages}
-    units = {cleaned(re.sub(r"\d+", "", each)).lower() for each in units}
     ages = {each for each in ages if each.count("#") == 1 and "-" not in each and each.strip("# ") not in units}
-    return sorted(ages), sorted(each for each in units if each and " " not in each)
+    return sorted(ages), sorted(each for each in units if each and " " not in each), sorted(long_units)
 
 
 def main():
     locales = list(home_locales())
     languages = [Locale.parse(name) for name in sorted({locale.language for locale in locales})]
-    ages, units = time_phrases(languages)
+    ages, units, long_units = time_phrases(languages)
     tables = {
         "source": f"Derived from Unicode CLDR {get_cldr_version()}, © Unicode, Inc., under the Unicode License v3",
         **currencies(locales),
@@ -103,6 +104,7 @@ def main():
         "multipliers": multipliers(locales),
         "ages": ages,
         "time_units": units,
+        "months_and_years": long_units,
     }
     dumped = {name: json.dumps(table, ensure_ascii=False, sort_keys=True) for name, table in tables.items()}
     lines = (f'"{name}": {table}' for name, table in dumped.items())

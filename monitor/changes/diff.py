@@ -68,7 +68,8 @@ class Rules:
     complete: bool = True  # every page was read, so what is missing is missing
     cut_off: bool = False  # there are more pages than were read
     reselected: Collection[str] = ()  # fields that are read with another selector than last time
-    by_hand: bool = False  # a person has changed those selectors, or the program reads them differently
+    edited: Collection[str] = ()  # those of them whose own selector a person has changed
+    page_text: str = ""  # all of it, in plain form, if an earlier release stored the records
 
 
 @dataclass
@@ -103,13 +104,17 @@ class _Comparison:
             noise = identity.noise.with_link_parts(identity.link_field or "", matching.passing)
             self.diff.noise = noise.learned_from(pairs, identity.fields)
         self._respellings = {
-            name: Respelling(name, identity.fields[name], pairs, rules.by_hand) for name in rules.reselected
+            name: Respelling(name, identity.fields[name], pairs, name in rules.edited, rules.page_text)
+            for name in rules.reselected
         }
         # When new selectors leave most records unrecognised, another spelling is likelier than a new list,
-        # unless the links are built as they were.
+        # unless some titles or the links' build are as they were.
         is_other_list = is_renamed and len(pairs) < min(len(records), sum(each.in_view for each in known)) / 2
-        if is_other_list and not rules.by_hand:
-            is_other_list = self._shapes([each.record for each in known]).isdisjoint(self._shapes(records))
+        if is_other_list and not rules.edited:
+            is_title_kept = sum(identity.title(a) == identity.title(b) for a, b in pairs) > 2
+            is_other_list = not is_title_kept and self._shapes([each.record for each in known]).isdisjoint(
+                self._shapes(records)
+            )
         for place, record in enumerate(records):
             if place in matching.pairs:
                 self._continue(known[matching.pairs[place]], record)

@@ -10,7 +10,7 @@ from monitor.changes.links import Link, distinct_without, is_parameter, link_of,
 from monitor.changes.noise import Noise
 from monitor.extract.ages import timeless
 from monitor.extract.records import Record
-from monitor.extract.shapes import look_of
+from monitor.extract.shapes import look_of, plain
 from monitor.extract.wrapper import Field, link_field, title_field
 
 _REFERENCE = re.compile(r"(?=(?:\D*\d){3})(?:\S{4,40}|\D{1,20} \S{0,30}\d)")
@@ -38,6 +38,10 @@ class Identity:
         if self.key:
             return " | ".join(self.comparable(record, name) for name in self.key)
         return self.title(record) or self.comparable(record, self.link_field or "")
+
+    def address(self, record: Record) -> str:
+        """By which an item is found again under another name."""
+        return "" if self.single or self.key else self.comparable(record, self.link_field or "")
 
     def title(self, record: Record) -> str:
         return self.comparable(record, self.title_field)
@@ -77,15 +81,17 @@ class Identity:
 
     def once_each(self, records: Sequence[Record]) -> list[Record]:
         """A page may show an item twice, as when it is pinned. The fuller copy stays, in the first one's place."""
-        name = self.link_field or self.reference_field(records)
-        marks = [record.values.get(name or "") for record in records]
-        if name == self.link_field and any(marks):
-            passing = {*tracking_parts([link for record in records if (link := self.link(record))])}
-            marks = [mark and str(sorted(link_of(str(mark)).without(passing).parts)) for mark in marks]
+        links = [link for record in records if (link := self.link(record))]
+        name = self.link_field if links else self.reference_field(records)
+        passing = tracking_parts(links)
         kept: list[Record] = []
         places: defaultdict[Hashable, list[int]] = defaultdict(list)
-        for mark, record in zip(marks, records):
-            earlier = next((at for at in places[mark][:20] if mark and self._agree(kept[at], record)), None)
+        for record in records:
+            link = self.link(record)
+            mark = (
+                (link.place, link.without(passing).number, self.title(record)) if link else record.raw.get(name or "")
+            )
+            earlier = next((at for at in places[mark][:20] if mark and self._agree(kept[at], record, passing)), None)
             if earlier is None:
                 places[mark].append(len(kept))
                 kept.append(record)
@@ -93,17 +99,26 @@ class Identity:
                 kept[earlier] = record
         return kept
 
-    def _agree(self, a: Record, b: Record) -> bool:
-        texts = (name for name, each in self.fields.items() if each.type != "url")
-        return all(a.raw.get(name) == b.raw.get(name) for name in texts if a.raw.get(name) and b.raw.get(name))
+    def _agree(self, a: Record, b: Record, passing: set[str]) -> bool:
+        """A copy may lack a value or cut a text short, and its link may have a parameter more."""
+        first, second = self.link(a), self.link(b)
+        if first and second and not first.without(passing).is_variant_of(second.without(passing)):
+            return False
+        for name, each in self.fields.items():
+            short, long = sorted((a.raw.get(name) or "", b.raw.get(name) or ""), key=len)
+            is_cut = short.endswith(("…", "...")) and long.startswith(short.rstrip(".… "))
+            if short and short != long and each.type != "url" and not is_cut:
+                return False
+        return True
 
 
 class Sameness:
     """Whether a record from another search or time is the item that one of today's records, of the same name, is."""
 
-    def __init__(self, identity: Identity, todays: Sequence[Record]) -> None:
+    def __init__(self, identity: Identity, todays: Sequence[Record], keyword: str = "") -> None:
         self._identity = identity
         self._todays = todays
+        self._keyword = plain(keyword)
         self._is_spare = cache(lambda names: len(self._links) > 1 and distinct_without(self._links, names))
 
     def holds(self, old: Record, new: Record) -> bool:
@@ -117,7 +132,7 @@ class Sameness:
         differing = first.differing(second) - self._passing
         if not differing or first.is_variant_of(second):
             return True
-        # Links may carry the keyword that found them.
+        # Links may carry something of the search that found them.
         return (
             all(map(is_parameter, differing)) and identity.says(old) == identity.says(new) and self._is_spare(differing)
         )
@@ -129,7 +144,8 @@ class Sameness:
     @cached_property
     def _passing(self) -> set[str]:
         learned = self._identity.noise.link_parts.get(self._identity.link_field or "", ())
-        return {*learned, *tracking_parts(self._links)}
+        echoes = (name for link in self._links[:1] for name, value in link.parts if plain(value) == self._keyword != "")
+        return {*learned, *tracking_parts(self._links), *filter(is_parameter, echoes)}
 
     @cached_property
     def _reference_field(self) -> str | None:
@@ -143,4 +159,4 @@ def _is_reference(text: str) -> bool:
 
 
 def _fullness(record: Record) -> tuple[bool, int]:
-    return not record.is_ad, sum(text is not None for text in record.raw.values())
+    return not record.is_ad, sum(len(text) for text in record.raw.values() if text and not look_of(text).address)

@@ -25,6 +25,10 @@ class Link(NamedTuple):
         return "/".join([dict(self.parts).get(HOST, ""), *(value for _, _, value in steps)])
 
     @property
+    def last_step(self) -> str:
+        return self.place.rpartition("/")[2]
+
+    @property
     def shape(self) -> tuple[str, ...]:
         """What the links to a site's items have in common: their host, how many steps they take, and the first."""
         host, *steps = self.place.split("/")
@@ -35,7 +39,9 @@ class Link(NamedTuple):
         """The run of letters and digits with the most digits, likely the item's own, and the name of its part."""
         runs = [(name, run) for name, value in self.parts if name != HOST for run in re.findall(r"[^\W_]+", value)]
         digits, name, run = max(((sum(map(str.isdigit, run)), name, run) for name, run in runs), default=(0, "", ""))
-        return ("/" if _is_step(name) else name, run) if digits >= 4 and not _YEAR.fullmatch(run) else None
+        # A short number among words may be a model's.
+        is_id = digits > 4 or (digits == 4 and dict(self.parts)[name].startswith(run) and not _YEAR.fullmatch(run))
+        return ("/" if _is_step(name) else name, run) if is_id else None
 
     def without(self, names: Collection[str]) -> "Link":
         return Link(frozenset(part for part in self.parts if part[0] not in names)) if names else self

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 
-from monitor.changes.identity import Identity, Sameness
+from monitor.changes.identity import Identity
 from monitor.changes.links import Link, distinct_without, is_parameter, moving_parts, tracking_parts
 from monitor.extract.records import Record
-from monitor.extract.shapes import plain
+from monitor.extract.shapes import plain, words_of
 
 _FEWEST_TWINS = 3
 
@@ -33,7 +33,7 @@ class Matching:
             has_links = self._by_links() and not (respelled and len(self.pairs) < min(len(old), len(new)) / 2)
             self._by_content(lambda record: not (has_links and identity.link(record)))
             if respelled and not has_links:
-                self._by(lambda record: (link := identity.link(record)) and link.place.rpartition("/")[2], unique=True)
+                self._by(lambda record: (link := identity.link(record)) and link.last_step, unique=True)
                 self._by_containment()
 
     def _by_links(self) -> bool:
@@ -55,25 +55,41 @@ class Matching:
             link = identity.link(record)
             return link and link.without(passing)
 
+        def are_variants(a: Record, b: Record) -> bool:
+            first, second = address(a), address(b)
+            return first is not None and second is not None and first.is_variant_of(second)
+
         self._by(lambda record: address(record) and (address(record), identity.says(record)))
         self._by(lambda record: address(record) and (address(record), identity.title(record)))
-        self._by(address, unique=True)
+        # One or two links cannot show that what has been left out of them says nothing.
+        self._by(address, unique=True, where=lambda a, b: len(new) > 2 or self._are_alike(a, b))
         numbers = [link.without(passing).number for link in set(new)]
         if len(set(numbers) - {None}) > 0.8 * len(numbers):  # so an edited title only changes the words of a link
             self._by(lambda record: (link := address(record)) and link.number, unique=True)
-        self._by(
-            lambda record: address(record) and identity.title(record), where=Sameness(identity, self._all[1]).holds
-        )
+        self._by(lambda record: address(record) and identity.title(record), where=are_variants)
+        moved = [(a, b) for a, b in self._twins(identity.title) if a.place != b.place and a.last_step == b.last_step]
+        if self._are_most(moved) and len(moved) >= _FEWEST_TWINS:  # the site has moved its items
+            self._by(lambda record: (link := address(record)) and (link.last_step, identity.title(record)), unique=True)
         return True
+
+    def _are_alike(self, a: Record, b: Record) -> bool:
+        first, second = (words_of(self._identity.title(each)) for each in (a, b))
+        return self._identity.link(a) == self._identity.link(b) or len(first & second) > len(first | second) / 2
+
+    def _are_most(self, twins: Sequence[object]) -> bool:
+        return len(twins) > min(map(len, self._all)) / 2
 
     def _moving_parts(self, links: Sequence[Link]) -> set[str]:
         """Parameters move if they differ under most titles that stay. A path needs most records, word for word."""
         identity = self._identity
-        moving = set(filter(is_parameter, moving_parts(self._twins(identity.title))))
+        twins = self._twins(identity.title)
+        moving = set(filter(is_parameter, moving_parts(twins))) if self._are_most(twins) else set()
         if not distinct_without(links, moving):
             moving = {name for name in moving if distinct_without(links, {name})}
+        if len(links) == 1 and links[0].without(moving).number is None:  # nothing else would say which item it is
+            moving = set()
         twins = self._twins(identity.says)
-        if len(twins) >= _FEWEST_TWINS and len(twins) > min(map(len, self._all)) / 2:
+        if len(twins) > 1 and self._are_most(twins):
             moving |= moving_parts(twins)
         return moving
 

@@ -12,9 +12,9 @@ from monitor.extract.shapes import look_of
 from monitor.extract.wrapper import Field, link_field, title_field
 
 _NEARLY_ALL = 0.7
-_FEWEST = 3  # records that do not move together by chance
-_DIGITS = re.compile(r"\d+")
-_DECIMALS = re.compile(r"\d[.,]\d\d?(?!\d)")
+_FEWEST = 2  # records that do not move together by chance
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*(?:[kKM]\b)?")
+_DECIMALS = re.compile(r"\d[.,]\d\d?(?![\dkKM])")
 Pairs = Sequence[tuple[Record, Record]]
 
 

@@ -13,7 +13,7 @@ _SPAN = re.compile(r"(?<![\d.,])(\d{1,3})\+? ?([^\s\d.,;:()]+)\.?")
 
 
 def has_only_aged(before: str, now: str) -> bool:
-    """For two texts of one field that differ. A span of time that moves by one, or runs down, is a clock's."""
+    """For two texts of one field that differ. A short span of time that moves by one, or runs down, is a clock's."""
     before, now = _around_difference(before, now)
     old, new = timeless(before), timeless(now)
     if old == new:
@@ -26,10 +26,13 @@ def has_only_aged(before: str, now: str) -> bool:
     (old_rest, old_spans), (new_rest, new_spans) = _spans_in(old), _spans_in(new)
     if not (old_spans or new_spans) or old_rest != new_rest:
         return False
-    if AGE in old + new or len(old_spans) > 1 or len(new_spans) > 1 or LEXICON.says("countdown", now):
+    if AGE in old + new or LEXICON.says("countdown", now):
         return True
+    if new_rest.count(AGE) > 1 or any(unit in cldr.table("months_and_years") for _, unit in old_spans + new_spans):
+        return False  # a size, or a term
     (old_number, old_unit), (new_number, new_unit) = old_spans[0], new_spans[0]
-    return abs(old_number - new_number) == 1 or (old_unit[0] != new_unit[0] and 1 in (old_number, new_number))
+    is_next_unit = old_unit[0] != new_unit[0] and 1 in (old_number, new_number)
+    return max(len(old_spans), len(new_spans)) > 1 or abs(old_number - new_number) == 1 or is_next_unit
 
 
 def _around_difference(a: str, b: str) -> tuple[str, str]:

@@ -6,19 +6,27 @@ from collections.abc import Sequence
 
 from monitor.extract.amounts import amounts_in
 from monitor.extract.records import Record
-from monitor.extract.shapes import look_of, words_of
+from monitor.extract.shapes import look_of, plain, words_of
 from monitor.extract.wrapper import Field
 
 _FEWEST = 3  # records that show how a whole column has changed
 
 
 class Respelling:
-    """Of one field. The pairs are the records that were there before and after."""
+    """Of one field. The pairs are the records that were there before and after.
 
-    def __init__(self, name: str, field: Field, pairs: Sequence[tuple[Record, Record]], by_hand: bool) -> None:
+    A person's edit may have it read another thing. With the page's whole text, what is now only left out is known.
+    """
+
+    def __init__(
+        self, name: str, field: Field, pairs: Sequence[tuple[Record, Record]], is_edited: bool, page_text: str = ""
+    ) -> None:
         self._name = name
         self._type = field.type
-        self._by_hand = by_hand  # then it may be another thing that is read, and not only another markup
+        self._is_edited = is_edited
+        self._page_text = page_text
+        flips = sum((a.values.get(name) is None) != (b.values[name] is None) for a, b in pairs)
+        self._do_many_flip = flips > len(pairs) / 3
         both = [(a, b) for a, b in pairs if a.values.get(name) is not None and b.values[name] is not None]
         texts = [(str(a.raw[name]), str(b.raw[name])) for a, b in both if a.values[name] != b.values[name]]
         self._is_few = len(both) < _FEWEST
@@ -30,10 +38,14 @@ class Respelling:
 
     def explains(self, before: Record, now: Record) -> bool:
         name = self._name
-        if before.values.get(name) is None or now.values[name] is None or self._type == "url":
+        old, new = before.raw.get(name) or "", now.raw[name] or ""
+        if self._type == "url" or (old and plain(old) in self._page_text and _is_left_of(old, new)):
             return True
-        old, new = str(before.raw[name]), str(now.raw[name])
-        if self._by_hand and (self._is_recut or _is_left_of(old, new)):
+        if before.values.get(name) is None or now.values[name] is None:
+            # A selector may well miss a few values. One that reads "sold out", or finds a price again, does not.
+            is_read = bool(new) and (bool(old) or self._type == "price")
+            return self._do_many_flip or self._is_edited or not is_read
+        if self._is_edited and self._is_recut:
             return True
         if self._type != "text":
             return False

@@ -1,6 +1,6 @@
 """An item belongs to its site: which one each of a check's records is, and what other searches have told of it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from monitor.changes.diff import Change, Diff, Known
 from monitor.changes.identity import Identity, Sameness
@@ -22,13 +22,25 @@ class Kinship:
         self._store = store
         self._check = check
         self._identity = identity
-        self._sameness = Sameness(identity, records)
+        self._sameness = Sameness(identity, records, check.keyword)
         self._taken = {each.item for each in known} - {each.item for each in diff.ended}
         self._replaced = {id(record): was.id for was, record in diff.stored if was}
         self._items: dict[int, int | None] = {id(was.record): was.item for was in diff.ended}
         self._items |= {id(record): was.item if was else self._earlier_item(record) for was, record in diff.stored}
         # By the id() of each record to store: its item, and the same state of it that another search has.
         self.of_stored = {id(record): (self._items[id(record)], self._same_state(record)) for _, record in diff.stored}
+
+    def changes_on_the_way(self, changes: Sequence[Change], watched: Collection[str]) -> list[Change]:
+        """An item that is new only to this search may have come with another price than the others last saw."""
+        typed = [name for name, field in self._identity.fields.items() if field.type in ("price", "number", "date")]
+        found = []
+        for change in changes:
+            others = self._elsewhere(change.record) if change.kind == "new" else []
+            before = max(others, key=lambda each: each.id).record if others else change.record
+            values = ((name, before.values.get(name), change.record.values[name]) for name in typed if name in watched)
+            if fields := tuple(name for name, old, new in values if old != new and None not in (old, new)):
+                found.append(Change("changed", change.record, before, fields))
+        return found
 
     def is_told_elsewhere(self, change: Change) -> bool:
         """Another search has told of it already, or still has what this one has lost."""
@@ -43,7 +55,8 @@ class Kinship:
     def _earlier_item(self, record: Record) -> int | None:
         """Each search of one item's page is about another item."""
         identity, check = self._identity, self._check
-        for state in self._store.namesakes(check.site, identity.of(record), check.keyword if identity.single else None):
+        keyword = check.keyword if identity.single else None
+        for state in self._store.namesakes(check.site, identity.of(record), keyword, identity.address(record)):
             if state.item_id not in self._taken and self._sameness.holds(state.record, record):
                 self._taken.add(state.item_id)
                 return state.item_id

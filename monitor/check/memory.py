@@ -62,6 +62,7 @@ def history_of(
         noise=noise_of(state),
         doubt=state.doubt,
         doubt_checks=state.doubt_checks,
+        is_reread=bool(state.reread),
         is_troubled=is_troubled,
     )
 

@@ -14,7 +14,7 @@ from monitor.check.memory import dump_noise, noise_of, scope_of
 from monitor.clock import now, stamp
 from monitor.config.site import Site
 from monitor.extract.page import Page
-from monitor.extract.wrapper import Layout
+from monitor.extract.wrapper import Layout, Selector
 from monitor.report.change_entries import ChangeEntry
 from monitor.report.reports import Reports
 from monitor.store.rows import Check, SearchState
@@ -62,6 +62,7 @@ def publish(
     kinship = Kinship(
         workspace.records, check, replace(rules.identity, noise=diff.noise), entry.known, verdict.records, diff
     )
+    diff.changes += kinship.changes_on_the_way(diff.changes, rules.watched)
     repeated = list(filter(kinship.is_told_elsewhere, diff.changes + within_limits))
     workspace.records.store(check, diff, rules.identity, kinship.of_stored, repeated)
     news = within_limits + [change for change in diff.changes if worth_telling(change, site.alert_when)]
@@ -109,9 +110,11 @@ def _rules(
 ) -> Rules:
     verdict = entry.verdict
     fields = (verdict.layout or version.wrapper).fields
-    reselected = list(fields) if was.reread else []
-    if layout and verdict.layout and was.layout not in (None, layout) and not was.reread:
-        reselected = _reselected(Layout.model_validate_json(was.layout or ""), verdict.layout)
+    before = Layout.model_validate_json(was.layout) if layout and was.layout and was.layout != layout else None
+    altered = [name for name in fields if before and not _is_same(before.fields.get(name), fields[name])]
+    is_other_record = (
+        before is not None and verdict.layout is not None and not _is_same(before.record, verdict.layout.record)
+    )
     is_edited = was.version_id != version.id and version.cause != "repaired"
     return Rules(
         Identity(fields, site.key, verdict.best.is_single, noise_of(was)),
@@ -120,26 +123,22 @@ def _rules(
         baseline=is_baseline,
         complete=verdict.is_complete,
         cut_off=verdict.results.cut_off,
-        reselected=reselected,
-        by_hand=was.reread or is_edited or not set(reselected).isdisjoint(entry.item_fields),
+        reselected=list(fields) if was.reread or is_other_record else altered,
+        edited=[name for name in altered if is_edited or name in entry.item_fields],
+        page_text=verdict.page_text,
     )
 
 
-def _reselected(before: Layout, now: Layout) -> list[str]:
-    if before.record.plain() != now.record.plain():
-        return list(now.fields)
-    return [
-        name
-        for name, field in now.fields.items()
-        if name not in before.fields or before.fields[name].plain() != field.plain()
-    ]
+def _is_same(before: Selector | None, now: Selector) -> bool:
+    return before is not None and before.plain() == now.plain()
 
 
 def _known(workspace: Workspace, name: str, entry: Entry, identity: Identity) -> list[Known]:
     keyword = entry.verdict.keyword
     if not workspace.records.has_out_of_view(name, keyword):
         return list(entry.known)
-    return [*entry.known, *workspace.records.out_of_view(name, keyword, set(map(identity.of, entry.verdict.records)))]
+    names, addresses = (set(map(key, entry.verdict.records)) for key in (identity.of, identity.address))
+    return [*entry.known, *workspace.records.out_of_view(name, keyword, names, addresses)]
 
 
 def _tell(workspace: Workspace, check: Check, identity: Identity, diff: Diff, news: list[Change]) -> Path | None:

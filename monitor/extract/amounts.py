@@ -51,6 +51,8 @@ class Amount:
         if not _WHOLE_PART.fullmatch(whole):
             raise Unreadable("the digits are grouped oddly")
         number = Decimal(f"{re.sub('[.,]', '', whole) or 0}.{fraction or 0}").scaleb(self._power(notation))
+        if self.currency == "¢" and not self.is_currency_first:
+            number /= 100
         number = -number if self.is_negative else number
         return int(number) if number == int(number) else float(number)
 

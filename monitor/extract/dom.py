@@ -110,12 +110,16 @@ class _Text:
             tag = child.tag
             if tag == "br" or child in self._without:
                 parts.append(_BREAK)
-            elif isinstance(tag, str) and tag not in UNSHOWN and not is_hidden(child):
+            elif isinstance(tag, str) and tag not in UNSHOWN and not self._is_hidden(child):
                 parts.append(_BREAK if tag in _BLOCKS else self._before_digits(child))
                 self._gather(child)
                 if tag in _BLOCKS:
                     parts.append(_BREAK)
             parts.append(child.tail or "")
+
+    def _is_hidden(self, element: Element) -> bool:
+        """An amount cannot afford a stray digit, so there a class that usually hides is enough."""
+        return is_hidden(element) or (self._is_amount and is_marked("hidden", element.get("class", "")))
 
     def _before_digits(self, element: Element) -> str:
         """Digits that only meet in the markup are two numbers, or an amount and its raised cents."""

@@ -17,19 +17,23 @@ _STAND_IN = "xxx"
 @dataclass(frozen=True)
 class Lexicon:
     keywords: str = ""  # one a line
+    language: str = ""  # the page's
 
     def says(self, meaning: str, text: str) -> str:
         """The words in the text that have this meaning, if any do."""
         text = _lower(text)
         for keyword in _lower(self.keywords).splitlines():
             if keyword and keyword in text:
-                text = re.sub(rf"(?<![a-z]){re.escape(keyword)}(?![a-z])", _STAND_IN, text)
+                text = re.sub(_as_words(keyword), _STAND_IN, text)
         return _search(meaning, text)
 
     def is_label(self, meaning: str, text: str) -> bool:
         """Whether the whole text has this meaning. One of the keyword's words is a highlight, and no label."""
         label = _lower(text).strip(_PUNCTUATION)
-        return _is_whole(meaning, label) and label not in _lower(self.keywords)
+        local = f"{meaning}_in_{self.language[:2].lower()}"
+        if not (_is_whole(meaning, label) or (local in _tables() and _is_whole(local, label))):
+            return False
+        return not re.search(_as_words(label), _lower(self.keywords))
 
     def telling_words(self, label: str) -> list[str]:
         """Those of a control's label that say what it is for."""
@@ -54,6 +58,10 @@ def is_marked(meaning: str, names: str) -> bool:
         return False
     pattern = _markup_pattern(meaning)
     return bool(pattern.search(names.lower()) or pattern.search(_CAMEL_CASE.sub("-", names).lower()))
+
+
+def _as_words(text: str) -> str:
+    return rf"(?<![a-z]){re.escape(text)}(?![a-z])"
 
 
 def _lower(text: str) -> str:

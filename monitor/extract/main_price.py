@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from monitor.extract.amounts import amounts_in, money_in
+from monitor.extract.amounts import amounts_in, money_in, normalised
 from monitor.extract.cells import Cell, select
-from monitor.extract.dom import HEADINGS, children, collapse, is_hidden, lineage, names_of, spread, text_of
+from monitor.extract.dom import children, collapse, is_hidden, lineage, names_of, spread, text_of
 from monitor.extract.lexicon import LEXICON, is_marked
 from monitor.extract.notation import Notation
 from monitor.extract.page import Element
@@ -51,6 +51,11 @@ def main_price_field(layout: Layout) -> str | None:
 def prices_in(elements: Iterable[Element], record: Element) -> list[Shown]:
     """The amounts that nothing marks as another thing than a price."""
     return [each for element in elements for each in _shown_in(element, record) if not each.role]
+
+
+def has_one_regular_price(record: Element) -> bool:
+    """Some shops label a price "regular" whether or not there is another."""
+    return [each.role for each in _shown_in(record, record)] == ["former_price"]
 
 
 def price_near(heading: Element, is_elsewhere: Callable[[Element], bool]) -> Cell | None:
@@ -142,14 +147,14 @@ class PriceColumn:
 
     def _unmatched(self, record: Element) -> Cell | None:
         """A sale often takes the place of the usual element."""
-        if not self._has_no_other_amounts:
+        shown = list(_shown_in(record, record)) if record.getparent() is not None else []
+        current = [each for each in shown if not each.role and _is_bare(each.cell.text)]
+        is_on_sale = any(each.role == STRUCK for each in shown)
+        if not current or not (self._has_no_other_amounts if self._sample else is_on_sale and len(self._cells) < 3):
             return None
-        current = prices_in([record], record)
         if len(current) == 2 and current[0].cell.element.getnext() is current[1].cell.element:
             return self._reduced(sorted(current, key=lambda each: -each.size))
-        if len(current) == 1 and not any(node.tag in HEADINGS for node in lineage(current[0].cell.element, record)):
-            return self._of_match(current[0].cell, record)
-        return None
+        return self._of_match(current[0].cell, record) if len(current) == 1 else None
 
     def _is_unavailable(self, cell: Cell, record: Element) -> bool:
         scope = record if len(self._cells) > 1 else [*lineage(cell.element)][: _NEAR + 1][-1]
@@ -200,6 +205,12 @@ def _shown_in(element: Element, record: Element) -> Iterator[Shown]:
 def _count(text: str) -> int:
     money = money_in(text)
     return sum(each in money or bool(re.search(r"[.,]\d\d$", each.digits)) for each in amounts_in(text))
+
+
+def _is_bare(text: str) -> bool:
+    """Amounts with a short word or two at most, and no sentence that mentions one."""
+    text = normalised(text)
+    return len(text) - sum(amount.end - amount.start for amount in amounts_in(text)) <= 7 * _count(text) + 2
 
 
 def _role(element: Element, text: str, record: Element) -> str:

@@ -28,7 +28,10 @@ _LONGEST = 24  # characters of a label
 def marked_as_ads(records: Sequence[Element], lexicon: Lexicon) -> set[Element]:
     """A mark that nearly all have, as on a site of small ads, sets none apart."""
     marks = {record: mark for record in records if (mark := _ad_mark(record, lexicon)) is not None}
-    if not marks:
+    by_markup = [record for record, mark in marks.items() if mark is record]
+    if len(by_markup) > len(records) / 2:
+        marks = {record: mark for record in records if (mark := _ad_label(record, lexicon)) is not None}
+    if not marks or len(marks) > max(3, 0.75 * len(records)):
         return set()
     others = [Counter(map(_slot, record.iter("*"))) for record in spread([r for r in records if r not in marks], 9)]
     ads = {record for record, mark in marks.items() if mark is record or not _is_column_value(mark, record, others)}
@@ -36,8 +39,10 @@ def marked_as_ads(records: Sequence[Element], lexicon: Lexicon) -> set[Element]:
 
 
 def _ad_mark(record: Element, lexicon: Lexicon) -> Element | None:
-    if is_marked("ad", names_of(record)):
-        return record
+    return record if is_marked("ad", names_of(record)) else _ad_label(record, lexicon)
+
+
+def _ad_label(record: Element, lexicon: Lexicon) -> Element | None:
     for element, text in shown_texts(record):
         is_label = len(text) < _LONGEST and lexicon.is_label("ad", text) and len(text_of(element)) < _LONGEST
         if is_label and not is_hidden(element) and not _is_in_sentence(element):
@@ -69,22 +74,32 @@ def _slot(element: Element) -> Hashable:
     return tag_of(element), element.get("class"), tag_of(parent), column
 
 
-def without_badges(cell: Cell, lexicon: Lexicon) -> Cell:
-    """A title, without any label such as "New" that has an element of its own at either end.
+def without_badges(titles: Mapping[Element, Cell | None], lexicon: Lexicon) -> dict[Element, Cell]:
+    """The titles that have a label such as "New" at either end, or text that only screen readers are given."""
+    cells = {r: cell for r, cell in titles.items() if cell and len(cell.element) and cell.element is not r}
+    badges = {record: _badges_in(cell, lexicon) for record, cell in cells.items() if not cell.attribute}
+    # What most titles have, each in words of its own, is a part of them, such as a brand.
+    is_part = len({text_of(each[0]) for each in badges.values() if each}) > max(2, len(titles) / 2)
+    plain = {}
+    for record, found in badges.items():
+        element = cells[record].element
+        left_out = [*filter(is_for_screen_readers, element.iterdescendants("*")), *(() if is_part else found)]
+        if left_out and len(text := text_of(element, left_out)) > 3:
+            plain[record] = cells[record]._replace(text=text)
+    return plain
 
-    What only screen readers are told, such as the record's position, is no part of it either.
-    """
-    badges = list(filter(is_for_screen_readers, cell.element.iterdescendants("*")))
+
+def _badges_in(cell: Cell, lexicon: Lexicon) -> list[Element]:
+    badges: list[Element] = []
     element = cell.element
-    while inner := [child for child in children(element) if text_of(child) and child not in badges]:
+    while inner := [child for child in children(element) if text_of(child) and not is_for_screen_readers(child)]:
         edges = [inner[0]] * (not (element.text or "").strip()) + [inner[-1]] * (not (inner[-1].tail or "").strip())
         badges += [edge for edge in edges if is_badge(edge, lexicon)]
         rest = [child for child in inner if child not in badges]
         if len(rest) != 1:
             break
         element = rest[0]
-    text = text_of(cell.element, badges) if badges else ""
-    return cell._replace(text=text) if len(text) > 3 else cell
+    return badges
 
 
 def past_badges(cells: Mapping[Element, Cell | None], field: Field, lexicon: Lexicon) -> dict[Element, Cell]:

@@ -1,5 +1,6 @@
 """What a page says about itself: that there are no results, that the site is down, or that we may not pass."""
 
+from collections.abc import Container
 from itertools import islice, takewhile
 
 from monitor.digests import digest
@@ -8,6 +9,7 @@ from monitor.extract.lexicon import LEXICON, Lexicon, is_marked
 from monitor.extract.page import Element, Page
 from monitor.extract.suggestions import is_in_margin
 
+CAPTCHA = "a captcha"
 LOGIN_WALL = "a login wall"
 _NOT_THE_MESSAGE = ("header", "nav", "aside", "form", "a", "button")
 _MAY_BE_MARKED = "//*[@*[contains(., 'esult') or contains(., 'hits') or contains(., 'match') or contains(., 'earch')]]"
@@ -39,7 +41,10 @@ def no_results_notices(page: Page, above: Element | None = None) -> dict[int, st
         words = lexicon.says("no_results", text) if may_say_so and element.tag not in ("option", "title") else ""
         if words or (marked and not marked.isdisjoint(islice(lineage(element), 3))):
             line = list(lineage(element))
-            if not any(is_hidden(node) or (above is not None and node.tag in _NOT_THE_MESSAGE) for node in line):
+            is_on_basket = lexicon.says("basket", text) or any(is_marked("basket", names_of(n)) for n in line[:3])
+            if not is_on_basket and not any(
+                is_hidden(node) or (above is not None and node.tag in _NOT_THE_MESSAGE) for node in line
+            ):
                 notices[digest(" ".join([words, *map(names_of, line[:3])]))] = text
     return notices
 
@@ -49,26 +54,37 @@ def says_not_found(page: Page) -> bool:
     return any(lexicon.says("not_found", text_of(heading)) for heading in page.root.iter("h1"))
 
 
-def says_outage(page: Page) -> str:
-    """The words by which it says that the site is down."""
-    text = _message(page)
-    return Lexicon(page.keyword).says("outage", text) if text else ""
+def message_says(meaning: str, page: Page) -> str:
+    """The words of this meaning, on a page that has little more than a message."""
+    text = _message(page, ())
+    return Lexicon(page.keyword).says(meaning, text) if text else ""
 
 
-def wall(page: Page) -> str | None:
-    """What stands in place of the page, if anything does. A login box in a sidebar does not."""
-    text = _message(page)
+def wall(page: Page, familiar: Container[int] = ()) -> str | None:
+    """What stands in place of the page, if anything does. The digests are of what healthy pages have too."""
+    text = _message(page, familiar)
     if text is None:
         return None
+    for name, part in ((CAPTCHA, _captchas), (LOGIN_WALL, _passwords)):
+        if digest(name) not in familiar and not all(map(_is_beside_the_page, part(page))):
+            return name
     lexicon = Lexicon(page.keyword)
-    widgets = (each for each in page.root.xpath(_MAY_BE_A_CAPTCHA) if is_marked("captcha", " ".join(each.values())))
-    if not all(map(_is_beside_the_page, widgets)):
-        return "a captcha"
-    if not all(map(_is_beside_the_page, page.root.iterfind(".//input[@type='password']"))):
-        return LOGIN_WALL
     if lexicon.says("captcha", text):
-        return "a captcha"
+        return CAPTCHA
     return "a consent wall" if lexicon.says("consent", text) else None
+
+
+def wall_parts(page: Page) -> list[int]:
+    """Digests for a captcha and a login box, if the page has them."""
+    return [digest(name) for name, part in ((CAPTCHA, _captchas), (LOGIN_WALL, _passwords)) if part(page)]
+
+
+def _captchas(page: Page) -> list[Element]:
+    return [each for each in page.root.xpath(_MAY_BE_A_CAPTCHA) if is_marked("captcha", " ".join(each.values()))]
+
+
+def _passwords(page: Page) -> list[Element]:
+    return page.root.findall(".//input[@type='password']")
 
 
 def _is_beside_the_page(element: Element) -> bool:
@@ -76,13 +92,13 @@ def _is_beside_the_page(element: Element) -> bool:
     return is_in_margin(element) or any(map(is_hidden, element.iterancestors()))
 
 
-def _message(page: Page) -> str | None:
+def _message(page: Page, familiar: Container[int]) -> str | None:
     """The text outside the margins, unless there is too much of it for a page that only has a message."""
     texts = []
     size = 0
     for element, text in shown_texts(page.root):
         if not is_in_margin(element):
-            texts.append(text)
+            texts += [] if digest(text) in familiar else [text]
             size += len(text) + 1
             if size > _LONGEST_WALL:
                 return None

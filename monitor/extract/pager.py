@@ -12,11 +12,13 @@ from monitor.extract.lexicon import LEXICON, Lexicon, is_marked
 from monitor.extract.page import Element, Page
 from monitor.extract.suggestions import is_in_margin, is_suggestion
 
+_CONTROLS = ("a", "button", "input")
 _NEAR = 3  # elements above the records, within which a button is theirs
 _MAY_TURN = re.compile(r"\d|=.{8}")  # an address with a number or a cursor
 _NUMBER = r"\d{1,3}(?:[., ]\d{3})+|\d+"
 _PAGE_OF = re.compile(r"(\w+) (\d{1,4}) ?(?:/|[^\W\d]{1,4}) ?(\d{1,5})\b")
 _SPAN_OF = re.compile(rf"(?<![\d.,])1 ?(?:[-–—]|[^\W\d]{{1,3}}) ?(\d{{1,3}}) ?(?:/|[^\W\d]{{1,6}} ?){{1,2}}({_NUMBER})")
+_SOME_OF = re.compile(rf"(?<![\d.,–-])(\d{{1,3}}) (?:/|[^\W\d]{{2,3}}) ({_NUMBER})\b")
 _COUNT_OF = re.compile(rf"(?<![\d.,])({_NUMBER})\+? ?([^\W\d]+)")
 
 
@@ -30,7 +32,8 @@ class Pager:
         """By its `rel`, by its label, or as the page after the present one among numbered links."""
         declared = self._page.root.xpath("//*[self::a or self::link][contains(concat(' ', @rel, ' '), ' next ')]")
         for link in sorted(declared, key=lambda each: each.tag != "a"):
-            if self._address(link) and self._is_offered(link):
+            is_of_list = link.tag == "a" or _MAY_TURN.search(link.get("href", ""))
+            if self._address(link) and self._is_offered(link) and is_of_list:
                 return link  # type: ignore[no-any-return]
         in_records = {link for record in self._records for link in record.iter("a")}
         links = [
@@ -50,12 +53,17 @@ class Pager:
                 return True
         if not is_full:
             return False
-        return self._has_button() or any(total > len(self._records) + 2 for total in self.totals()[:1])
+        return (
+            self._has_button()
+            or self._has_pager()
+            or any(total > len(self._records) + 2 for total in self.totals()[:1])
+        )
 
     def totals(self) -> list[int]:
         """How many results the page says that there are, the smallest figure first."""
         counts = [count for count, _ in self._phrases(_COUNT_OF, "results", 2)]
         counts += [total for shown, total in self._phrases(_SPAN_OF) if abs(int(shown) - len(self._records)) <= 2]
+        counts += [total for shown, total in self._phrases(_SOME_OF) if int(shown) == len(self._records)]
         totals = sorted({int(re.sub(r"\D", "", count)) for count in counts})
         return [total for total in totals if total >= len(self._records) - 2]
 
@@ -78,14 +86,34 @@ class Pager:
     def _is_statement(self, element: Element) -> bool:
         if any(node.tag in ("a", "option", "label", "button", "title") or is_hidden(node) for node in lineage(element)):
             return False
-        is_in_pager = any(is_marked("pager", names_of(node)) for node in islice(lineage(element), 3))
-        return len(text_of(element)) < 120 and (is_in_pager or not is_in_margin(element))
+        text = text_of(element)
+        return (
+            len(text) < 120
+            and not LEXICON.says("no_total", text)
+            and (_is_in_pager(element) or not is_in_margin(element))
+        )
 
     def _has_button(self) -> bool:
-        """One that follows the last record closely."""
-        near = (after for node in islice(lineage(self._records[-1]), _NEAR) for after in islice(node.itersiblings(), 2))
-        buttons = (each for after in near for each in after.iter("button", "a"))
+        """One that follows the last record closely, with no text of its own to unfold."""
+        near = [after for node in islice(lineage(self._records[-1]), _NEAR) for after in islice(node.itersiblings(), 2)]
+        if any(is_marked("more", names_of(after)) for after in near):
+            return True
+        buttons = (
+            each
+            for after in near
+            if after.find(".//p") is None or re.search(r"\d", text_of(after))
+            for each in after.iter(*_CONTROLS)
+        )
         return any(self._is_labelled(each) and self._is_offered(each) and not self._address(each) for each in buttons)
+
+    def _has_pager(self) -> bool:
+        """Controls of any kind that are marked up as a pager, and offer a second page."""
+        for control in self._page.root.iter(*_CONTROLS, "option"):
+            label = _label_of(control)
+            is_second = label == "2" or re.match(rf"{len(self._records) + 1} ?[-–]", label) or _says_next(label)
+            if is_second and _is_in_pager(control) and self._is_offered(control):
+                return True
+        return False
 
     def _is_labelled(self, control: Element) -> bool:
         label = _label_of(control)
@@ -117,13 +145,19 @@ class Pager:
         rest = there.path.removeprefix(stem)
         is_numbered = there.path.startswith(stem) and re.fullmatch(r"\D{0,12}\d{1,3}(?:\.[a-z]{3,4})?/?", rest)
         is_same_path = there.path.rstrip("/") == here.path.rstrip("/") and bool(_MAY_TURN.search(there.query))
-        return there.netloc == here.netloc and bool(is_same_path or is_numbered)
+        return there.netloc == here.netloc and bool(is_same_path or is_numbered or _is_in_pager(link))
 
     def _is_page_two(self, link: Element) -> bool:
         """Among a filter's numbers, 1 is a link like the others. In a pager it is marked as the present page."""
+        if _is_in_pager(link):
+            return True
         around = list(islice(link.iterancestors(), 2))[-1]
         ones = (each for each in around.iter("a") if _number_on(each) == 1 and each.get("href"))
         return not any(_looks(each) == _looks(link) for each in ones)
+
+
+def _is_in_pager(element: Element) -> bool:
+    return any(is_marked("pager", names_of(node)) for node in islice(lineage(element), 3))
 
 
 def _looks(link: Element) -> list[tuple[str | None, ...]]:
@@ -131,7 +165,7 @@ def _looks(link: Element) -> list[tuple[str | None, ...]]:
 
 
 def _label_of(control: Element) -> str:
-    return text_of(control) if len(control) else (control.text or "").strip()
+    return text_of(control) if len(control) else (control.text or control.get("value", "")).strip()
 
 
 @lru_cache(maxsize=8192)

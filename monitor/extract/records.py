@@ -37,7 +37,8 @@ class Extraction:
 
     @cached_property
     def ads(self) -> set[Element]:
-        return marked_as_ads(self.elements, Lexicon(self.page.keyword)) if len(self.rows) > 1 else set()
+        lexicon = Lexicon(self.page.keyword, self.page.root.get("lang", ""))
+        return marked_as_ads(self.elements, lexicon) if len(self.rows) > 1 else set()
 
     def column(self, name: str) -> list[Cell | None]:
         return [row.get(name) for row in self.rows.values()]
@@ -96,7 +97,5 @@ def _column(name: str, layout: Layout, records: list[Element], page: Page) -> di
         prices = PriceColumn(field, cells)
         return {record: prices.current(record) for record in records}
     if name == title_field(layout.fields) and field.is_whole_text:
-        for record, cell in cells.items():
-            if cell and len(cell.element) and not cell.attribute and cell.element is not record:
-                cells[record] = without_badges(cell, lexicon)
+        cells |= without_badges(cells, lexicon)
     return cells

@@ -39,7 +39,7 @@ class Signature:
     aside: bool = False  # the records have stood in what looks like a box of suggestions
     frame: tuple[int, ...] = ()  # digests of the markup outside the records
     furniture: tuple[int, ...] = ()  # and of the text there
-    notices: tuple[int, ...] = ()  # "no results" texts that stand on healthy pages too
+    notices: tuple[int, ...] = ()  # "no results" texts, login boxes and captchas that stand on healthy pages too
 
     @property
     def single(self) -> bool:

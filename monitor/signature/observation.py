@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
@@ -12,10 +12,11 @@ from monitor.extract.amounts import money_in
 from monitor.extract.cells import Cell, find, select
 from monitor.extract.dom import classes, innermost, lineage, shown_texts, spread, tag_of
 from monitor.extract.lexicon import Lexicon
-from monitor.extract.main_price import prices_in
-from monitor.extract.notices import no_results_notices
+from monitor.extract.main_price import has_one_regular_price, main_price_field, prices_in
+from monitor.extract.notices import no_results_notices, wall_parts
 from monitor.extract.page import Element
 from monitor.extract.records import Extraction
+from monitor.extract.shapes import look_of
 from monitor.extract.suggestions import is_suggestion
 from monitor.extract.surroundings import Surroundings, words_naming
 from monitor.signature.layout import FieldSignature, Signature
@@ -32,10 +33,12 @@ SETTLED_VALUES = 200
 class Observation:
     """One extraction, described in a signature's terms."""
 
-    def __init__(self, extraction: Extraction) -> None:
-        """Ads say nothing of what the site's own records are like."""
-        self._taken = extraction.rows
+    def __init__(self, extraction: Extraction, set_aside: Collection[Element] = ()) -> None:
+        """Ads say nothing of what the site's own records are like, nor does "sold out" of its prices."""
+        self._taken = {*extraction.rows, *set_aside}
         organic = {record: row for record, row in extraction.rows.items() if record not in extraction.ads}
+        if (name := main_price_field(extraction.layout)) and extraction.layout.fields[name].type == "price":
+            organic = {record: _without_wordy(row, name) for record, row in organic.items()}
         self.extraction = extraction = replace(extraction, rows=organic)
         self.around = Surroundings()
         self.sample = spread(extraction.elements, SAMPLE)
@@ -69,7 +72,8 @@ class Observation:
             return False
         if self.extraction.layout.fields[name].type == "price":  # it tells several amounts in one text apart itself
             found = [(cell, record) for cell, record in found if len(money_in(cell.text)) < 2]
-        return sum(self.around.is_side_price(*each) for each in found) > self.profiles[name].values / 2
+        sides = [record for cell, record in found if self.around.is_side_price(cell, record)]
+        return sum(not has_one_regular_price(record) for record in sides) > self.profiles[name].values / 2
 
     def has_several(self, name: str) -> bool:
         """Whether the selector matches more than one price in most records."""
@@ -152,7 +156,7 @@ class Observation:
             aside=was.aside or is_suggestion(sample[0], Lexicon(extraction.page.keyword)),
             frame=tuple(sorted(frame_of(node for node in root.iter() if node not in inside))[:1000]),
             furniture=_newest([digest(t) for node, t in shown_texts(root) if node not in inside], was.furniture, 1000),
-            notices=_newest(no_results_notices(extraction.page), was.notices, 40),
+            notices=_newest([*no_results_notices(extraction.page), *wall_parts(extraction.page)], was.notices, 40),
         )
 
     def _field(self, name: str, signature: Signature) -> FieldSignature:
@@ -174,6 +178,12 @@ class Observation:
 
     def _known(self, name: str, was: FieldSignature) -> tuple[str, ...]:
         return _newest((text[:300] for text in self.extraction.texts(name)), was.known, 300)
+
+
+def _without_wordy(row: dict[str, Cell], price: str) -> dict[str, Cell]:
+    if price not in row or look_of(row[price].text).digits:
+        return row
+    return {name: cell for name, cell in row.items() if name != price}
 
 
 def located(cell: Cell | None) -> Cell | None:
@@ -230,11 +240,16 @@ def is_vacant(root: Element, signature: Signature) -> bool:
     return bool(containers) and len(new) <= 1 and not any(node.xpath("ancestor-or-self::a") for node in new)
 
 
-def message_in_frame(root: Element, signature: Signature) -> str:
-    """The little text that is new, on a page that has lost its list and kept what stood around it."""
+def short_message(root: Element, signature: Signature) -> str:
+    """The little text that is new, on a page that has lost its list."""
     boilerplate = set(signature.furniture)
-    texts = list(shown_texts(root))
-    new = [(node, text) for node, text in texts if digest(text) not in boilerplate and node.tag != "title"]
+    new = [(node, text) for node, text in shown_texts(root) if digest(text) not in boilerplate and node.tag != "title"]
     message = " ".join(text for _, text in new)
-    is_framed = len(texts) - len(new) > max(3, len(new)) and len(message) < 400
-    return message if is_framed and sum(bool(node.xpath("ancestor-or-self::a")) for node, _ in new) < 2 else ""
+    links = sum(bool(node.xpath("ancestor-or-self::a")) for node, _ in new[:40])
+    return message if len(message) < 400 and links < 2 else ""
+
+
+def has_frame(root: Element, signature: Signature) -> bool:
+    """Whether the page has some of the text that healthy ones have around their records."""
+    boilerplate = set(signature.furniture)
+    return len({digest(text) for _, text in shown_texts(root)} & boilerplate) > min(3, len(boilerplate) / 2)

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from monitor.extract.ages import timeless
+from monitor.extract.lexicon import is_marked
 from monitor.extract.shapes import KINDS, common_ends, look_of, plain, words_of
 from monitor.signature.layout import FieldSignature, Signature
 from monitor.signature.observation import Observation
@@ -29,8 +31,22 @@ class FieldCheck:
             return f"holds another field's value in a record that lacks something, such as “{slid[:60]}”"
         if self.old["price"] > 0.8 and (wrong := self._wrong_prices()):
             return wrong
-        wrong = self._other_kind() or self._other_field() or self._taken_in()
+        wrong = (
+            self._other_field()
+            if self._is_restated()
+            else self._other_kind() or self._other_field() or self._taken_in()
+        )
         return wrong and f"{wrong}, such as “{self.texts[0][:60]}”"
+
+    def _is_restated(self) -> bool:
+        """In unchanged markup, a stock, an age or a typed price may be put in quite other words."""
+        old, new = self.old, self.new
+        is_stock = is_marked("stock_field", self.name) and not new["price"]
+        is_time = new["date"] > 0.5 and (
+            old["date"] > 0.5 or (old["digits"] > 0 and timeless(self.texts[0]) != self.texts[0])
+        )
+        is_price = self.was.selector.type == "price" and not changed_kind(old, new)
+        return not self.moved and (is_stock or is_time or is_price)
 
     def _other_kind(self) -> str | None:
         old, new = self.old, self.new
@@ -82,7 +98,7 @@ class FieldCheck:
         for kind in ("price", "date") if self.old["length"] < 3.4 else ():
             owners = [name for name, was in self.signature.fields.items() if was.profile[kind] > 0.9]
             for row in self.seen.extraction.rows.values() if owners and not self.old[kind] else ():
-                has = {name for name, cell in row.items() if len(cell.text) < 25 and getattr(look_of(cell.text), kind)}
+                has = {name for name, cell in row.items() if _is_just(kind, cell.text)}
                 if self.name in has and has.isdisjoint(owners):
                     return row[self.name].text
         return None
@@ -101,6 +117,11 @@ class FieldCheck:
         texts = [cell.text for cell in seen.extraction.column(self.name) if cell and not cell.note]
         is_zero = set(re.findall(r"\d", "".join(texts))) == {"0"}
         return "is zero in every record" if is_zero and re.search("[1-9]", "".join(was.known)) else None
+
+
+def _is_just(kind: str, text: str) -> bool:
+    look = look_of(text)
+    return len(text) < 25 and bool(getattr(look, kind)) and look.digits > 0.15
 
 
 @lru_cache(maxsize=32)

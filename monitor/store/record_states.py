@@ -11,6 +11,8 @@ from monitor.store.database import Database, Row, as_json
 from monitor.store.rows import Check, LoggedChange, State, record_of
 
 _OPEN = "ended_check_id IS NULL AND withdrawn_at IS NULL"
+_BY_NAME_OR_ADDRESS = """SELECT id FROM records WHERE site = ?1 AND name IN (SELECT value FROM json_each(?2))
+    UNION ALL SELECT id FROM records WHERE site = ?1 AND address IN (SELECT value FROM json_each(?3))"""
 _NAMESAKES = 200
 # Each state of an item once. It lasts until the last search that had it has lost it, or has left the config.
 STATES = """SELECT own.*, first.started_at AS since, (
@@ -59,17 +61,16 @@ class Records:
         sql = f"SELECT 1 FROM records WHERE site = ? AND keyword = ? AND in_view = 0 AND {_OPEN}"
         return self._db.row(sql, site, keyword) is not None
 
-    def out_of_view(self, site: str, keyword: str, names: Collection[str]) -> list[Known]:
-        """Those of these names that were pushed past the last page."""
-        sql = f"""SELECT * FROM records INDEXED BY records_by_name WHERE site = ? AND {_OPEN}
-                  AND name IN (SELECT value FROM json_each(?)) AND keyword = ? AND in_view = 0"""
-        return _known(self._db.each(sql, site, as_json(list(names)), keyword))
+    def out_of_view(self, site: str, keyword: str, names: Collection[str], addresses: Collection[str]) -> list[Known]:
+        """Those of these names or addresses that were pushed past the last page."""
+        sql = f"SELECT * FROM records WHERE id IN ({_BY_NAME_OR_ADDRESS}) AND {_OPEN} AND keyword = ?4 AND in_view = 0"
+        return _known(self._db.each(sql, site, as_json(list(names)), as_json(list(addresses)), keyword))
 
-    def namesakes(self, site: str, name: str, keyword: str | None = None) -> list[State]:
-        """The newest states of this name, in any search or in one, current or not."""
-        sql = """SELECT * FROM records INDEXED BY records_by_name WHERE site = ?1 AND name = ?2
-                 AND (?3 IS NULL OR keyword = ?3) AND withdrawn_at IS NULL ORDER BY id DESC LIMIT ?4"""
-        return list(self._db.each_as(State, sql, site, name, keyword, _NAMESAKES))
+    def namesakes(self, site: str, name: str, keyword: str | None = None, address: str = "") -> list[State]:
+        """The newest states of this name or address, in any search or in one, current or not."""
+        sql = f"""SELECT * FROM records WHERE id IN ({_BY_NAME_OR_ADDRESS})
+                  AND (?4 IS NULL OR keyword = ?4) AND withdrawn_at IS NULL ORDER BY id DESC LIMIT ?5"""
+        return list(self._db.each_as(State, sql, site, as_json([name]), as_json([address]), keyword, _NAMESAKES))
 
     def elsewhere(self, item: int, keyword: str) -> list[State]:
         """The item as the site's other searches have it now."""
@@ -97,6 +98,7 @@ class Records:
                 **search,
                 **_columns(record),
                 name=identity.of(record),
+                address=identity.address(record) or None,
                 version_id=check.version_id,
                 replaces=was and was.id,
                 ad=record.is_ad,

@@ -204,6 +204,7 @@ def controls_items_and_shortcuts(db: Database) -> None:
 _THIRD_TABLES = """
 ALTER TABLE records ADD COLUMN item_id INTEGER REFERENCES records (id);
 ALTER TABLE records ADD COLUMN repeats INTEGER REFERENCES records (id);
+ALTER TABLE records ADD COLUMN address TEXT;
 ALTER TABLE records ADD COLUMN lapsed TEXT;
 ALTER TABLE records ADD COLUMN ad INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE repairs ADD COLUMN refused TEXT;
@@ -230,6 +231,7 @@ CREATE TABLE healthy_pages (
 );
 DROP INDEX records_by_name;
 CREATE INDEX records_by_name ON records (site, name);
+CREATE INDEX records_by_address ON records (site, address);
 CREATE INDEX records_of_item ON records (item_id);
 CREATE INDEX open_records_of_item ON records (item_id) WHERE ended_check_id IS NULL AND withdrawn_at IS NULL;
 CREATE INDEX records_repeating ON records (repeats) WHERE repeats IS NOT NULL;

@@ -62,8 +62,8 @@ class Explanation:
 
     @property
     def problems(self) -> list[str]:
-        """The weightiest first. Small signals are told only where they alone leave the page unexplained."""
+        """The weightiest first. Small signals against records that are read all the same are not told."""
         signals = sorted(self.signals, key=lambda signal: -abs(WEIGHTS[signal.name]))
         weighty = [signal for signal in signals if abs(WEIGHTS[signal.name]) >= 5]
-        told = signals if self.kind == "unknown" and not weighty else weighty
+        told = weighty if weighty or self.layout else signals
         return [signal.message for signal in told if signal.message]

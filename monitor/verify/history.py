@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
@@ -18,21 +18,22 @@ _MANY_SEARCHES = 3  # that do not all run dry at once by chance
 _QUERY = re.compile(r"\S*\?\S+=")
 
 
+def holds_keyword(record: Record, keyword: str, fields: Collection[str] = ()) -> bool:
+    """Links do not count: they often repeat it, whatever they lead to."""
+    text = plain(
+        " ".join(text for text in map(record.raw.get, fields or record.raw) if text and not _QUERY.match(text))
+    )
+    return any(term in text for term in keyword.casefold().split())
+
+
 def is_keyword_gone(
     records: Sequence[Record], keyword: str, known: Sequence[Record], signature: Signature | None
 ) -> bool:
     """No record holds it, though nearly all of the search's did or, if it has none, most of the site's."""
-    terms = keyword.casefold().split()
-
-    def holds(record: Record, names: Mapping[str, object]) -> bool:
-        """Links often repeat it, whatever they lead to."""
-        text = plain(" ".join(text for text in map(record.raw.get, names) if text and not _QUERY.match(text)))
-        return any(term in text for term in terms)
-
-    if not (terms and records) or any(holds(record, record.raw) for record in records):
+    if not (keyword and records) or any(holds_keyword(record, keyword) for record in records):
         return False
     if known:
-        return sum(holds(record, records[0].raw) for record in known) >= 0.8 * len(known)
+        return sum(holds_keyword(record, keyword, records[0].raw) for record in known) >= 0.8 * len(known)
     profiles = [was.profile for was in signature.fields.values()] if signature else []
     return any(profile["keyword"] > 0.6 and not profile["attribute"] for profile in profiles)
 

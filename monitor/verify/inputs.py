@@ -72,6 +72,7 @@ class History:
     noise: Noise = field(default_factory=Noise)
     doubt: str = ""  # the signal that held its last check back
     doubt_checks: int = 0  # in a row
+    is_reread: bool = False  # its records were stored by a release that read some values differently
     is_troubled: bool = False  # it has an open incident
 
 

@@ -7,16 +7,16 @@ from monitor.changes.identity import Identity
 from monitor.changes.links import link_of
 from monitor.digests import digest
 from monitor.extract.cells import Cell
-from monitor.extract.dom import shown_texts, text_of
+from monitor.extract.dom import lineage, shown_texts, text_of
 from monitor.extract.main_price import main_price_field, price_near
-from monitor.extract.notices import no_results_notices, says_not_found, says_outage, wall
+from monitor.extract.notices import message_says, no_results_notices, says_not_found, wall
 from monitor.extract.page import Element, Page
 from monitor.extract.records import Extraction
 from monitor.extract.shapes import plain, words_of
 from monitor.extract.suggestions import is_about_another_item, is_in_margin
 from monitor.extract.wrapper import Layout, Selector
 from monitor.signature.layout import Signature
-from monitor.signature.observation import is_vacant, message_in_frame
+from monitor.signature.observation import has_frame, is_vacant, short_message
 from monitor.verify.explanation import Explanation
 from monitor.verify.inputs import Fetched, History, Memory
 from monitor.verify.reading import Reading
@@ -27,39 +27,48 @@ _FEW_LINKS = 8
 
 def without_records(reading: Reading, memory: Memory) -> Iterator[Explanation]:
     """For a page on which the layout finds nothing."""
-    page = reading.page
-    if obstacle := wall(page):
-        # A page with many links may be an empty one under a banner.
-        is_bare = page.status >= 400 or len(page.root.findall(".//a")) < _FEW_LINKS
+    page, signature = reading.page, reading.signature
+    is_framed = has_frame(page.root, signature) if signature else len(page.root.findall(".//a")) >= _FEW_LINKS
+    if obstacle := wall(page, {*signature.notices, *signature.furniture} if signature else ()):
+        # In the site's usual frame, it may be a banner over a page that has no results.
+        is_bare = page.status >= 400 or not is_framed
         yield Explanation("wall", [Signal("wall", f"The page is {obstacle}."), *[Signal("bare page")] * is_bare])
-    if words := says_outage(page):
-        yield Explanation("outage", [Signal("outage notice", f"The site seems to be down: it says “{words}”.")])
+    for meaning, name in (("outage", "outage notice"), ("later", "try later")):
+        if words := message_says(meaning, page):
+            yield Explanation("outage", [Signal(name, f"The site seems to be down: it says “{words}”.")])
+    message = short_message(page.root, signature) if signature and signature.furniture and page.status < 400 else ""
+    says = f"the page only says “{message[:120].rstrip('.')}”."
+    if message and not is_framed:
+        yield Explanation("outage", [Signal("lone message", f"The site seems to be down: {says}")])
     if reading.is_single:
         return
     if not memory.wrapper.empty and (signal := notice(page, memory)):
         yield Explanation("empty", [signal])
-    elif reading.signature and page.status < 400 and is_vacant(page.root, reading.signature):
+    elif signature and page.status < 400 and is_vacant(page.root, signature):
         yield Explanation("empty", [Signal("vacant list", "The list is in its place, and empty.")])
-    elif reading.signature and page.status < 400 and (signal := _message(page, reading.signature)):
-        yield Explanation("empty", [signal])
+    elif signature and message and is_framed:
+        if page.keyword and plain(page.keyword) in plain(message):
+            yield Explanation("empty", [Signal("message on the keyword", f"In place of the list, {says}")])
+        elif (heading := _heading(page)) is not None and _is_usual(heading, signature):
+            yield Explanation("empty", [Signal("unclear message", f"In place of the list, {says}")])
 
 
-def _message(page: Page, signature: Signature) -> Signal | None:
-    """In words that are not known: it repeats the keyword, or stands under the list's usual heading."""
-    message = message_in_frame(page.root, signature)
-    if not message:
-        return None
-    says = f"In place of the list, the page says “{message[:120].rstrip('.')}”."
-    if page.keyword and plain(page.keyword) in plain(message):
-        return Signal("message on the keyword", says)
-    headings = [
-        text for heading in page.root.iter("h1") for _, text in shown_texts(heading) if not is_in_margin(heading)
-    ]
-    return (
-        Signal("unclear message", says)
-        if headings and all(digest(each) in signature.furniture for each in headings)
-        else None
-    )
+def _heading(page: Page) -> Element | None:
+    return next((each for each in page.root.iter("h1") if text_of(each) and not is_in_margin(each)), None)
+
+
+def _is_usual(heading: Element, signature: Signature) -> bool:
+    return all(digest(text) in signature.furniture for _, text in shown_texts(heading))
+
+
+def has_price_of_its_own(reading: Reading) -> bool:
+    """The page has a new heading with a price beside it, apart from any records, as an item's page has."""
+    heading = _heading(reading.page)
+    if heading is None or not reading.signature or _is_usual(heading, reading.signature):
+        return False
+    records = set(reading.matched)
+    price = price_near(heading, lambda each: is_about_another_item(each) or not records.isdisjoint(lineage(each)))
+    return price is not None and main_price_field(reading.layout) is not None
 
 
 def notice(page: Page, memory: Memory, above: Element | None = None) -> Signal | None:
@@ -78,7 +87,12 @@ def not_the_item(reading: Reading, fetched: Fetched, history: History) -> Iterat
     page = reading.page
     if reading.signals and says_not_found(page):
         yield Explanation("unknown", [Signal("not found", "The page says that the item is not found.")])
-    elif history.was_redirected is False and is_redirected(fetched) and not wall(page) and not says_outage(page):
+    elif (
+        history.was_redirected is False
+        and is_redirected(fetched)
+        and not wall(page)
+        and not message_says("outage", page)
+    ):
         words = words_of(history.last_title)
         headings = (words_of(text_of(each)) for each in page.root.iter("title", "h1", "h2"))
         if words and not any(len(words & each) > 0.7 * len(words) for each in headings):
@@ -88,7 +102,7 @@ def not_the_item(reading: Reading, fetched: Fetched, history: History) -> Iterat
 def one_hit(reading: Reading, fetched: Fetched, history: History, memory: Memory) -> Iterator[Explanation]:
     """A search with one hit may show that item's page, on which the layout would find only related items."""
     page = reading.page
-    heading = next((each for each in page.root.iter("h1") if text_of(each) and not is_in_margin(each)), None)
+    heading = _heading(page)
     if heading is None or not page.keyword or not _is_about_a_hit(reading, text_of(heading), fetched, history):
         return
     identity = Identity(reading.layout.fields)
@@ -122,4 +136,5 @@ def _is_about_a_hit(reading: Reading, heading: str, fetched: Fetched, history: H
         return True
     carries_keyword = any(plain(page.keyword) == plain(value).replace("-", "") for _, value in here.parts)
     is_shaped_so = any(link.shape == here.shape and bool(link.number) == bool(here.number) for link in links)
-    return is_shaped_so and not carries_keyword and (len(here.shape) > 2 or here.number is not None) and not wall(page)
+    is_telling = len(here.shape) > 2 or here.number is not None
+    return not carries_keyword and ((is_shaped_so and is_telling) or has_price_of_its_own(reading)) and not wall(page)

@@ -7,11 +7,12 @@ from monitor.extract.cells import select
 from monitor.extract.notices import says_not_found
 from monitor.extract.page import Page
 from monitor.extract.suggestions import is_suggestion
+from monitor.extract.wrapper import title_field
 from monitor.signature.layout import signature_for
 from monitor.signature.wrong_values import has_known_records
 from monitor.verify import page_kinds
 from monitor.verify.explanation import Explanation
-from monitor.verify.history import is_keyword_gone
+from monitor.verify.history import holds_keyword, is_keyword_gone
 from monitor.verify.inputs import GONE, Fetched, History, Memory
 from monitor.verify.reading import Reading
 from monitor.verify.repairs import REJECTED, UNSURE, objection_to_layout, repaired
@@ -107,14 +108,17 @@ def _signals_of_place(reading: Reading, history: History, memory: Memory) -> lis
     if reading.lacks_records:
         has_message = next(page_kinds.without_records(reading, memory), None)
         return [Signal("no records", "The one record is a message.")] if has_message else []
-    if memory.wrapper.empty or not _are_unrelated(reading, history, memory):
+    if not _are_unrelated(reading, history, memory):
         return []
-    notice = page_kinds.notice(reading.page, memory, above=reading.extraction.elements[0])
-    return [replace(notice, name="suggestions")] if notice else []
+    if not memory.wrapper.empty and (notice := page_kinds.notice(reading.page, memory, reading.extraction.elements[0])):
+        return [replace(notice, name="suggestions")]
+    if reading.signature and reading.has_moved(reading.signature) and page_kinds.has_price_of_its_own(reading):
+        return [Signal("no records", "The page seems to be an item's, and its records to be related items.")]
+    return []
 
 
 def _are_unrelated(reading: Reading, history: History, memory: Memory) -> bool:
-    """Unknown records that also stand in another place, or lack the keyword that records have had."""
+    """Unknown records that stand in another place, take the place of all known ones, or have lost the keyword."""
     first = reading.seen.sample[0]
     signature = reading.signature
     if signature is None:
@@ -123,7 +127,13 @@ def _are_unrelated(reading: Reading, history: History, memory: Memory) -> bool:
         return False
     if is_suggestion(first, reading.lexicon) or reading.has_moved(signature):
         return True
-    return is_keyword_gone(reading.extraction.records(memory.locale), reading.page.keyword, history.known, signature)
+    records = reading.extraction.records(memory.locale)
+    keyword = reading.page.keyword
+    if is_keyword_gone(records, keyword, history.known, signature):
+        return True
+    title = title_field(reading.layout.fields)
+    is_replaced = {each.raw.get(title) for each in history.known}.isdisjoint(each.raw[title] for each in records)
+    return is_replaced and history.count is not None and not any(holds_keyword(each, keyword) for each in records)
 
 
 def _page_kinds(

@@ -32,9 +32,10 @@ class Reading:
         self.signature = signature
         self._sibling = sibling
         self.lexicon = Lexicon(page.keyword)
-        self.matched = _matches(layout.record, page, signature)
+        matched = _matches(layout.record, page, signature)
+        self.matched = _without_suggestions(matched, signature, self.lexicon)
         self.extraction = _without_dividers(extract(layout, page, self.matched), signature)
-        self.seen = Observation(self.extraction)
+        self.seen = Observation(self.extraction, set(matched) - set(self.matched))
 
     @property
     def is_single(self) -> bool:
@@ -206,6 +207,16 @@ def _matches(record: Selector, page: Page, signature: Signature | None) -> list[
 
     found = list(filter(is_record, select(Selector.model_construct(xpath=wider), page.root)))
     return found if exact.issubset(found) else matched
+
+
+def _without_suggestions(records: list[Element], signature: Signature | None, lexicon: Lexicon) -> list[Element]:
+    """A short list may gain a box of suggestions below it, in its own markup."""
+    parents = list(dict.fromkeys(record.getparent() for record in records))
+    if signature is None or signature.aside or not 1 < len(parents) < 5:
+        return records
+    new = [parent for parent in parents[1:] if container_digest(parent) not in signature.containers]
+    boxes = {parent for parent in new if parent is not None and is_suggestion(parent, lexicon)}
+    return [record for record in records if record.getparent() not in boxes]
 
 
 def _without_dividers(extraction: Extraction, signature: Signature | None) -> Extraction:

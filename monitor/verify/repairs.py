@@ -12,7 +12,7 @@ from monitor.induce.repair import Candidate, repair
 from monitor.signature.layout import Signature
 from monitor.signature.wrong_values import has_new_side_prices
 from monitor.verify.explanation import Explanation
-from monitor.verify.history import is_keyword_gone
+from monitor.verify.history import holds_keyword
 from monitor.verify.inputs import History, Memory
 from monitor.verify.reading import Reading, first_reading, is_mostly_lost
 from monitor.verify.signals import Signal
@@ -37,19 +37,22 @@ def repaired(
     if candidate is None:
         return None
     found, new = first_reading(reading.page, candidate.layout, old, memory.locale)
-    if present.is_sound and not _reads_more(found, present):
+    is_local = present.is_sound and not present.lost and not _differs_widely(found, present)
+    if (present.is_sound and not _reads_more(found, present)) or (
+        is_local and len(found.records) <= len(present.records)
+    ):
         return None
     if is_mostly_lost(old, set(found.lost)) and candidate.list_chance < 0.5:
         return None
     flaw = _flaw(candidate, found, new, reading, old)
-    if (is_said_empty or history.count == 0) and _may_be_a_side_box(new, found.records, old):
+    if (is_said_empty or history.count == 0) and _may_be_a_side_box(new, found.records, old, candidate):
         flaw = "The search seems to have no results, and these may be a box beside them."
     if flaw:
         candidate = replace(candidate, confidence=0.0, objection=flaw)
     signals = [signal for signal in found.signals if signal.name == "lost field"]
     if present.is_sound and len(found.records) <= len(present.records) and not _reads_more(present, found):
         signals.append(Signal("only adds values"))
-    if present.is_sound and not present.lost and not _differs_widely(found, present):
+    if is_local:
         signals.append(Signal("few records differ"))
     return replace(found, kind="repair", signals=signals, candidate=candidate, is_single=old.single)
 
@@ -64,10 +67,12 @@ def _flaw(candidate: Candidate, found: Explanation, new: Reading, present: Readi
     return ""
 
 
-def _may_be_a_side_box(new: Reading, records: Sequence[Record], old: Signature) -> bool:
+def _may_be_a_side_box(new: Reading, records: Sequence[Record], old: Signature, candidate: Candidate) -> bool:
+    """Unless they are known records or hold the keyword, and stand in the page's main part."""
     first = new.seen.sample[0]
-    is_aside = not old.aside and (is_in_margin(first) or is_suggestion(first, new.lexicon))
-    return is_aside or is_keyword_gone(records, new.page.keyword, (), old)
+    if not old.aside and (is_in_margin(first) or is_suggestion(first, new.lexicon)):
+        return True
+    return not candidate.known_share and not any(holds_keyword(record, new.page.keyword) for record in records)
 
 
 def _reads_more(a: Explanation, b: Explanation) -> bool:

@@ -32,16 +32,15 @@ def results_of(best: Explanation, fetched: Fetched, history: History, memory: Me
     if not any(signature.ads for signature in memory.signatures):
         records = [record for record in records if not record.is_ad]
     results = Results(records, gap, fetched.cut_off and not gap, fetched.page_size)
-    if gap or len(fetched.pages) > 1 or fetched.page_size:
-        return _with_abrupt_end(results, fetched, history, memory)
-    if memory.paging == "other":
+    if gap or len(fetched.pages) > 1 or fetched.page_size or memory.paging == "other":
         return _with_abrupt_end(results, fetched, history, memory)
     pager = Pager(fetched.pages[0], select(best.layout.record, fetched.pages[0].root))
     has_link = pager.next_link() is not None
     # The other signs take longer to find, and are looked for only when the list has changed.
     if not has_link and history.count is not None and not history.doubt and _is_as_before(records, history, identity):
         return replace(results, cut_off=bool(history.page_size), page_size=history.page_size)
-    is_full = len(records) >= 0.8 * max((signature.most for signature in memory.signatures), default=0)
+    fullest = max((signature.most for signature in memory.signatures), default=0)
+    is_full = len(records) >= (history.page_size if memory.paging and history.page_size else 0.8 * fullest)
     if not (has_link or pager.has_more(is_full)) or (memory.trusts and memory.paging):
         return results if len(records) in pager.totals() else _with_abrupt_end(results, fetched, history, memory)
     if memory.paging and (has_link or (history.count or 0) > len(records) + LAST_FEW):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from monitor.changes.identity import Identity
 from monitor.extract.notices import LOGIN_WALL, wall
+from monitor.extract.shapes import plain
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.induce.control_repair import repair_control
 from monitor.signature.controls import usable_on
@@ -186,6 +187,7 @@ class Check:
         on_trial = {each.missing.key for each in self._trials}
         controls = {key: signature for key, signature in fetched.controls.items() if key not in on_trial}
         controls |= {each.missing.key: signature for each in proven if (signature := each.repair.control.signature)}
+        reread = fetched.pages if self._history.is_reread else []
         redirected = is_redirected(fetched) if best.records else self._history.was_redirected
         return Verdict(
             self._search.keyword,
@@ -197,6 +199,7 @@ class Check:
             results.doubt,
             failures=fetched.failures,
             is_redirected=redirected,
+            page_text=plain("".join(text for page in reread for text in page.root.itertext())),
         )
 
     @property

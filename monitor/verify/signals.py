@@ -24,8 +24,10 @@ WEIGHTS: dict[str, float] = {
     "only adds values": 1.5,
     "few records differ": -3,
     # For a page that is no list of results.
+    "lone message": 1,
     "unclear message": 3,
     "message on the keyword": 4,
+    "try later": 4.5,
     "wall": 5,
     "vacant list": 5,
     "no-results notice": 5.1,

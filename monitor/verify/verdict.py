@@ -71,6 +71,7 @@ class Verdict:
     withheld: Sequence[Record] = ()  # by that
     failures: int | None = None  # of the page's own requests, if it was fetched
     is_redirected: bool | None = None
+    page_text: str = ""  # hidden or not, in plain form, where the records are reread
     of_items: Status = "ok"  # the worst status of the items' own pages, where those are followed
 
     @property

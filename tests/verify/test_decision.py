@@ -298,7 +298,7 @@ def test_any_mutation_of_the_dom_gives_a_status(rng, layout):
             case 3:
                 node.text = rng.choice(["", 'It\'s "x":', "$5", " - "])
     html = etree.tostring(root, method="html", encoding="unicode")
-    assert re.fullmatch("ok|repaired|degraded|empty|blocked|broken", Watch().check(html))
+    assert re.fullmatch("ok|repaired|degraded|empty|blocked|broken|failed", Watch().check(html))
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,9 @@ from operator import itemgetter
 
 from monitor.extract.cells import Cell, find
 from monitor.extract.dom import spread
+from monitor.extract.notation import ANY_WAY
 from monitor.extract.shapes import words_of
-from monitor.extract.values import FieldType
+from monitor.extract.values import FieldType, Value, value_or_none
 from monitor.extract.wrapper import Field, compile_xpath
 from monitor.induce.candidates.column import WHOLE, Column, Recipe, ValuePart
 from monitor.induce.candidates.finder import ALL_BUT_HIGHLIGHTS
@@ -35,7 +36,18 @@ def field_selector(column: Column, group: Group, name: str, kind: FieldType) -> 
             usable += 1
             if cost + faults < least:
                 best, least = field, cost + faults
-    return best
+    return _uncut(best, column) if best and kind == "price" else best
+
+
+def _uncut(field: Field, column: Column) -> Field:
+    """A price needs no delimiters to shed its sign or label, and only its whole element shows a sale."""
+    whole = field.model_copy(update={"after": None, "before": None, "occurrence": 1})
+
+    def prices(selector: Field) -> list[Value]:
+        cells = (find(selector, record.element) for record in column.records)
+        return [value_or_none("price", cell.text, ANY_WAY) if cell else None for cell in cells]
+
+    return whole if whole != field and prices(whole) == prices(field) else field
 
 
 def _faults(field: Field, column: Column, group: Group) -> float | None:
