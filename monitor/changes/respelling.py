@@ -5,8 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from monitor.extract.amounts import amounts_in
+from monitor.extract.notation import ANY_WAY
 from monitor.extract.records import Record
 from monitor.extract.shapes import look_of, plain, words_of
+from monitor.extract.values import Value, value_or_none
 from monitor.extract.wrapper import Field
 
 _FEWEST = 3  # records that show how a whole column has changed
@@ -42,9 +44,7 @@ class Respelling:
         if self._type == "url" or (old and plain(old) in self._page_text and _is_left_of(old, new)):
             return True
         if before.values.get(name) is None or now.values[name] is None:
-            # A selector may well miss a few values. One that reads "sold out", or finds a price again, does not.
-            is_read = bool(new) and (bool(old) or self._type == "price")
-            return self._do_many_flip or self._is_edited or not is_read
+            return self._explains_null(old, new, now.values[name])
         if self._is_edited and self._is_recut:
             return True
         if self._type != "text":
@@ -58,6 +58,13 @@ class Respelling:
         if self._is_few:
             return _is_within(old, new) or len(words_of(old) & words_of(new)) > len(words_of(old) | words_of(new)) / 2
         return _is_within(old, new) or (not self._is_cut_within and self._successors[old].most_common(1)[0][0] == new)
+
+    def _explains_null(self, old: str, new: str, value: Value) -> bool:
+        """A selector may well miss a few values. One that reads "sold out", or finds a price again, does not."""
+        if value is not None and old and value_or_none(self._type, old, ANY_WAY) == value:
+            return True
+        is_read = bool(new) and (bool(old) or self._type == "price")
+        return self._do_many_flip or self._is_edited or not is_read
 
 
 def _sums(text: str) -> list[str]:

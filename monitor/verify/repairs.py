@@ -88,10 +88,11 @@ def _reads_more(a: Explanation, b: Explanation) -> bool:
 
 
 def _differs_widely(repair: Explanation, present: Explanation) -> bool:
-    """A change of layout concerns several records at once, or the one that is the page."""
+    """A change of layout concerns several records at once, or all of a few in new markup."""
     read = Counter(tuple(record.values.items()) for record in present.records)
     other = Counter(tuple(record.values.items()) for record in repair.records) - read
-    return present.is_single or other.total() > max(2, len(present.records) / 5)
+    is_all_anew = other.total() >= len(present.records) and any("markup" in signal.name for signal in present.signals)
+    return present.is_single or is_all_anew or other.total() > max(2, len(present.records) / 5)
 
 
 def objection_to(confidence: float, is_like_any: Callable[[Sequence[Wrapper]], bool], memory: Memory) -> str:

@@ -126,7 +126,13 @@ def test_a_field_that_a_person_watches_is_no_counter():
 
 
 @pytest.mark.parametrize(
-    ("name", "before", "after"), [("title", "Volvo 240 Sedan", "Volvo 740 Sedan"), ("term", "12 months", "24 months")]
+    ("name", "before", "after"),
+    [
+        ("title", "Volvo 240 Sedan", "Volvo 740 Sedan"),
+        ("term", "12 months", "24 months"),
+        ("term", "2 years", "1 year"),
+        ("term", "2 m x 3 m", "3 m x 4 m"),
+    ],
 )
 def test_what_only_looks_like_a_time(name, before, after):
     rows = edited(tools(term=lambda n: "6 months"), 0, **{name: before})
@@ -140,3 +146,23 @@ def test_new_selectors_hide_only_what_they_respell():
     after = edited(after, 3, title="Drill, set of 2")
     changes = told(before, after, reselected=list(before[0]))
     assert changes == {"changed price": 1, "changed place": 1, "changed state": 1, "changed title": 1}
+
+
+def test_one_title_that_recurs_does_not_make_noise_of_the_id():
+    before = [row | {"url": f"{row['url']}&firm={n}"} for n, row in enumerate(tools("/job?id={n}"))]
+    after = [
+        row | {"url": row["url"].replace("=4", "=5"), "title": row["title"] + "s" * bool(n)}
+        for n, row in enumerate(before)
+    ]
+    assert told(before, after) == {"new": 8, "removed": 8}
+    assert told(tools("/job?id={n}", 1), tools("/job?id=9", 1)) == {"new": 1, "removed": 1}
+
+
+def test_a_models_number_in_a_link_is_no_id():
+    before = tools("/p/acme-x-{n}")
+    after = edited(before, 2, title="Zenith", url="https://a.example/p/zenith-x-4002")
+    assert told(before, after) == {"new": 1, "removed": 1}
+
+
+def test_a_site_that_moves_its_items_and_their_prices_at_once():
+    assert told(tools(), tools("/en/p/{n}", price=lambda n: n + 1)) == {"changed price": 8}

@@ -100,6 +100,10 @@ def test_one_hit_that_leads_to_its_items_page(run, space, site, hit):
     ("answer", "status"),
     [
         ((404, NO_RESULTS, {}), "empty"),
+        (page("<p>There are currently no vacancies. Please check back soon.</p>"), "empty"),
+        (page('<p>No results.</p><div class="banner"><button>Accept all</button></div>'), "empty"),
+        (page("<p>Oops</p><p>No items in your basket</p>"), "broken"),
+        ("<h1>Villa í gagnagrunni</h1>", "failed"),
         ((404, page("<h1>Page not found</h1><p>No page was found here.</p>"), {}), "failed"),
         (page("<h1>Wartungsarbeiten</h1><p>Wir sind gleich wieder da.</p>"), "failed"),
         (page("<p>No results.</p>", "<aside><form><input type=password></form></aside>"), "empty"),
@@ -109,7 +113,7 @@ def test_one_hit_that_leads_to_its_items_page(run, space, site, hit):
             "blocked",
         ),
     ],
-    ids=["no results as 404", "404", "maintenance", "login box", "only a login box", "captcha under a menu"],
+    ids=lambda value: value if value in ("empty", "failed", "broken", "blocked") else "",
 )
 def test_the_kind_of_page(run, space, answer, status):
     assert (run(JAVA, answer)["status"], space.wrapper.read_text()) == (status, WRAPPER)
@@ -289,3 +293,51 @@ def test_no_report_is_rendered_inside_a_transaction(run, space, monkeypatch):
     space.configure('[alerts.a]\nurl = "json://127.0.0.1:1/"')
     run(JAVA, cards(cheaper(JAVA, 0)), page("<p>Oops</p>"))
     assert held == [False] * 5
+
+
+@pytest.mark.parametrize("count", [6, 10])
+def test_many_sold_out_items_leave_the_others_their_prices(run, space, count):
+    gone = ROW.replace("{sign}{price:.2f}", "Sold out")
+    line = run(JAVA, rows((gone, JAVA[:count]), (ROW, JAVA[count:])))
+    assert [record["price"] for record in line["records"]] == [None] * count + [each["price"] for each in JAVA[count:]]
+    assert (line["status"], space.wrapper.read_text()) == ("ok", WRAPPER)
+
+
+def test_an_item_that_sells_out_during_a_repair_is_told(run):
+    html = cards(JAVA).replace(f"${JAVA[2]['price']:.2f}", "Sold out")
+    assert [change["fields"]["price"]["after"] for change in run(JAVA, html)["changes"]["changed"]] == [None]
+
+
+def test_an_edit_of_the_record_selector_hides_no_change(run, space):
+    run([JAVA[0] | {"price": 129.5}, *JAVA[1:]])
+    space.wrapper.write_text(WRAPPER.replace("//li[", "//ul/li["))
+    assert len(run([JAVA[0] | {"price": 29.5}, *JAVA[1:]])["changes"]["changed"]) == 1
+
+
+def test_a_price_that_falls_as_an_item_moves_to_another_keyword_is_told(space, site):
+    space.configure(keywords=["java", "sale"])
+    site.answer(lambda asked: classic(JAVA[:6] if asked.keyword == "java" else JAVA[6:]))
+    space.run_all()
+    site.answer(lambda asked: classic(JAVA[:5] if asked.keyword == "java" else cheaper(JAVA, 5)[5:]))
+    space.run_all()
+    space.run_all()
+    assert logged(space) == ["changed"]
+
+
+def test_an_item_keeps_its_history_under_another_title(run, space):
+    run(JAVA, JAVA[1:], JAVA[1:], [JAVA[0] | {"title": "Java, Revised"}, *JAVA[1:]])
+    assert space.column("SELECT count(DISTINCT item_id) FROM records") == [10]
+
+
+def test_suggestions_below_a_short_list_are_no_records(run, space):
+    box = f"<section><h2>You might also like</h2><ul>{each(ROW, books('poems', 4))}</ul></section>"
+    assert (len(run(JAVA, classic(JAVA[:2], box))["records"]), space.wrapper.read_text()) == (2, WRAPPER)
+
+
+def test_an_empty_page_in_unknown_words(run):
+    def headed(html):
+        return html.replace('<div id="content">', '<div id="content"><h1>Bækur</h1>')
+
+    run(headed(classic(JAVA)))
+    assert [run(headed(page("<p>Ekkert að sjá.</p>")))["status"] for _ in range(3)] == ["broken", "broken", "empty"]
+    assert run(headed(classic(JAVA)), page("<p>Ekkert um „java“.</p>"))["status"] == "empty"

@@ -48,6 +48,9 @@ def records(odd_row, wrapper=WRAPPER, keyword="java", head="", row=ROW):
         ('<span class="price">$0.00</span> Sold out', None),
         ('<span class="price">$0.00</span> <p class="lager">Uppselt</p>', None),
         ('<span class="stock">Sold out</span>', None),
+        ("<p>Similar items from $9.99</p>", None),
+        ('<span class="price">99¢</span>', 0.99),
+        ('<span class="price">$<i class="d-none">9</i>14.00</span>', 14),
         ('<span class="post">$3.00 shipping</span>', None),
     ],
 )
@@ -103,8 +106,10 @@ def test_an_ads_label(label):
         (ROW.replace("{title}", "<b>Search</b> <b>Ads</b>"), "search ads"),
         (ROW.replace("{title}", "Writing <b>Ads</b> that Sell"), "advert"),
         (ROW.replace("{author}", "Advertisement"), "java"),
+        (ROW.replace("<li ", '<li id="item-7c4ad291" '), "java"),
+        (ROW.replace("<h2>", "<small>PR</small><h2>"), "java"),
     ],
-    ids=["the keyword", "a highlight", "a column's value"],
+    ids=["the keyword", "a highlight", "a column's value", "a hexadecimal id", "a line of work"],
 )
 def test_what_is_no_ads_label(odd_row, keyword):
     assert not any(record.is_ad for record in records(odd_row, keyword=keyword))
@@ -117,3 +122,12 @@ def test_the_page_settles_an_ambiguous_amount(language, others, price):
     rows = (ROW.replace("{sign}{price:.2f}", text) for text in ("1.299 €", others))
     (first, *_) = records(next(rows), head=f'<html lang="{language}">', row=next(rows))
     assert first.values["price"] == price
+
+
+def test_a_label_that_every_title_has_in_words_of_its_own_is_part_of_it():
+    row = ROW.replace("{title}", '<span class="label">{id}</span> {title}')
+    assert records(row, row=row)[0].values["title"] == f"{STOCK[0]['id']} {STOCK[0]['title']}"
+
+
+def test_a_keyword_that_only_contains_an_ads_label_does_not_hide_it():
+    assert records(ROW.replace("<h2>", "<small>Ad</small><h2>"), keyword="headphones")[0].is_ad

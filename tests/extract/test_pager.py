@@ -38,7 +38,16 @@ def test_the_selector_leads_on_to_the_last_page_and_no_further(kind):
 
 
 @pytest.mark.parametrize(
-    "sign", ["<p>Page 1 of 4</p>", "<p>1–10 of 37</p>", "<p><b>1.204</b> Treffer</p>", "<button>Load more</button>"]
+    "sign",
+    [
+        "<p>Page 1 of 4</p>",
+        "<p>1–10 of 37</p>",
+        "<p><b>1.204</b> Treffer</p>",
+        "<button>Load more</button>",
+        "<p>Showing 10 of 57</p>",
+        '<div class="pager"><button>1</button><button>2</button></div>',
+        '<form><input type="submit" value="Next"></form>',
+    ],
 )
 def test_other_signs(sign):
     assert Pager(*listed(sign)).has_more(is_full=True)
@@ -49,6 +58,8 @@ def test_other_signs(sign):
     [
         "<p>Page 1 of 1</p>",
         "<p>10 results</p>",
+        "<p>Show 50 results per page</p>",
+        '<link rel="next" href="/contact/">',
         '<a class="next disabled" href="?p=2">Next</a>',
         '<a href="/blog/2027/next-steps">Next</a>',
         '<div><a href="?rooms=1">1</a> <a href="?rooms=2">2</a></div>',
