@@ -81,6 +81,8 @@ class Identity:
 
     def once_each(self, records: Sequence[Record]) -> list[Record]:
         """A page may show an item twice, as when it is pinned. The fuller copy stays, in the first one's place."""
+        if len({record.raw.get(self.title_field) for record in records}) == len(records):
+            return list(records)
         links = [link for record in records if (link := self.link(record))]
         name = self.link_field if links else self.reference_field(records)
         passing = tracking_parts(links)

@@ -1,7 +1,7 @@
 """Currencies, by the signs, codes and names that their countries use."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from monitor.extract import cldr
 from monitor.extract.lexicon import listed
@@ -11,7 +11,11 @@ _LONGEST = 10
 
 def currency_before(text: str, end: int) -> str | None:
     """The one that ends the text up to this place."""
-    head = text[max(0, end - _LONGEST - 3) : end].rstrip("-− ").removesuffix(".")
+    return _trailing(text[max(0, end - _LONGEST - 3) : end].rstrip("-− ").removesuffix("."))
+
+
+@lru_cache(maxsize=8192)
+def _trailing(head: str) -> str | None:
     for start in range(len(head)):
         if not splits_a_word(head, start) and _is_currency(head[start:]):
             return head[start:]
@@ -20,7 +24,11 @@ def currency_before(text: str, end: int) -> str | None:
 
 def currency_after(text: str, start: int) -> str | None:
     """The one that begins the text from this place."""
-    tail = text[start : start + _LONGEST + 1]
+    return _leading(text[start : start + _LONGEST + 1])
+
+
+@lru_cache(maxsize=8192)
+def _leading(tail: str) -> str | None:
     for end in range(len(tail), 0, -1):
         if not splits_a_word(tail, end) and _is_currency(tail[:end]):
             return tail[:end]

@@ -86,6 +86,8 @@ class PriceColumn:
 
     def _of_match(self, cell: Cell, record: Element) -> Cell:
         match = cell.element
+        if not len(match) and not _role(match, cell.text, record):  # as nearly all are
+            return self._beside(Shown(cell, ""), record) or cell
         struck = [inner for inner in match.iterdescendants("*") if is_struck(inner)]
         if struck and not _count(cell.text):  # bare numbers
             rest = text_of(match, struck, amount=True)

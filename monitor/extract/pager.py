@@ -36,12 +36,8 @@ class Pager:
             if self._address(link) and self._is_offered(link) and is_of_list:
                 return link  # type: ignore[no-any-return]
         in_records = {link for record in self._records for link in record.iter("a")}
-        links = [
-            link
-            for link in self._page.root.iter("a")
-            if link not in in_records and _MAY_TURN.search(link.get("href", ""))
-        ]
-        links = [link for link in links if self._is_labelled(link) or _number_on(link) == 2]
+        links = [link for link in self._page.root.iter("a") if link not in in_records]
+        links = [link for link in links if self._is_labelled(link) or _label_of(link) == "2"]
         links = [link for link in links if self._stays_in_list(link) and self._is_offered(link)]
         numbered = (link for link in links if self._is_page_two(link))
         return next(filter(self._is_labelled, links), next(numbered, None))
@@ -117,9 +113,11 @@ class Pager:
 
     def _is_labelled(self, control: Element) -> bool:
         label = _label_of(control)
-        if any(map(_says_next, (label, control.get("aria-label", ""), control.get("title", "")))):
+        if len(label) > 2 or _says_next(label):
+            return _says_next(label)
+        if any(_says_next(control.get(name, "")) for name in ("aria-label", "title")):
             return True
-        return not re.search(r"\w", label) and any(is_marked("next", names_of(n)) for n in islice(lineage(control), 2))
+        return not label.isalnum() and any(is_marked("next", names_of(n)) for n in islice(lineage(control), 2))
 
     def _is_offered(self, control: Element) -> bool:
         line = list(lineage(control))
@@ -145,14 +143,15 @@ class Pager:
         rest = there.path.removeprefix(stem)
         is_numbered = there.path.startswith(stem) and re.fullmatch(r"\D{0,12}\d{1,3}(?:\.[a-z]{3,4})?/?", rest)
         is_same_path = there.path.rstrip("/") == here.path.rstrip("/") and bool(_MAY_TURN.search(there.query))
-        return there.netloc == here.netloc and bool(is_same_path or is_numbered or _is_in_pager(link))
+        is_in_pager = _is_in_pager(link) and _MAY_TURN.search(there.path + there.query)
+        return there.netloc == here.netloc and bool(is_same_path or is_numbered or is_in_pager)
 
     def _is_page_two(self, link: Element) -> bool:
         """Among a filter's numbers, 1 is a link like the others. In a pager it is marked as the present page."""
         if _is_in_pager(link):
             return True
         around = list(islice(link.iterancestors(), 2))[-1]
-        ones = (each for each in around.iter("a") if _number_on(each) == 1 and each.get("href"))
+        ones = (each for each in around.iter("a") if _label_of(each) == "1" and each.get("href"))
         return not any(_looks(each) == _looks(link) for each in ones)
 
 
@@ -171,8 +170,3 @@ def _label_of(control: Element) -> str:
 @lru_cache(maxsize=8192)
 def _says_next(label: str) -> bool:
     return 0 < len(label) < 30 and (LEXICON.has_purpose("next", label) or LEXICON.has_purpose("more", label))
-
-
-def _number_on(link: Element) -> int | None:
-    text = _label_of(link)
-    return int(text) if text.isdecimal() and len(text) < 5 else None

@@ -15,7 +15,7 @@ from monitor.extract.lexicon import Lexicon
 from monitor.extract.main_price import has_one_regular_price, main_price_field, prices_in
 from monitor.extract.notices import no_results_notices, wall_parts
 from monitor.extract.page import Element
-from monitor.extract.records import Extraction
+from monitor.extract.records import Extraction, Record
 from monitor.extract.shapes import look_of
 from monitor.extract.suggestions import is_suggestion
 from monitor.extract.surroundings import Surroundings, words_naming
@@ -41,21 +41,23 @@ class Observation:
             organic = {record: _without_wordy(row, name) for record, row in organic.items()}
         self.extraction = extraction = replace(extraction, rows=organic)
         self.around = Surroundings()
+        self._columns: dict[str, list[Cell | None]] = {}
+        self._profiles: dict[str, Profile] = {}
         self.sample = spread(extraction.elements, SAMPLE)
 
-    @cached_property
-    def columns(self) -> dict[str, list[Cell | None]]:
-        rows = self.extraction.rows
-        return {name: [located(rows[r].get(name)) for r in self.sample] for name in self.extraction.layout.fields}
+    def column(self, name: str) -> list[Cell | None]:
+        if name not in self._columns:
+            self._columns[name] = [located(self.extraction.rows[record].get(name)) for record in self.sample]
+        return self._columns[name]
 
-    @cached_property
-    def profiles(self) -> dict[str, Profile]:
-        keyword = self.extraction.page.keyword
-        return {name: profile_of(self.sample, cells, self.around, keyword) for name, cells in self.columns.items()}
+    def profile(self, name: str) -> Profile:
+        if name not in self._profiles:
+            self._profiles[name] = profile_of(self.sample, self.column(name), self.around, self.extraction.page.keyword)
+        return self._profiles[name]
 
     def field_places(self, name: str) -> list[int]:
         places = []
-        for cell, record in zip(self.columns[name], self.sample):
+        for cell, record in zip(self.column(name), self.sample):
             if cell:
                 place = self.around.place(cell.element, record)
                 label = place.before if record.getparent() is None and not re.search(r"\d", place.before) else ""
@@ -67,13 +69,13 @@ class Observation:
 
     def has_side_prices(self, name: str) -> bool:
         """In most records. A few are on sale or the like, which is no matter of the layout."""
-        found = [(cell, record) for cell, record in zip(self.columns[name], self.sample) if cell]
-        if self.profiles[name]["price"] + self.profiles[name]["number"] <= 0.5:
+        found = [(cell, record) for cell, record in zip(self.column(name), self.sample) if cell]
+        if self.profile(name)["price"] + self.profile(name)["number"] <= 0.5:
             return False
         if self.extraction.layout.fields[name].type == "price":  # it tells several amounts in one text apart itself
             found = [(cell, record) for cell, record in found if len(money_in(cell.text)) < 2]
         sides = [record for cell, record in found if self.around.is_side_price(cell, record)]
-        return sum(not has_one_regular_price(record) for record in sides) > self.profiles[name].values / 2
+        return sum(not has_one_regular_price(record) for record in sides) > self.profile(name).values / 2
 
     def has_several(self, name: str) -> bool:
         """Whether the selector matches more than one price in most records."""
@@ -98,23 +100,27 @@ class Observation:
         if not left_out:
             return []
         fields = extraction.layout.fields
-        usual = [fields[name] for name, each in self.profiles.items() if each.fill > 0.7 and each["price"] < 0.5]
+        profiles = {name: self.profile(name) for name in fields}
+        usual = [fields[name] for name, each in profiles.items() if each.fill > 0.7 and each["price"] < 0.5]
         return [element for element in left_out if all(find(selector, element) for selector in usual)]
 
-    def knows_all(self, signature: Signature) -> bool:
-        """Whether healthy pages have had each of its values in the same field."""
-        for name in self.extraction.layout.fields:
-            texts = {text[:300] for text in self.extraction.texts(name)[:300]}
-            if name not in signature.fields or not texts.issubset(signature.fields[name].known):
-                return False
-        return True
+    def knows(self, name: str, signature: Signature, earlier: Sequence[Record] = ()) -> bool:
+        """Whether healthy pages have had each of the field's values. The earlier records are this search's."""
+        if name not in signature.fields:
+            return False
+        texts = set(self.extraction.texts(name)).difference(record.raw.get(name) for record in earlier)
+        return not texts or {text[:300] for text in texts}.issubset(signature.fields[name].known)
 
-    def lesson_for(self, signature: Signature | None) -> Signature | None:
+    def lesson_for(self, signature: Signature | None, earlier: Sequence[Record] = ()) -> Signature | None:
         """The signature, having verified it without a doubt and learned from it. None if there is nothing to learn."""
-        if signature is None or signature.checks < SETTLED_CHECKS or signature.fields.keys() != self.columns.keys():
+        if (
+            signature is None
+            or signature.checks < SETTLED_CHECKS
+            or signature.fields.keys() != self.extraction.layout.fields.keys()
+        ):
             return self.signature(signature)
         was, count = signature.fields, len(self.extraction.rows)
-        if self.knows_all(signature):
+        if all(self.knows(name, signature, earlier) for name in was):
             return None
         # The page around the records changes slowly, so it is looked at only now and then.
         if signature.checks % SETTLED_CHECKS == 0 or any(each.profile.values < 8 for each in was.values()):
@@ -165,10 +171,10 @@ class Observation:
         settled = was.profile.values >= SETTLED_VALUES or (
             signature.checks >= SETTLED_CHECKS and was.profile.values >= 8
         )
-        cell = next(filter(None, self.columns[name]), None)
+        cell = next(filter(None, self.column(name)), None)
         return FieldSignature(
             selector=selector,
-            profile=was.profile if settled or selector.lost else was.profile.merged(self.profiles[name]),
+            profile=was.profile if settled or selector.lost else was.profile.merged(self.profile(name)),
             tree=tree_around(cell, self.around) if cell else was.tree,
             side_prices=was.side_prices or self.has_side_prices(name),
             several=was.several or self.has_several(name),

@@ -21,7 +21,7 @@ class FieldCheck:
 
     def __post_init__(self) -> None:
         self.was = self.signature.fields[self.name]
-        self.old, self.new = self.was.profile, self.seen.profiles[self.name]
+        self.old, self.new = self.was.profile, self.seen.profile(self.name)
         self.texts = self.seen.extraction.texts(self.name)
         self.gap = distance(self.old, self.new)
 

@@ -32,7 +32,7 @@ class Ranking:
 def rank(fetched: Fetched, history: History, memory: Memory, is_first: bool = True) -> Ranking:
     """Only a search's first page is repaired from, and learned from."""
     page = fetched.pages[0]
-    reading = _best_reading(page, memory)
+    reading = _best_reading(page, history, memory)
     present = reading.explanation(memory.locale, _signals_of_place(reading, history, memory))
     if fact := _fact(reading, memory):
         return Ranking(fact, present)
@@ -67,13 +67,13 @@ def _with_lost_fields(present: Explanation, repair: Explanation) -> Explanation:
     return replace(present, signals=signals)
 
 
-def _best_reading(page: Page, memory: Memory) -> Reading:
+def _best_reading(page: Page, history: History, memory: Memory) -> Reading:
     """By the first of the wrapper's layouts that verifies, or else by the one that comes nearest."""
     readings = []
     layouts = memory.wrapper.layouts
     sibling = next(iter(memory.signatures), None) if len(layouts) > 1 else None
     for layout in layouts:
-        reading = Reading(page, layout, signature_for(layout, memory.signatures), sibling)
+        reading = Reading(page, layout, signature_for(layout, memory.signatures), sibling, history.known)
         if all(signal.name in HUNCHES for signal in reading.signals):
             return reading
         readings.append(reading)
@@ -123,7 +123,10 @@ def _are_unrelated(reading: Reading, history: History, memory: Memory) -> bool:
     signature = reading.signature
     if signature is None:
         return is_suggestion(first, reading.lexicon)
-    if has_known_records(reading.seen, signature):
+    title = title_field(reading.layout.fields)
+    titles = reading.seen.extraction.texts(title)
+    known = {record.raw.get(title) for record in history.known}
+    if sum(text in known for text in titles) > len(titles) / 2 or has_known_records(reading.seen, signature):
         return False
     if is_suggestion(first, reading.lexicon) or reading.has_moved(signature):
         return True
@@ -131,9 +134,8 @@ def _are_unrelated(reading: Reading, history: History, memory: Memory) -> bool:
     keyword = reading.page.keyword
     if is_keyword_gone(records, keyword, history.known, signature):
         return True
-    title = title_field(reading.layout.fields)
-    is_replaced = {each.raw.get(title) for each in history.known}.isdisjoint(each.raw[title] for each in records)
-    return is_replaced and history.count is not None and not any(holds_keyword(each, keyword) for each in records)
+    is_replaced = history.count is not None and known.isdisjoint(titles)
+    return is_replaced and not any(holds_keyword(each, keyword) for each in records)
 
 
 def _page_kinds(

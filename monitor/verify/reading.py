@@ -10,7 +10,7 @@ from monitor.extract.dom import classes, lineage, text_of
 from monitor.extract.lexicon import Lexicon, is_marked
 from monitor.extract.main_price import main_price_field
 from monitor.extract.page import Element, Page
-from monitor.extract.records import Extraction, extract
+from monitor.extract.records import Extraction, Record, extract
 from monitor.extract.suggestions import is_in_margin, is_suggestion
 from monitor.extract.wrapper import Layout, Selector
 from monitor.signature.layout import Signature
@@ -24,13 +24,19 @@ _EXACT_CLASS = re.compile(r"@class\s*=\s*(['\"])([^'\"]+)\1")
 
 class Reading:
     def __init__(
-        self, page: Page, layout: Layout, signature: Signature | None, sibling: Signature | None = None
+        self,
+        page: Page,
+        layout: Layout,
+        signature: Signature | None,
+        sibling: Signature | None = None,
+        earlier: Sequence[Record] = (),
     ) -> None:
         """A layout that has never verified is held to a sibling's values, lest it pass only for being unknown."""
         self.page = page
         self.layout = layout
         self.signature = signature
         self._sibling = sibling
+        self._earlier = earlier  # the search's last records
         self.lexicon = Lexicon(page.keyword)
         matched = _matches(layout.record, page, signature)
         self.matched = _without_suggestions(matched, signature, self.lexicon)
@@ -51,10 +57,8 @@ class Reading:
         signals = [*self._selector_signals(), *self._sibling_signals()]
         if signature := self.signature:
             signals += self._list_signals(signature)
-            # Where healthy pages have had every value, in the same field, no closer look at them is needed.
-            is_familiar = self.seen.knows_all(signature)
             for name in signature.fields:
-                signals += self._field_signals(name, signature, is_familiar)
+                signals += self._field_signals(name, signature)
             empty = {name for name in signature.fields if not self.extraction.texts(name)}
             if any(signal.name == "lost field" for signal in signals) and is_mostly_lost(signature, empty):
                 signals.append(Signal("wrong values", "Most of the fields are empty."))
@@ -81,7 +85,11 @@ class Reading:
         """With the signature that a healthy page leaves. Nothing is learned while a field is newly lost."""
         if not all(self.layout.fields[name].lost for name in found.lost):
             return found
-        lesson = self.seen.signature(self.signature) if found.signals else self.seen.lesson_for(self.signature)
+        lesson = (
+            self.seen.signature(self.signature)
+            if found.signals
+            else self.seen.lesson_for(self.signature, self._earlier)
+        )
         if lesson and self.signature is None:
             lesson = replace(lesson, ads=round(len(self.extraction.ads) / len(self.extraction.rows), 3))
         return replace(found, signature=lesson, is_single=lesson.single if lesson else found.is_single)
@@ -101,7 +109,7 @@ class Reading:
         if self.signature or not self._sibling:
             return
         for name, was in self._sibling.fields.items():
-            new = self.seen.profiles.get(name)
+            new = self.seen.profile(name) if name in self.layout.fields else None
             if new and new.values and was.profile.values and distance(was.profile, new) > 3:
                 yield Signal("wrong values", f"{name} does not look as it does in the site's other layouts.", name)
 
@@ -140,7 +148,7 @@ class Reading:
         cells = (find(field, stray) for stray in self.seen.strays if stray.getparent() in parents)
         return any(cell and cell.text in missing for cell in cells)
 
-    def _field_signals(self, name: str, signature: Signature, is_familiar: bool) -> Iterator[Signal]:
+    def _field_signals(self, name: str, signature: Signature) -> Iterator[Signal]:
         was = signature.fields[name]
         old = was.profile
         if was.selector.lost or not old.values:
@@ -154,14 +162,15 @@ class Reading:
         elif fill < old.fill - (0 if old["price"] > 0.8 and old.fill > 0.95 else 0.15):
             yield Signal("less filled", f"{name} is in {fill:.0%} of the records, down from {old.fill:.0%}.", name)
         has_collapsed = len(set(texts)) == 1 < len(texts) and old["distinct"] > 0.8
-        if (is_familiar and not has_collapsed) or not seen.profiles[name].values:
+        # Where healthy pages have had every value in this field, no closer look at them is needed.
+        if (seen.knows(name, signature, self._earlier) and not has_collapsed) or not seen.profile(name).values:
             return
         moved = _unseen(seen.field_places(name), was.places)
         if wrong := FieldCheck(seen, signature, name, moved > 0.5).fault():
             yield Signal("wrong values", f"{name} {wrong}.", name)
         elif moved > 0.2:
             yield Signal("new field markup", f"{name} stands in new markup.", name)
-        elif distance(old, seen.profiles[name]) > 1:
+        elif distance(old, seen.profile(name)) > 1:
             yield Signal("other look", f"{name} looks a little different.", name)
 
     def _is_expected(self, name: str, signature: Signature) -> bool:
