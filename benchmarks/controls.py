@@ -1,6 +1,6 @@
 """The repair of search boxes and next-page links across the scorecard's real redesigns. No page is opened in a browser.
 
-    PYTHONPATH=SCORECARD python benchmarks/controls.py
+    PYTHONPATH=SCORECARD:training python benchmarks/controls.py
 
 The corpus has no labels for controls, so rules supply them: a search box is a text field that holds the page's
 keyword, and a next link has rel="next". That attribute is then removed from both pages,

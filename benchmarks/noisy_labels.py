@@ -1,6 +1,6 @@
 """Learning against the annotator's quality, and what ranking phrases across sites adds to discovery.
 
-PYTHONPATH=SCORECARD python benchmarks/noisy_labels.py
+PYTHONPATH=SCORECARD:training python benchmarks/noisy_labels.py
 """
 
 import random

@@ -1,6 +1,6 @@
 """A repair's CPU time beside Scrapling 0.5's, from page to records, on the scorecard's redesigns.
 
-    PYTHONPATH=SCORECARD python benchmarks/repairs.py PYTHON_WITH_SCRAPLING
+    PYTHONPATH=SCORECARD:training python benchmarks/repairs.py PYTHON_WITH_SCRAPLING
 
 The two take turns, case by case. Each is given its memory of the old page, and reads only the new one.
 """

@@ -15,7 +15,7 @@ PRIORS = {
     1.5: """known.long known.words known.records label.own label.name$ label.any markup.own markup.name markup.words
         markup.of_lead markup.record profile.shapes""",
     -3: "list.suggestion list.marginal look.trail markup.other_item phrase.lost",
-    -1.5: """base.hidden base.marginal base.fill_lost base.piece fields.left_out fields.short known.furniture
+    -1.5: """base.hidden base.marginal base.fill_lost base.piece fields.left_out fields.short known.boilerplate
         label.header_differs label.rival list.giants list.half list.header list.hidden list.look list.mixed
         list.one_behind list.pages_missed list.runts list.too_few list.unlinked look.hidden markup.overlaps
         markup.rival markup.stranger markup.as_before_left_out markup.was_frame phrase.absent profile.breadcrumb""",

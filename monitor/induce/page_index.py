@@ -42,7 +42,7 @@ class Node:
     headings: int = 0
     keyword: int = 0
     known: int = 0
-    furniture: int = 0  # characters that stood outside the records on healthy pages
+    boilerplate: int = 0  # characters that stood outside the records on healthy pages
 
 
 def place_among(nodes: Sequence[Node], node: Node) -> int:
@@ -51,12 +51,12 @@ def place_among(nodes: Sequence[Node], node: Node) -> int:
 
 
 class PageIndex:
-    def __init__(self, page: Page, known: Collection[str] = (), furniture: Collection[int] = ()) -> None:
+    def __init__(self, page: Page, known: Collection[str] = (), boilerplate: Collection[int] = ()) -> None:
         self.page = page
         self.around = Surroundings()
         self.lexicon = Lexicon(page.keyword)
         self.known = known
-        self.furniture = furniture
+        self.boilerplate = boilerplate
         self.nodes: list[Node] = []
         self._routes: dict[tuple[int, str], int] = {}
         self._suggestions: dict[Node, bool] = {}
@@ -161,8 +161,8 @@ class PageIndex:
             node.size += len(text)
             node.keyword += any(term in text.casefold() for term in self.terms)
             node.known += len(node.own) > 1 and plain(text) in self.known
-            if self.furniture and digest(text) in self.furniture:
-                node.furniture += len(text)
+            if self.boilerplate and digest(text) in self.boilerplate:
+                node.boilerplate += len(text)
         node.texts = len(node.own)
         node.links = node.tag == "a" and "href" in element.attrib
         node.images = node.tag == "img"
@@ -178,4 +178,4 @@ class PageIndex:
         node.headings += inner.headings
         node.keyword += inner.keyword
         node.known += inner.known
-        node.furniture += inner.furniture
+        node.boilerplate += inner.boilerplate

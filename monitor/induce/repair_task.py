@@ -39,7 +39,7 @@ class RepairTask:
     ) -> None:
         self.layout, self.signature = layout, signature
         known = {plain(text) for was in signature.fields.values() for text in was.known if len(text) > 11}
-        self.index = PageIndex(page, known, set(signature.furniture))
+        self.index = PageIndex(page, known, set(signature.boilerplate))
         self._faulty = faulty  # fields by name, and None for the record selector
         self.present = layout.fields
         seen = {name: was for name, was in signature.fields.items() if was.profile.values}
@@ -160,5 +160,5 @@ class RepairTask:
         return {
             "base.says_none": bool(no_results_notices(self.index.page).keys() - set(self.signature.notices)),
             "markup.vacant": is_vacant(root.element, self.signature),
-            "known.all_furniture": root.furniture / max(root.size, 1),
+            "known.all_boilerplate": root.boilerplate / max(root.size, 1),
         }

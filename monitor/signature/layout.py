@@ -2,11 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Annotated
+
+from pydantic import AliasChoices
+from pydantic import Field as Stored
 
 from monitor.extract.shapes import words_of
 from monitor.extract.wrapper import Field, Layout, Wrapper
 from monitor.signature.profile import Bag, Profile
 from monitor.signature.tree_matching import Tree
+
+_ONCE_FURNITURE = Stored(validation_alias=AliasChoices("boilerplate", "furniture"))  # its name in 0.2.0
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class Signature:
     ads: float = 0.0  # the share of ads on its first page. A person's selector that took any goes on doing so
     aside: bool = False  # the records have stood in what looks like a box of suggestions
     frame: tuple[int, ...] = ()  # digests of the markup outside the records
-    furniture: tuple[int, ...] = ()  # and of the text there
+    boilerplate: Annotated[tuple[int, ...], _ONCE_FURNITURE] = ()  # and of the text there
     notices: tuple[int, ...] = ()  # "no results" texts, login boxes and captchas that stand on healthy pages too
 
     @property
@@ -60,7 +66,7 @@ class Signature:
         bare = {
             name: replace(was, profile=was.profile.anonymous(private), known=()) for name, was in self.fields.items()
         }
-        return replace(self, fields=bare, furniture=(), frame=tuple(sorted(self.frame)[:100]))
+        return replace(self, fields=bare, boilerplate=(), frame=tuple(sorted(self.frame)[:100]))
 
 
 def _same_selector(a: Field, b: Field | None) -> bool:

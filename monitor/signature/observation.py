@@ -161,7 +161,9 @@ class Observation:
             ads=was.ads,
             aside=was.aside or is_suggestion(sample[0], Lexicon(extraction.page.keyword)),
             frame=tuple(sorted(frame_of(node for node in root.iter() if node not in inside))[:1000]),
-            furniture=_newest([digest(t) for node, t in shown_texts(root) if node not in inside], was.furniture, 1000),
+            boilerplate=_newest(
+                [digest(t) for node, t in shown_texts(root) if node not in inside], was.boilerplate, 1000
+            ),
             notices=_newest([*no_results_notices(extraction.page), *wall_parts(extraction.page)], was.notices, 40),
         )
 
@@ -241,14 +243,14 @@ def _newest(new: Iterable[T], old: Iterable[T], limit: int) -> tuple[T, ...]:
 def is_vacant(root: Element, signature: Signature) -> bool:
     """Whether the records' container is where it was, with nothing new in it but at most one plain message."""
     containers = [node for node in root.iter(signature.container_tag) if container_digest(node) in signature.containers]
-    furniture = set(signature.furniture)
-    new = [node for container in containers for node, text in shown_texts(container) if digest(text) not in furniture]
+    boilerplate = set(signature.boilerplate)
+    new = [node for container in containers for node, text in shown_texts(container) if digest(text) not in boilerplate]
     return bool(containers) and len(new) <= 1 and not any(node.xpath("ancestor-or-self::a") for node in new)
 
 
 def short_message(root: Element, signature: Signature) -> str:
     """The little text that is new, on a page that has lost its list."""
-    boilerplate = set(signature.furniture)
+    boilerplate = set(signature.boilerplate)
     new = [(node, text) for node, text in shown_texts(root) if digest(text) not in boilerplate and node.tag != "title"]
     message = " ".join(text for _, text in new)
     links = sum(bool(node.xpath("ancestor-or-self::a")) for node, _ in new[:40])
@@ -257,5 +259,5 @@ def short_message(root: Element, signature: Signature) -> str:
 
 def has_frame(root: Element, signature: Signature) -> bool:
     """Whether the page has some of the text that healthy ones have around their records."""
-    boilerplate = set(signature.furniture)
+    boilerplate = set(signature.boilerplate)
     return len({digest(text) for _, text in shown_texts(root)} & boilerplate) > min(3, len(boilerplate) / 2)

@@ -29,14 +29,14 @@ def without_records(reading: Reading, memory: Memory) -> Iterator[Explanation]:
     """For a page on which the layout finds nothing."""
     page, signature = reading.page, reading.signature
     is_framed = has_frame(page.root, signature) if signature else len(page.root.findall(".//a")) >= _FEW_LINKS
-    if obstacle := wall(page, {*signature.notices, *signature.furniture} if signature else ()):
+    if obstacle := wall(page, {*signature.notices, *signature.boilerplate} if signature else ()):
         # In the site's usual frame, it may be a banner over a page that has no results.
         is_bare = page.status >= 400 or not is_framed
         yield Explanation("wall", [Signal("wall", f"The page is {obstacle}."), *[Signal("bare page")] * is_bare])
     for meaning, name in (("outage", "outage notice"), ("later", "try later")):
         if words := message_says(meaning, page):
             yield Explanation("outage", [Signal(name, f"The site seems to be down: it says “{words}”.")])
-    message = short_message(page.root, signature) if signature and signature.furniture and page.status < 400 else ""
+    message = short_message(page.root, signature) if signature and signature.boilerplate and page.status < 400 else ""
     says = f"the page only says “{message[:120].rstrip('.')}”."
     if message and not is_framed:
         yield Explanation("outage", [Signal("lone message", f"The site seems to be down: {says}")])
@@ -58,7 +58,7 @@ def _heading(page: Page) -> Element | None:
 
 
 def _is_usual(heading: Element, signature: Signature) -> bool:
-    return all(digest(text) in signature.furniture for _, text in shown_texts(heading))
+    return all(digest(text) in signature.boilerplate for _, text in shown_texts(heading))
 
 
 def has_price_of_its_own(reading: Reading) -> bool:

@@ -9,6 +9,7 @@ from pages import ROW, books, cards, each, expected, page
 
 from monitor.check.memory import scope_of
 from monitor.config import load_config
+from monitor.store.versions import load_signatures
 
 # The site as 0.2.0 saw it. That release read the badge, the hidden text and the range differently, and kept the copy.
 STOCK = books("java")
@@ -63,6 +64,7 @@ def assert_opens_whole(space, release):
     tables = ("records", "changes", "checks", "versions", "signatures", "repairs", "outbox")
     before = {table: space.sql(f"SELECT * FROM {table}") for table in tables}
     assert "a repair is waiting" in space.call("status").out
+    assert all(each.boilerplate for each in load_signatures(before["signatures"][0]["layouts"]))
     for table, rows in before.items():
         now = space.sql(f"SELECT * FROM {table}")
         assert [{column: new[column] for column in old} for old, new in zip(rows, now, strict=True)] == rows

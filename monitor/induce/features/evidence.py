@@ -63,14 +63,14 @@ class Comparison:
     def _known(self) -> Features:
         column, old, new = self.column, self.old, self.new
         known = sum(text in self.wanted.known for text in column.texts) / new.values
-        furniture = sum(digest(cell.text) in column.index.furniture for cell in column.cell_set) / new.values
+        boilerplate = sum(digest(cell.text) in column.index.boilerplate for cell in column.cell_set) / new.values
         is_text = not self.wanted.is_address
         return {
             "known.values": known,
             "known.any": known > 0,
             "known.long": known * min(new["length"], 4) / 4,
             "known.words": cosine(old.words, new.words),
-            "known.furniture": furniture * (1 - known),
+            "known.boilerplate": boilerplate * (1 - known),
             "phrase.keyword": is_text * self._gap("keyword"),
             "phrase.both": is_text * min(old["keyword"], new["keyword"]),
         }

@@ -53,7 +53,7 @@ def outline(group: Group, index: PageIndex, always_linked: bool = True) -> Featu
         "list.many_headings": sum([node.headings > 1 for node in group]) / count,
         "phrase.records": sum([node.keyword > 0 for node in group]) / count,
         "phrase.covered": min(1.0, sum([node.keyword for node in group]) / (page.keyword + 2)),
-        "known.furniture": sum([node.furniture for node in group]) / sum([node.size for node in group]),
+        "known.boilerplate": sum([node.boilerplate for node in group]) / sum([node.size for node in group]),
         "known.records": sum([node.known > 0 for node in group]) / count,
         "known.covered": min(1.0, sum([node.known for node in group]) / (page.known + 2)),
     }
