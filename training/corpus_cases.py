@@ -23,7 +23,7 @@ from monitor.extract.wrapper import Wrapper
 from monitor.signature.observation import located
 from monitor.verify.decision import decide
 from monitor.verify.inputs import Fetched, Memory
-from monitor.verify.reading import Reading
+from monitor.verify.layout_reading import LayoutReading
 from monitor.verify.search import Search
 
 REPAIR_SUITES = [
@@ -91,7 +91,7 @@ def wrapper_of(wrapper):
 def signature_of(case):
     signature = None
     for page in case.before:
-        reading = Reading(page_of(page), wrapper_of(case.wrapper).layouts[0], signature)
+        reading = LayoutReading(page_of(page), wrapper_of(case.wrapper).layouts[0], signature)
         ads = signature.ads if signature else len(reading.extraction.ads) / len(reading.extraction.rows)
         signature = replace(reading.seen.signature(signature), ads=ads)
     return signature

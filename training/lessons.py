@@ -15,7 +15,7 @@ from monitor.induce import creation
 from monitor.induce.labels.annotators import Annotator
 from monitor.induce.page_index import PageIndex
 from monitor.induce.repair_task import RepairTask
-from monitor.verify.reading import Reading
+from monitor.verify.layout_reading import LayoutReading
 
 ANY_CONFIDENCE = 0.01  # a threshold at which no field is given up for the sake of confidence
 
@@ -59,7 +59,7 @@ class Repair(Lesson):
 
     def task(self, weights):
         page, layout = corpus.page_of(self.case.page), corpus.wrapper_of(self.case.wrapper).layouts[0]
-        faulty = [signal.field for signal in Reading(page, layout, self.signature).signals if signal.is_grave]
+        faulty = [signal.field for signal in LayoutReading(page, layout, self.signature).signals if signal.is_grave]
         task = RepairTask(page, layout, self.signature, faulty)
         return task, corpus.Truth(self.case.site, self.case.page, task.index)
 

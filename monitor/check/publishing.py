@@ -20,6 +20,7 @@ from monitor.report.reports import Reports
 from monitor.store.rows import Check, SearchState
 from monitor.store.versions import Version
 from monitor.store.workspace import Workspace
+from monitor.verify.signals import SETTLING
 from monitor.verify.verdict import Verdict
 
 BASELINE_TRIES = 3  # partly read checks that may pass before a baseline is taken as it is
@@ -88,7 +89,7 @@ def _check(name: str, entry: Entry, version: Version | None) -> Check:
 
 
 def _doubting(state: SearchState, verdict: Verdict) -> SearchState:
-    earlier = state.doubt_checks if state.doubt == verdict.doubt else 0
+    earlier = state.doubt_checks if (state.doubt in SETTLING) == (verdict.doubt in SETTLING) else 0
     return replace(state, doubt=verdict.doubt, doubt_checks=earlier + 1 if verdict.doubt else 0)
 
 

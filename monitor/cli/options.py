@@ -9,8 +9,6 @@ import typer
 from monitor.errors import UsageError
 
 if TYPE_CHECKING:
-    from monitor.store.workspace import Workspace
-if TYPE_CHECKING:
     from monitor.store.versions import Version
     from monitor.store.workspace import Workspace
 

@@ -21,7 +21,7 @@ def worker(
     from monitor import toml_files
     from monitor.cli.logs import start_logging
     from monitor.config.settings import Browser, Queue
-    from monitor.signals import on_stop
+    from monitor.stopping import on_stop
 
     with needing_extra("queue"):
         from monitor.fetch.remote.consumer import Worker

@@ -18,7 +18,7 @@ from monitor.store.versions import dump_signatures
 from monitor.store.workspace import Workspace
 from monitor.store.wrapper_text import parse_wrapper, rewritten
 from monitor.verify.explanation import Explanation
-from monitor.verify.reading import first_reading
+from monitor.verify.layout_reading import first_reading
 
 
 def is_open(workspace: Workspace, repair: Repair) -> bool:

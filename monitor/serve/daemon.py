@@ -28,7 +28,7 @@ from monitor.fetch.local import LocalBackend
 from monitor.report.reports import Reports
 from monitor.serve.heartbeat import beat
 from monitor.serve.scheduler import Scheduler
-from monitor.signals import on_stop
+from monitor.stopping import on_stop
 from monitor.store.workspace import Workspace
 
 log = logging.getLogger(__name__)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from monitor.changes.identity import Identity
 from monitor.errors import PageError
+from monitor.verify.doubts import doubts_together
 from monitor.verify.explanation import Explanation
-from monitor.verify.history import doubts_together
 from monitor.verify.inputs import Memory
-from monitor.verify.search import Check, Refetch, Search, memory_after
+from monitor.verify.search import Refetch, Search, SearchDecision, memory_after
 from monitor.verify.verdict import Verdict, failure
 
 
@@ -41,7 +41,7 @@ def _in_turn(searches: Sequence[Search], memory: Memory, rivals: Mapping[str, Ex
     refetches = []
     for search in searches:
         try:
-            found = Check(search, memory, rivals.get(search.keyword)).conclusion()
+            found = SearchDecision(search, memory, rivals.get(search.keyword)).conclusion()
         except PageError as error:
             found = failure(search.keyword, str(error))
         if isinstance(found, Verdict):
@@ -49,7 +49,7 @@ def _in_turn(searches: Sequence[Search], memory: Memory, rivals: Mapping[str, Ex
             memory = memory_after(memory, found.attempt, found.best)
             continue
         refetches.append(found)
-        if found.ranking and found.ranking.best.kind == "repair":
+        if found.weighing and found.weighing.best.kind == "repair":
             break  # its repair may serve the others too
     return Decision(refetches=refetches) if refetches else Decision(verdicts)
 

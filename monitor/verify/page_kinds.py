@@ -19,13 +19,13 @@ from monitor.signature.layout import Signature
 from monitor.signature.observation import has_frame, is_vacant, short_message
 from monitor.verify.explanation import Explanation
 from monitor.verify.inputs import Fetched, History, Memory
-from monitor.verify.reading import Reading
+from monitor.verify.layout_reading import LayoutReading
 from monitor.verify.signals import Signal
 
 _FEW_LINKS = 8
 
 
-def without_records(reading: Reading, memory: Memory) -> Iterator[Explanation]:
+def without_records(reading: LayoutReading, memory: Memory) -> Iterator[Explanation]:
     """For a page on which the layout finds nothing."""
     page, signature = reading.page, reading.signature
     is_framed = has_frame(page.root, signature) if signature else len(page.root.findall(".//a")) >= _FEW_LINKS
@@ -61,7 +61,7 @@ def _is_usual(heading: Element, signature: Signature) -> bool:
     return all(digest(text) in signature.boilerplate for _, text in shown_texts(heading))
 
 
-def has_price_of_its_own(reading: Reading) -> bool:
+def has_price_of_its_own(reading: LayoutReading) -> bool:
     """The page has a new heading with a price beside it, apart from any records, as an item's page has."""
     heading = _heading(reading.page)
     if heading is None or not reading.signature or _is_usual(heading, reading.signature):
@@ -82,7 +82,7 @@ def is_redirected(fetched: Fetched) -> bool:
     return bool(fetched.url) and link_of(fetched.url).place != link_of(fetched.pages[0].url).place
 
 
-def not_the_item(reading: Reading, fetched: Fetched, history: History) -> Iterator[Explanation]:
+def not_the_item(reading: LayoutReading, fetched: Fetched, history: History) -> Iterator[Explanation]:
     """For the page of one item. Sites redirect from an item that is gone to another one."""
     page = reading.page
     if reading.signals and says_not_found(page):
@@ -99,7 +99,7 @@ def not_the_item(reading: Reading, fetched: Fetched, history: History) -> Iterat
             yield Explanation("empty", [Signal("another item", "The address now leads to another page.")])
 
 
-def one_hit(reading: Reading, fetched: Fetched, history: History, memory: Memory) -> Iterator[Explanation]:
+def one_hit(reading: LayoutReading, fetched: Fetched, history: History, memory: Memory) -> Iterator[Explanation]:
     """A search with one hit may show that item's page, on which the layout would find only related items."""
     page = reading.page
     heading = _heading(page)
@@ -117,7 +117,7 @@ def one_hit(reading: Reading, fetched: Fetched, history: History, memory: Memory
     yield Explanation("item", [signal], layout, records)
 
 
-def _is_about_a_hit(reading: Reading, heading: str, fetched: Fetched, history: History) -> bool:
+def _is_about_a_hit(reading: LayoutReading, heading: str, fetched: Fetched, history: History) -> bool:
     identity = Identity(reading.layout.fields)
     page = reading.page
     listed = {plain(text) for text in reading.extraction.texts(identity.title_field)}

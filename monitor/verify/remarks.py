@@ -26,7 +26,7 @@ def remarks_on(best: Explanation, results: Results, memory: Memory) -> Iterator[
 
 def advice_on(doubt: str, site: str) -> str:
     if doubt in SETTLING:
-        return "If it stays so for two more checks, it is believed."
+        return "It is believed at the third such check in a row."
     return f"If the results really are so, say so with `recordmon run --site {site} --trust-empty`."
 
 

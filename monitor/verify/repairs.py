@@ -11,10 +11,10 @@ from monitor.extract.wrapper import Layout, Wrapper
 from monitor.induce.repair import Candidate, repair
 from monitor.signature.layout import Signature
 from monitor.signature.wrong_values import has_new_side_prices
+from monitor.verify.doubts import holds_keyword
 from monitor.verify.explanation import Explanation
-from monitor.verify.history import holds_keyword
 from monitor.verify.inputs import History, Memory
-from monitor.verify.reading import Reading, first_reading, is_mostly_lost
+from monitor.verify.layout_reading import LayoutReading, first_reading, is_mostly_lost
 from monitor.verify.signals import Signal
 
 UNSURE = "its confidence is below the threshold"
@@ -23,7 +23,7 @@ MAX_FALLBACKS = 4
 
 
 def repaired(
-    reading: Reading, present: Explanation, history: History, memory: Memory, is_said_empty: bool
+    reading: LayoutReading, present: Explanation, history: History, memory: Memory, is_said_empty: bool
 ) -> Explanation | None:
     """The best other layout, unless the present one is sound and reads all that it does."""
     old = reading.signature
@@ -57,7 +57,7 @@ def repaired(
     return replace(found, kind="repair", signals=signals, candidate=candidate, is_single=old.single)
 
 
-def _flaw(candidate: Candidate, found: Explanation, new: Reading, present: Reading, old: Signature) -> str:
+def _flaw(candidate: Candidate, found: Explanation, new: LayoutReading, present: LayoutReading, old: Signature) -> str:
     if candidate.layout.model_dump() == present.layout.model_dump():
         return "The selectors stay; accepting says that their new values are right."
     if is_mostly_lost(old, set(found.lost)):
@@ -67,7 +67,7 @@ def _flaw(candidate: Candidate, found: Explanation, new: Reading, present: Readi
     return ""
 
 
-def _may_be_a_side_box(new: Reading, records: Sequence[Record], old: Signature, candidate: Candidate) -> bool:
+def _may_be_a_side_box(new: LayoutReading, records: Sequence[Record], old: Signature, candidate: Candidate) -> bool:
     """Unless they are known records or hold the keyword, and stand in the page's main part."""
     first = new.seen.sample[0]
     if not old.aside and (is_in_margin(first) or is_suggestion(first, new.lexicon)):

@@ -8,10 +8,10 @@ from monitor.changes.matching import Matching
 from monitor.extract.cells import select
 from monitor.extract.pager import Pager
 from monitor.extract.records import Record
+from monitor.verify.doubts import LAST_FEW, has_settled
 from monitor.verify.explanation import Explanation
-from monitor.verify.history import LAST_FEW, has_settled
 from monitor.verify.inputs import Fetched, History, Memory
-from monitor.verify.ranking import rank
+from monitor.verify.weighing import weigh
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def results_of(best: Explanation, fetched: Fetched, history: History, memory: Me
 def _of_all_pages(best: Explanation, fetched: Fetched, memory: Memory, identity: Identity) -> tuple[list[Record], str]:
     records = list(best.records)
     for number, page in enumerate(fetched.pages[1:], 2):
-        later = rank(Fetched([page]), History(), memory, is_first=False).best
+        later = weigh(Fetched([page]), History(), memory, is_first=False).best
         if later.kind not in ("records", "empty") or not set(later.lost) <= set(best.lost):
             return records, f"page {number} was left out: {' '.join(later.problems[:3]).rstrip('.')}"
         # A record that slides from one page to the next between two fetches is still one record.

@@ -7,19 +7,18 @@ from monitor.changes.identity import Identity
 from monitor.extract.notices import LOGIN_WALL, wall
 from monitor.extract.shapes import plain
 from monitor.extract.wrapper import Layout, Wrapper
-from monitor.induce.control_repair import repair_control
-from monitor.signature.controls import usable_on
 from monitor.signature.layout import signatures_for
+from monitor.verify.control_changes import ControlChange, control_change
+from monitor.verify.doubts import doubts, has_settled, is_replaced
 from monitor.verify.explanation import PUBLISHED, STATUSES, Explanation
-from monitor.verify.history import doubts, has_settled, is_replaced
 from monitor.verify.inputs import NEXT_PAGE, Fetched, History, Memory
 from monitor.verify.page_kinds import is_redirected
-from monitor.verify.ranking import Ranking, rank
 from monitor.verify.remarks import advice_on, remarks_on
-from monitor.verify.repairs import REJECTED, objection_to, with_layout
+from monitor.verify.repairs import with_layout
 from monitor.verify.results import Results, results_of
 from monitor.verify.signals import Kind
-from monitor.verify.verdict import Attempt, ControlChange, Verdict, failure
+from monitor.verify.verdict import Attempt, Verdict, failure
+from monitor.verify.weighing import Weighing, weigh
 
 
 @dataclass(frozen=True)
@@ -38,8 +37,8 @@ class Refetch:
     layouts: Sequence[Layout]  # whose records to wait for
     controls: Sequence[ControlChange] = ()  # to use on trial
     outline: str | None = None  # what its screenshot is to mark, if one is wanted
-    ranking: Ranking | None = None  # of its first fetch, if that is to be confirmed
-    wrapper: Wrapper | None = None  # that the ranking was made with
+    weighing: Weighing | None = None  # of its first fetch, if that is to be confirmed
+    wrapper: Wrapper | None = None  # that the weighing was made with
 
 
 def memory_after(memory: Memory, attempt: Attempt | None, best: Explanation) -> Memory:
@@ -50,7 +49,7 @@ def memory_after(memory: Memory, attempt: Attempt | None, best: Explanation) -> 
     return memory
 
 
-class Check:
+class SearchDecision:
     def __init__(self, search: Search, memory: Memory, rival: Explanation | None) -> None:
         """The rival is what the run's other searches say against this one's page."""
         self._search = search
@@ -64,38 +63,19 @@ class Check:
         search, fetched, memory = self._search, self._fetched, self._memory
         if not fetched.pages:
             return failure(search.keyword, fetched.stuck, fetched.is_refused)
-        change = self._control_change()
+        change = control_change(fetched, self._trials, memory)
         if change and not change.objection:
             return Refetch(search, memory.wrapper.layouts, [*self._trials, change])
         if fetched.stuck:
             return self._stuck(change)
-        ranking = self._ranking()
-        if not self._needs_second_look(ranking):
-            return self._verdict(ranking, change)
+        weighing = self._weighing()
+        if not self._needs_second_look(weighing):
+            return self._verdict(weighing, change)
         layouts = memory.wrapper.layouts
-        if ranking.repair and ranking.repair.layout:
-            layouts = [ranking.repair.layout, *layouts]
-        outline = layouts[0].record.expression if ranking.repair or ranking.present.records else ""
-        return Refetch(search, layouts, self._trials, outline, ranking, memory.wrapper)
-
-    def _control_change(self) -> ControlChange | None:
-        missing, memory = self._fetched.missing, self._memory
-        if missing is None or missing.key not in memory.controls or memory.repair == "off" or not memory.can_refetch:
-            return None
-        if any(each.missing.key == missing.key for each in self._trials):
-            return None
-        page = self._fetched.pages[0]
-        repair = repair_control(
-            page, memory.controls[missing.key], usable_on(page, missing.unseen), missing.is_for_secret
-        )
-        if repair is None:
-            return None
-
-        def is_like_any(others: Sequence[Wrapper]) -> bool:
-            return any(each.controls.get(missing.key) == repair.control.selector for each in others)
-
-        objection = repair.objection or objection_to(repair.confidence, is_like_any, memory)
-        return None if objection == REJECTED else ControlChange(missing, repair, objection)
+        if weighing.repair and weighing.repair.layout:
+            layouts = [weighing.repair.layout, *layouts]
+        outline = layouts[0].record.expression if weighing.repair or weighing.present.records else ""
+        return Refetch(search, layouts, self._trials, outline, weighing, memory.wrapper)
 
     def _stuck(self, change: ControlChange | None) -> Verdict:
         """A step has failed."""
@@ -112,44 +92,43 @@ class Check:
         attempt = self._attempt([], None, [*self._trials, change]) if change else self._attempt(best.problems, None, [])
         return Verdict(self._search.keyword, best, remarks=[*remarks, *attempt.remarks], attempt=attempt)
 
-    def _ranking(self) -> Ranking:
+    def _weighing(self) -> Weighing:
         """A repair has to fit both of two fetches. If the wrapper reads the second, the first was a glitch."""
         fetched, history, memory = self._fetched, self._history, self._memory
         earlier = self._search.refetch
-        if not (earlier and earlier.ranking):
-            return rank(fetched, history, memory)
+        if not (earlier and earlier.weighing):
+            return weigh(fetched, history, memory)
         first = earlier.search.fetched.pages[0]
         if first == fetched.pages[0] and earlier.wrapper == memory.wrapper and not memory.objection:
-            return earlier.ranking
-        ranking = rank(fetched, history, memory)
-        if ranking.best.kind == "repair" and memory.repair != "accept":
-            repaired = memory_after(memory, self._attempt([], ranking, []), ranking.best)
-            if rank(Fetched([first]), History(), repaired, is_first=False).best.kind != "records":
-                return rank(fetched, history, replace(memory, objection="it does not fit both of two fetches"))
-        return ranking
+            return earlier.weighing
+        weighing = weigh(fetched, history, memory)
+        if weighing.best.kind == "repair" and memory.repair != "accept":
+            repaired = memory_after(memory, self._attempt([], weighing, []), weighing.best)
+            if weigh(Fetched([first]), History(), repaired, is_first=False).best.kind != "records":
+                return weigh(fetched, history, replace(memory, objection="it does not fit both of two fetches"))
+        return weighing
 
-    def _needs_second_look(self, ranking: Ranking) -> bool:
+    def _needs_second_look(self, weighing: Weighing) -> bool:
         earlier = self._search.refetch
-        if not self._memory.can_refetch or (earlier and earlier.ranking):
+        if not self._memory.can_refetch or (earlier and earlier.weighing):
             return False
-        is_trouble = ranking.best.kind in ("wall", "unknown") or bool(ranking.best.lost)
-        return ranking.best.kind == "repair" or (is_trouble and not self._history.is_troubled)
+        is_trouble = weighing.best.kind in ("wall", "unknown") or bool(weighing.best.lost)
+        return weighing.best.kind == "repair" or (is_trouble and not self._history.is_troubled)
 
-    def _verdict(self, ranking: Ranking, change: ControlChange | None) -> Verdict:
-        keyword, fetched, best = self._search.keyword, self._fetched, ranking.best
+    def _verdict(self, weighing: Weighing, change: ControlChange | None) -> Verdict:
+        keyword, fetched, best = self._search.keyword, self._fetched, weighing.best
         if STATUSES[best.kind] not in PUBLISHED:
-            problems = best.problems
-            attempt = None if best.kind == "outage" else self._attempt(problems, ranking, self._trials)
-            return Verdict(keyword, best, remarks=problems[:3], attempt=attempt)
+            attempt = None if best.kind == "outage" else self._attempt(best.problems, weighing, self._trials)
+            return Verdict(keyword, best, remarks=best.problems[:3], attempt=attempt)
         if change and change.repair.confidence >= self._memory.threshold:
             fetched = replace(fetched, gap=f"next_page {change.repair.problem}")
-        memory = memory_after(self._memory, self._attempt([], ranking, []) if best.candidate else None, best)
+        memory = memory_after(self._memory, self._attempt([], weighing, []) if best.candidate else None, best)
         identity = Identity((best.layout or memory.wrapper).fields, memory.key, best.is_single, self._history.noise)
         results = results_of(best, fetched, self._history, memory, identity)
-        return self._doubted(ranking, results, identity) or self._published(ranking, results, change)
+        return self._doubted(weighing, results, identity) or self._published(weighing, results, change)
 
-    def _doubted(self, ranking: Ranking, results: Results, identity: Identity) -> Verdict | None:
-        keyword, history, memory, best = self._search.keyword, self._history, self._memory, ranking.best
+    def _doubted(self, weighing: Weighing, results: Results, identity: Identity) -> Verdict | None:
+        keyword, history, memory, best = self._search.keyword, self._history, self._memory, weighing.best
         steps = [each for each in self._new_trials if each.missing.name != NEXT_PAGE]
         # Any other field or form could also lead to "no results", or to records. If that may be so, a person decides.
         if steps and (best.kind == "empty" or is_replaced(results.records, history, identity)):
@@ -166,20 +145,20 @@ class Check:
         if winner is None or has_settled(doubt := winner.signals[0].name, history):
             return None
         remarks = [*winner.problems, advice_on(doubt, memory.site)]
-        attempt = self._attempt([" ".join(remarks)], Ranking(winner, best), []) if winner.kind == "unknown" else None
+        attempt = self._attempt([" ".join(remarks)], Weighing(winner, best), []) if winner.kind == "unknown" else None
         return Verdict(keyword, winner, remarks=remarks, attempt=attempt, doubt=doubt, withheld=results.records)
 
-    def _published(self, ranking: Ranking, results: Results, change: ControlChange | None) -> Verdict:
-        best, fetched = ranking.best, self._fetched
+    def _published(self, weighing: Weighing, results: Results, change: ControlChange | None) -> Verdict:
+        best, fetched = weighing.best, self._fetched
         # A control is known to be the right one once it has led to sound records, and a next-page link to another page.
         has_turned = results.page_size is not None and not results.gap
         proven = [each for each in self._new_trials if each.missing.name != NEXT_PAGE or has_turned]
         attempt = None
         if best.candidate or proven:
-            problems = Explanation("unknown", ranking.present.signals).problems if best.candidate else []
-            attempt = self._attempt(problems, ranking if best.candidate else None, proven)
+            problems = Explanation("unknown", weighing.present.signals).problems if best.candidate else []
+            attempt = self._attempt(problems, weighing if best.candidate else None, proven)
         elif best.lost:
-            attempt = self._attempt(best.problems, ranking, [])
+            attempt = self._attempt(best.problems, weighing, [])
         elif change and results.gap:  # nothing is wrong with a last page
             attempt = self._attempt([], None, [change])
         told = best.problems or (attempt.problems if attempt and best.candidate else [])
@@ -208,20 +187,22 @@ class Check:
         in_use = self._memory.wrapper.controls
         return [each for each in self._trials if in_use.get(each.missing.key) != each.repair.control.selector]
 
-    def _attempt(self, problems: Sequence[str], ranking: Ranking | None, controls: Sequence[ControlChange]) -> Attempt:
+    def _attempt(
+        self, problems: Sequence[str], weighing: Weighing | None, controls: Sequence[ControlChange]
+    ) -> Attempt:
         """Controls on trial are proposed along with a layout, or not at all."""
-        repair = ranking.repair if ranking else None
-        if ranking and not repair:
+        repair = weighing.repair if weighing else None
+        if weighing and not repair:
             controls = []
         wrapper = self._memory.wrapper
         if repair and repair.layout:
             wrapper = with_layout(wrapper, repair.layout)
         selectors = {each.missing.key: each.repair.control.selector for each in controls}
-        objections = [ranking.objection if ranking else "", *(each.objection for each in controls)]
+        objections = [weighing.objection if weighing else "", *(each.objection for each in controls)]
         return Attempt(
             self._fetched.pages[0],
             [*(each.problem for each in controls), *problems],
-            ranking.present if ranking else None,
+            weighing.present if weighing else None,
             wrapper.model_copy(update={"controls": wrapper.controls | selectors}) if repair or controls else None,
             repair,
             controls,

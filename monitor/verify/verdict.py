@@ -6,22 +6,10 @@ from dataclasses import dataclass, field
 from monitor.extract.page import Page
 from monitor.extract.records import Record
 from monitor.extract.wrapper import Layout, Wrapper
-from monitor.induce.control_repair import ControlRepair
 from monitor.signature.controls import ControlSignature
+from monitor.verify.control_changes import ControlChange
 from monitor.verify.explanation import PUBLISHED, STATUSES, TROUBLE, Explanation, Status
-from monitor.verify.inputs import MissingControl
 from monitor.verify.results import Results
-
-
-@dataclass(frozen=True)
-class ControlChange:
-    missing: MissingControl
-    repair: ControlRepair
-    objection: str = ""  # why it is not tried
-
-    @property
-    def problem(self) -> str:
-        return f"The selector of {self.missing.name} {self.repair.problem}; “{self.repair.label}” stands in its place."
 
 
 @dataclass(frozen=True)

@@ -98,6 +98,7 @@ async def record(request: Request) -> Response:
         raise HTTPException(404, "There is no such record, or it has been withdrawn.")
     for earlier, later in pairwise(states):
         later["before"] = earlier["record"]
+        later["has_returned"] = bool(earlier["until"] and earlier["until"] < later["since"])
     end = datetime.fromisoformat(states[-1]["until"]) if states[-1]["until"] else now()
     numeric = [each for each, field in identity.fields.items() if field.type in ("price", "number")]
     plotted = {each: chart for each in numeric if (chart := _chart(states, each, end))}

@@ -129,10 +129,11 @@ def test_searches_that_lose_their_one_item_are_empty_at_once(space, site):
     assert logged(space) == ["removed"]
 
 
-def test_when_all_searches_run_dry_that_is_believed_at_the_third_check(space, site):
+@pytest.mark.parametrize("dry", [NO_RESULTS, page('<ul id="results"></ul><script></script>')], ids=["said", "vacant"])
+def test_when_all_searches_run_dry_that_is_believed_at_the_third_check(space, site, dry):
     space.configure(keywords=["go", "java", "rust"])
     space.run_all()
-    site.answer(NO_RESULTS)
+    site.answer(dry)
     assert [{line["status"] for line in space.run_all()} for _ in range(3)] == [{"broken"}, {"broken"}, {"empty"}]
 
 

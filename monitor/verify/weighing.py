@@ -11,10 +11,10 @@ from monitor.extract.wrapper import title_field
 from monitor.signature.layout import signature_for
 from monitor.signature.wrong_values import has_known_records
 from monitor.verify import page_kinds
+from monitor.verify.doubts import holds_keyword, is_keyword_gone
 from monitor.verify.explanation import Explanation
-from monitor.verify.history import holds_keyword, is_keyword_gone
 from monitor.verify.inputs import GONE, Fetched, History, Memory
-from monitor.verify.reading import Reading
+from monitor.verify.layout_reading import LayoutReading
 from monitor.verify.repairs import REJECTED, UNSURE, objection_to_layout, repaired
 from monitor.verify.signals import HUNCHES, PRIORS, Signal
 
@@ -22,20 +22,20 @@ _WALL_STATUSES = (401, 403, 429, 503)
 
 
 @dataclass(frozen=True)
-class Ranking:
+class Weighing:
     best: Explanation  # never a repair that is objected to
     present: Explanation  # what the wrapper as it stands makes of the page
     repair: Explanation | None = None
     objection: str = ""  # to that repair
 
 
-def rank(fetched: Fetched, history: History, memory: Memory, is_first: bool = True) -> Ranking:
+def weigh(fetched: Fetched, history: History, memory: Memory, is_first: bool = True) -> Weighing:
     """Only a search's first page is repaired from, and learned from."""
     page = fetched.pages[0]
     reading = _best_reading(page, history, memory)
     present = reading.explanation(memory.locale, _signals_of_place(reading, history, memory))
     if fact := _fact(reading, memory):
-        return Ranking(fact, present)
+        return Weighing(fact, present)
     best = max([present, *_page_kinds(reading, present, fetched, history, memory)], key=lambda each: each.score)
     to_beat = max(best.score, 0)
     unknown = Explanation("unknown", present.signals)
@@ -48,14 +48,14 @@ def rank(fetched: Fetched, history: History, memory: Memory, is_first: bool = Tr
     if repair and not objection:
         is_forced = best is unknown or (memory.repair == "accept" and bool(best.lost))
         if repair.score > to_beat or is_forced:
-            return Ranking(repair, present, repair)
+            return Weighing(repair, present, repair)
     elif repair and repair.score > to_beat and not (best is present and objection == UNSURE):
         best = _with_lost_fields(present, repair) if best is present else unknown
     if is_first and best is present:
         best = reading.teaching(present)
     if not objection or objection == REJECTED or memory.repair == "off":
-        return Ranking(best, present)
-    return Ranking(best, present, repair, objection)
+        return Weighing(best, present)
+    return Weighing(best, present, repair, objection)
 
 
 def _with_lost_fields(present: Explanation, repair: Explanation) -> Explanation:
@@ -67,25 +67,25 @@ def _with_lost_fields(present: Explanation, repair: Explanation) -> Explanation:
     return replace(present, signals=signals)
 
 
-def _best_reading(page: Page, history: History, memory: Memory) -> Reading:
+def _best_reading(page: Page, history: History, memory: Memory) -> LayoutReading:
     """By the first of the wrapper's layouts that verifies, or else by the one that comes nearest."""
     readings = []
     layouts = memory.wrapper.layouts
     sibling = next(iter(memory.signatures), None) if len(layouts) > 1 else None
     for layout in layouts:
-        reading = Reading(page, layout, signature_for(layout, memory.signatures), sibling, history.known)
+        reading = LayoutReading(page, layout, signature_for(layout, memory.signatures), sibling, history.known)
         if all(signal.name in HUNCHES for signal in reading.signals):
             return reading
         readings.append(reading)
 
-    def nearness(reading: Reading) -> tuple[bool, ...]:
+    def nearness(reading: LayoutReading) -> tuple[bool, ...]:
         found = Explanation("records", reading.signals)
         return found.is_sound, found.is_sound and not found.lost, bool(reading.signature), bool(reading.extraction.rows)
 
     return max(readings, key=nearness)
 
 
-def _fact(reading: Reading, memory: Memory) -> Explanation | None:
+def _fact(reading: LayoutReading, memory: Memory) -> Explanation | None:
     """An error page is a wall or a search's way to say "no results", or else it is just that."""
     page = reading.page
     is_marked = memory.wrapper.empty and select(memory.wrapper.empty, page.root)
@@ -101,7 +101,7 @@ def _fact(reading: Reading, memory: Memory) -> Explanation | None:
     return Explanation.stated("outage", f"the server answered HTTP {page.status}")
 
 
-def _signals_of_place(reading: Reading, history: History, memory: Memory) -> list[Signal]:
+def _signals_of_place(reading: LayoutReading, history: History, memory: Memory) -> list[Signal]:
     """Some sites follow "no results" with other things, marked up as results are."""
     if reading.is_single or not reading.extraction.rows:
         return []
@@ -117,7 +117,7 @@ def _signals_of_place(reading: Reading, history: History, memory: Memory) -> lis
     return []
 
 
-def _are_unrelated(reading: Reading, history: History, memory: Memory) -> bool:
+def _are_unrelated(reading: LayoutReading, history: History, memory: Memory) -> bool:
     """Unknown records that stand in another place, take the place of all known ones, or have lost the keyword."""
     first = reading.seen.sample[0]
     signature = reading.signature
@@ -139,7 +139,7 @@ def _are_unrelated(reading: Reading, history: History, memory: Memory) -> bool:
 
 
 def _page_kinds(
-    reading: Reading, present: Explanation, fetched: Fetched, history: History, memory: Memory
+    reading: LayoutReading, present: Explanation, fetched: Fetched, history: History, memory: Memory
 ) -> Iterator[Explanation]:
     if reading.is_single or memory.reads_items:
         yield from page_kinds.not_the_item(reading, fetched, history)

@@ -22,7 +22,7 @@ from monitor.verify.signals import Signal
 _EXACT_CLASS = re.compile(r"@class\s*=\s*(['\"])([^'\"]+)\1")
 
 
-class Reading:
+class LayoutReading:
     def __init__(
         self,
         page: Page,
@@ -184,14 +184,14 @@ class Reading:
         return is_telling and (old.fill > 0.95 or by_chance < 0.002)
 
 
-def first_reading(page: Page, layout: Layout, old: Signature, locale: str | None) -> tuple[Explanation, Reading]:
+def first_reading(page: Page, layout: Layout, old: Signature, locale: str | None) -> tuple[Explanation, LayoutReading]:
     """Of a new layout, which gives it its first signature. A lost field keeps its own, to be known when it returns."""
     lost = {
         name: replace(old.fields[name], selector=field)
         for name, field in layout.fields.items()
         if field.lost and name in old.fields
     }
-    reading = Reading(page, layout, replace(old, strays=1.0))
+    reading = LayoutReading(page, layout, replace(old, strays=1.0))
     reading.signature = reading.seen.signature(Signature(layout.record.expression, lost, ads=old.ads))
     return replace(reading.explanation(locale), signature=reading.signature), reading
 

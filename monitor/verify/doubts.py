@@ -47,7 +47,8 @@ def is_replaced(records: Sequence[Record], history: History, identity: Identity)
 
 
 def has_settled(name: str, history: History) -> bool:
-    return name in SETTLING and history.doubt == name and history.doubt_checks >= CHECKS_TO_SETTLE
+    """Doubts that hold a page back together also settle together."""
+    return name in SETTLING and history.doubt in SETTLING and history.doubt_checks >= CHECKS_TO_SETTLE
 
 
 def doubts(
