@@ -30,8 +30,8 @@ CREATE TEMP TABLE hours AS
 INSERT INTO checks (site, keyword, started_at, seconds, status, records, complete, version_id)
     SELECT site, keyword, started_at, seconds, status, records, complete, version_id
     FROM hours CROSS JOIN checks WHERE id <= {SITES * KEYWORDS};
-INSERT INTO records (site, keyword, name, data, raw, version_id, check_id, replaces, ended_check_id)
-    SELECT site, keyword, name, data, raw, version_id, check_id, replaces, check_id
+INSERT INTO records (site, keyword, name, address, item_id, data, raw, version_id, check_id, replaces, ended_check_id)
+    SELECT site, keyword, name, address, item_id, data, raw, version_id, check_id, replaces, check_id
     FROM hours CROSS JOIN records WHERE hour <= {DAYS} AND replaces IS NOT NULL;
 INSERT INTO changes (site, keyword, check_id, kind, record_id, fields, repeated)
     SELECT site, keyword, check_id, kind, record_id, fields, repeated

@@ -25,8 +25,8 @@ CREATE TEMP TABLE copies AS
 INSERT INTO checks (site, keyword, started_at, seconds, status, records, complete, version_id)
     SELECT site, keyword, started_at, seconds, status, records, complete, version_id
     FROM copies CROSS JOIN checks ON checks.id = check_id;
-INSERT INTO records (site, keyword, name, data, raw, version_id, check_id, ended_check_id)
-    SELECT site, keyword, name, data, raw, version_id, records.check_id, records.check_id
+INSERT INTO records (site, keyword, name, address, item_id, data, raw, version_id, check_id, ended_check_id)
+    SELECT site, keyword, name, address, item_id, data, raw, version_id, records.check_id, records.check_id
     FROM copies CROSS JOIN records ON records.id = record_id;
 INSERT INTO changes (site, keyword, check_id, kind, record_id, fields, repeated)
     SELECT site, keyword, changes.check_id, kind, changes.record_id, fields, repeated

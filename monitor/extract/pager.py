@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from urllib.parse import urldefrag, urljoin, urlsplit
 
@@ -64,16 +64,17 @@ class Pager:
         return [total for total in totals if total >= len(self._records) - 2]
 
     def _phrases(self, pattern: re.Pattern[str], meaning: str = "", word: int = 0) -> Iterator[tuple[str, ...]]:
-        for element in self._with_numbers():
+        for element in self._with_numbers:
             for found in pattern.finditer(normalised(text_of(element))):
                 if not meaning or LEXICON.is_label(meaning, found[word]):
                     yield found.groups()
 
+    @cached_property
     def _with_numbers(self) -> list[Element]:
         """Short texts beside the records, other than filters, which count what is not shown."""
         found = []
         for element, text in shown_texts(self._page.root, without=self._inside):
-            if len(text) < 80 and re.search(r"\d", text):
+            if len(text) < 80 and element.tag not in ("a", "option") and re.search(r"\d", text):
                 parent = element.getparent()
                 is_part = parent is not None and len(parent) < 5 and not re.search(r"[^\W\d]", text)
                 found.append(parent if is_part and parent is not None else element)
@@ -104,9 +105,10 @@ class Pager:
 
     def _has_pager(self) -> bool:
         """Controls of any kind that are marked up as a pager, and offer a second page."""
+        second_span = re.compile(rf"{len(self._records) + 1} ?[-–]")
         for control in self._page.root.iter(*_CONTROLS, "option"):
             label = _label_of(control)
-            is_second = label == "2" or re.match(rf"{len(self._records) + 1} ?[-–]", label) or _says_next(label)
+            is_second = label == "2" or second_span.match(label) or _says_next(label)
             if is_second and _is_in_pager(control) and self._is_offered(control):
                 return True
         return False

@@ -113,15 +113,13 @@ class Observation:
 
     def lesson_for(self, signature: Signature | None, earlier: Sequence[Record] = ()) -> Signature | None:
         """The signature, having verified it without a doubt and learned from it. None if there is nothing to learn."""
-        if (
-            signature is None
-            or signature.checks < SETTLED_CHECKS
-            or signature.fields.keys() != self.extraction.layout.fields.keys()
-        ):
+        if signature is None or signature.fields.keys() != self.extraction.layout.fields.keys():
             return self.signature(signature)
         was, count = signature.fields, len(self.extraction.rows)
         if all(self.knows(name, signature, earlier) for name in was):
             return None
+        if signature.checks < SETTLED_CHECKS:
+            return self.signature(signature)
         # The page around the records changes slowly, so it is looked at only now and then.
         if signature.checks % SETTLED_CHECKS == 0 or any(each.profile.values < 8 for each in was.values()):
             return self.signature(signature)
