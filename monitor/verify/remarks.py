@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from monitor.extract.records import Record
+from monitor.signature.layout import signature_for
+from monitor.signature.observation import SETTLED_CHECKS
 from monitor.verify.explanation import Explanation
 from monitor.verify.inputs import Memory
 from monitor.verify.results import Results
@@ -16,9 +18,10 @@ def remarks_on(best: Explanation, results: Results, memory: Memory) -> Iterator[
     if results.cut_off:
         advice = "see to next_page and max_pages" if memory.paging else "set next_page"
         yield f"The site has more pages than are read, so no record counts as removed; {advice} to read them."
-    if best.signature and results.records:
+    signature = best.signature or (signature_for(best.layout, memory.signatures) if best.layout else None)
+    if signature and signature.checks < SETTLED_CHECKS and results.records:
         # Only a person can tell these from sparse ones.
-        for name, was in best.signature.fields.items():
+        for name, was in signature.fields.items():
             if not was.profile.values and not was.selector.lost:
                 yield f"{name} has matched nothing so far."
     yield from _unread(results.records)
