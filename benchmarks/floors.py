@@ -10,7 +10,7 @@ FLOORS = {
     "drift": (0.87, 0.035),
     "same-results": (0.83, 0.025),
     "redesign-search": (0.61, 0.046),
-    "all-keywords": (0.69, 0.074),
+    "all-keywords": (0.71, 0.062),
     "redesign-listing": (0.87, 0.037),
     "redesign-detail": (0.81, 0.035),
     "learn": (0.8, 0.065),
