@@ -158,11 +158,16 @@ class _Comparison:
         if explained:
             diff.respelled.append(Change("changed", record, before, explained))
 
+    def _is_own_link(self, name: str) -> bool:
+        """The field by which records are told apart, where that is their link."""
+        identity = self._rules.identity
+        return name == identity.link_field and not (identity.key or identity.single)
+
     def _has_moved(self, name: str, before: Record, now: Record) -> bool:
         identity = self._rules.identity
         if now.notes.get(name) == LOST:
             return False
-        if name == identity.link_field and not (identity.key or identity.single):
+        if self._is_own_link(name):
             first, second = identity.link(before), identity.link(now)
             is_retitled = before.raw.get(identity.title_field) != now.raw[identity.title_field]
             return bool(first) != bool(second) or (first != second and (is_retitled or name in self._respellings))
@@ -181,11 +186,9 @@ class _Comparison:
         return not is_named and self.diff.noise.explains(name, fields, before, now)
 
     def _is_respelled(self, name: str, before: Record, now: Record) -> bool:
-        identity = self._rules.identity
-        is_own_link = name == identity.link_field and not (identity.key or identity.single)
         if before.notes.get(name) == LOST or before.raw.get(name) == now.raw[name]:
             return True
-        if is_own_link and before.raw.get(name) and now.raw[name]:
+        if self._is_own_link(name) and before.raw.get(name) and now.raw[name]:
             return True
         return name in self._respellings and self._respellings[name].explains(before, now)
 

@@ -57,6 +57,10 @@ class Amount:
         return int(number) if number == int(number) else float(number)
 
     @property
+    def has_cents(self) -> bool:
+        return bool(re.search(r"[.,]\d\d$", self.digits))
+
+    @property
     def _codes(self) -> set[str]:
         return codes_of(self.currency) if self.currency else set()
 
@@ -139,7 +143,7 @@ def money_in(text: str) -> list[Amount]:
 
 
 def _has_sure_currency(amount: Amount) -> bool:
-    return bool(amount.currency and (is_unmistakable(amount.currency) or re.search(r"[.,]\d\d$", amount.digits)))
+    return bool(amount.currency and (is_unmistakable(amount.currency) or amount.has_cents))
 
 
 def decimal_mark_in(digits: str) -> str | None:

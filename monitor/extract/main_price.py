@@ -206,7 +206,7 @@ def _shown_in(element: Element, record: Element) -> Iterator[Shown]:
 @lru_cache(maxsize=16384)
 def _count(text: str) -> int:
     money = money_in(text)
-    return sum(each in money or bool(re.search(r"[.,]\d\d$", each.digits)) for each in amounts_in(text))
+    return sum(each in money or each.has_cents for each in amounts_in(text))
 
 
 def _is_bare(text: str) -> bool:

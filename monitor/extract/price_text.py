@@ -75,7 +75,7 @@ def _bare_number(text: str, amounts: list[Amount]) -> Amount:
     before = text[: amount.start].strip(" -−")
     after = text[amount.end :].strip(" *,.:-–")
     is_alone = not after and (not before or before.endswith(":"))
-    has_cents = re.search(r"[.,]\d\d$", amount.digits) and not amount.multiplier
+    has_cents = amount.has_cents and not amount.multiplier
     if not (is_alone or has_cents):
         raise Unreadable("no price")
     return amount
