@@ -1,6 +1,7 @@
 """An item belongs to its site: which one each of a check's records is, and what other searches have told of it."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 
 from monitor.changes.diff import Change, Diff, Known
 from monitor.changes.identity import Identity, Sameness
@@ -22,6 +23,7 @@ class Kinship:
         self._store = store
         self._check = check
         self._identity = identity
+        self._states_elsewhere = cache(lambda item: store.elsewhere(item, check.keyword))
         self._sameness = Sameness(identity, records, check.keyword)
         self._taken = {each.item for each in known} - {each.item for each in diff.ended}
         self._replaced = {id(record): was.id for was, record in diff.stored if was}
@@ -70,4 +72,4 @@ class Kinship:
 
     def _elsewhere(self, record: Record) -> list[State]:
         item = self._items.get(id(record))
-        return [] if item is None else self._store.elsewhere(item, self._check.keyword)
+        return [] if item is None else self._states_elsewhere(item)
