@@ -130,7 +130,8 @@ class PriceColumn:
     def _in_place_of(self, matched: Shown, cell: Cell, record: Element) -> Cell:
         """For a match that is marked as something else than the price."""
         is_former = matched.role in (STRUCK, "former_price")
-        if not is_former and (matched.role == "rate" or self._usual_role == matched.role):
+        is_plainly_other = is_former or LEXICON.says("no_price", cell.text)
+        if not is_plainly_other and (matched.role == "rate" or self._usual_role == matched.role):
             return cell  # this site's prices are like that
         scopes = [select(self._field, record)]
         for above in islice(cell.element.iterancestors(), _NEAR):

@@ -27,7 +27,7 @@ _LONGEST = 24  # characters of a label
 
 def marked_as_ads(records: Sequence[Element], lexicon: Lexicon) -> set[Element]:
     """A mark that nearly all have, as on a site of small ads, sets none apart."""
-    marks = {record: mark for record in records if (mark := _ad_mark(record, lexicon)) is not None}
+    marks = {record: mark for record in records if (mark := ad_mark(record, lexicon)) is not None}
     by_markup = [record for record, mark in marks.items() if mark is record]
     if len(by_markup) > len(records) / 2:
         marks = {record: mark for record in records if (mark := _ad_label(record, lexicon)) is not None}
@@ -38,7 +38,7 @@ def marked_as_ads(records: Sequence[Element], lexicon: Lexicon) -> set[Element]:
     return ads if others else set()
 
 
-def _ad_mark(record: Element, lexicon: Lexicon) -> Element | None:
+def ad_mark(record: Element, lexicon: Lexicon) -> Element | None:
     return record if is_marked("ad", names_of(record)) else _ad_label(record, lexicon)
 
 

@@ -65,7 +65,7 @@ def wall(page: Page, familiar: Container[int] = ()) -> str | None:
     text = _message(page, familiar)
     if text is None:
         return None
-    for name, part in ((CAPTCHA, _captchas), (LOGIN_WALL, _passwords)):
+    for name, part in _WALL_PARTS.items():
         if digest(name) not in familiar and not all(map(_is_beside_the_page, part(page))):
             return name
     lexicon = Lexicon(page.keyword)
@@ -76,7 +76,7 @@ def wall(page: Page, familiar: Container[int] = ()) -> str | None:
 
 def wall_parts(page: Page) -> list[int]:
     """Digests for a captcha and a login box, if the page has them."""
-    return [digest(name) for name, part in ((CAPTCHA, _captchas), (LOGIN_WALL, _passwords)) if part(page)]
+    return [digest(name) for name, part in _WALL_PARTS.items() if part(page)]
 
 
 def _captchas(page: Page) -> list[Element]:
@@ -85,6 +85,9 @@ def _captchas(page: Page) -> list[Element]:
 
 def _passwords(page: Page) -> list[Element]:
     return page.root.findall(".//input[@type='password']")
+
+
+_WALL_PARTS = {CAPTCHA: _captchas, LOGIN_WALL: _passwords}
 
 
 def _is_beside_the_page(element: Element) -> bool:

@@ -50,9 +50,7 @@ class Pager:
         if not is_full:
             return False
         return (
-            self._has_button()
-            or self._has_pager()
-            or any(total > len(self._records) + 2 for total in self.totals()[:1])
+            self.has_button() or self._has_pager() or any(total > len(self._records) + 2 for total in self.totals()[:1])
         )
 
     def totals(self) -> list[int]:
@@ -90,7 +88,7 @@ class Pager:
             and (_is_in_pager(element) or not is_in_margin(element))
         )
 
-    def _has_button(self) -> bool:
+    def has_button(self) -> bool:
         """One that follows the last record closely, with no text of its own to unfold."""
         near = [after for node in islice(lineage(self._records[-1]), _NEAR) for after in islice(node.itersiblings(), 2)]
         if any(is_marked("more", names_of(after)) for after in near):

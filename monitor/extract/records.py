@@ -1,13 +1,14 @@
 """Running a layout on a page."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from monitor.extract.cells import Cell, find, select
 from monitor.extract.lexicon import Lexicon
+from monitor.extract.listed import without_hidden
 from monitor.extract.main_price import PriceColumn, main_price_field
-from monitor.extract.marks import marked_as_ads, past_badges, without_badges
+from monitor.extract.marks import ad_mark, marked_as_ads, past_badges, without_badges
 from monitor.extract.notation import Notation, Unreadable
 from monitor.extract.page import Element, Page
 from monitor.extract.values import Value, notation_of, read
@@ -37,8 +38,15 @@ class Extraction:
 
     @cached_property
     def ads(self) -> set[Element]:
-        lexicon = Lexicon(self.page.keyword, self.page.root.get("lang", ""))
-        return marked_as_ads(self.elements, lexicon) if len(self.rows) > 1 else set()
+        return marked_as_ads(self.elements, self._lexicon) if len(self.rows) > 1 else set()
+
+    def ad_marks(self) -> Iterator[bool]:
+        """For each record, whether it bears an ad's mark. On a site of small ads, all do."""
+        return (ad_mark(record, self._lexicon) is not None for record in self.rows)
+
+    @property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(self.page.keyword, self.page.root.get("lang", ""))
 
     def column(self, name: str) -> list[Cell | None]:
         return [row.get(name) for row in self.rows.values()]
@@ -70,7 +78,7 @@ class Extraction:
 
 
 def extract(layout: Layout, page: Page, records: list[Element] | None = None) -> Extraction:
-    records = select(layout.record, page.root) if records is None else records
+    records = without_hidden(select(layout.record, page.root), page) if records is None else records
     columns = {name: _column(name, layout, records, page) for name, field in layout.fields.items() if not field.lost}
     rows = {record: {name: cell for name in columns if (cell := columns[name][record])} for record in records}
     if price := main_price_field(layout):

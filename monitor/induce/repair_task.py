@@ -18,7 +18,7 @@ from monitor.induce.model import Features
 from monitor.induce.page_index import Node, PageIndex
 from monitor.induce.ranking import SAMPLE
 from monitor.signature.layout import Signature
-from monitor.signature.observation import frame_of, is_vacant, record_context, record_markup
+from monitor.signature.observation import frame_of, record_context, record_markup, vacant_list
 from monitor.signature.profile import cosine
 from monitor.signature.tree_matching import similarity, subtree
 
@@ -159,6 +159,6 @@ class RepairTask:
         root = self.index.root
         return {
             "base.says_none": bool(no_results_notices(self.index.page).keys() - set(self.signature.notices)),
-            "markup.vacant": is_vacant(root.element, self.signature),
+            "markup.vacant": vacant_list(root.element, self.signature) is not None,
             "known.all_boilerplate": root.boilerplate / max(root.size, 1),
         }

@@ -42,6 +42,7 @@ class Signature:
     containers: tuple[int, ...] = ()
     strays: float = 0.0  # the largest share of look-alikes that the selector has left out
     ads: float = 0.0  # the share of ads on its first page. A person's selector that took any goes on doing so
+    marked: bool | None = None  # its own records bear what is elsewhere an ad's mark
     aside: bool = False  # the records have stood in what looks like a box of suggestions
     frame: tuple[int, ...] = ()  # digests of the markup outside the records
     boilerplate: Annotated[tuple[int, ...], _ONCE_FURNITURE] = ()  # and of the text there

@@ -157,6 +157,7 @@ class Observation:
             containers=_newest([container_digest(r.getparent()) for r in sample], was.containers, 10),
             strays=max(was.strays, round(len(self.strays) / (len(self.strays) + len(extraction.rows)), 3)),
             ads=was.ads,
+            marked=was.marked or any(extraction.ad_marks()),
             aside=was.aside or is_suggestion(sample[0], Lexicon(extraction.page.keyword)),
             frame=tuple(sorted(frame_of(node for node in root.iter() if node not in inside))[:1000]),
             boilerplate=_newest(
@@ -238,12 +239,13 @@ def _newest(new: Iterable[T], old: Iterable[T], limit: int) -> tuple[T, ...]:
     return tuple(dict.fromkeys([*new, *old]))[:limit]
 
 
-def is_vacant(root: Element, signature: Signature) -> bool:
-    """Whether the records' container is where it was, with nothing new in it but at most one plain message."""
+def vacant_list(root: Element, signature: Signature) -> Element | None:
+    """The records' container, if it is where it was, with nothing new in it but at most one plain message."""
     containers = [node for node in root.iter(signature.container_tag) if container_digest(node) in signature.containers]
     boilerplate = set(signature.boilerplate)
     new = [node for container in containers for node, text in shown_texts(container) if digest(text) not in boilerplate]
-    return bool(containers) and len(new) <= 1 and not any(node.xpath("ancestor-or-self::a") for node in new)
+    is_vacant = containers and len(new) <= 1 and not any(node.xpath("ancestor-or-self::a") for node in new)
+    return containers[0] if is_vacant else None
 
 
 def short_message(root: Element, signature: Signature) -> str:

@@ -31,7 +31,9 @@ def decide(searches: Sequence[Search], memory: Memory) -> Decision:
             searches, decision = reordered, other
     memory = replace(memory, is_answering=any(verdict.records for verdict in decision.verdicts))
     rivals = {} if memory.trusts else _rivals(searches, decision.verdicts, memory)
-    is_clearer = memory.is_answering and any(verdict.doubt == "unclear page" for verdict in decision.verdicts)
+    is_clearer = memory.is_answering and any(
+        each.doubt in ("unclear page", "covered list") for each in decision.verdicts
+    )
     return _in_turn(searches, memory, rivals) if rivals or is_clearer else decision
 
 

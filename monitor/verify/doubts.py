@@ -15,6 +15,7 @@ from monitor.verify.signals import CHECKS_TO_SETTLE, SETTLING, Signal
 
 LAST_FEW = 2  # records that may leave a list together without a word from the page
 _MANY_SEARCHES = 3  # that do not all run dry at once by chance
+_MAY_BE_FILLED_BY_SCRIPT = "//script and not(//table[.//th][not(.//td)])"
 _QUERY = re.compile(r"\S*\?\S+=")
 
 
@@ -67,14 +68,16 @@ def doubts(
         if not contents.issuperset(map(identity.content, history.known)):
             message = "A request that the page made failed or did not end, and known records differ."
             yield Explanation("outage", [Signal("failed request", message)])
-    is_vacant = any(signal.name == "vacant list" for signal in best.signals)
-    if is_vacant and len(history.known) > LAST_FEW and page.root.xpath("//script and not(//table[.//th][not(.//td)])"):
+    said = {signal.name: signal.message for signal in best.signals}
+    if history.known and not is_site_answering:
+        if "banner" in said:
+            yield Explanation("wall", [Signal("covered list", said["banner"])])
+        if "unclear message" in said:
+            message = f"{said['unclear message']} That may mean no results, or an outage."
+            yield Explanation("unknown", [Signal("unclear page", message)])
+    if "vacant list" in said and len(history.known) > LAST_FEW and page.root.xpath(_MAY_BE_FILLED_BY_SCRIPT):
         message = "The list is empty without a word of it, and a script may have failed to fill it."
         yield Explanation("unknown", [Signal("unfilled list", message)])
-    if any(signal.name == "unclear message" for signal in best.signals) and history.known and not is_site_answering:
-        yield Explanation(
-            "unknown", [Signal("unclear page", f"{best.problems[0]} That may mean no results, or an outage.")]
-        )
     if is_keyword_gone(records, page.keyword, history.known, None) and is_replaced(records, history, identity):
         message = "Every record is another, and none holds the keyword, as nearly all did."
         yield Explanation("unknown", [Signal("keyword gone", message)])

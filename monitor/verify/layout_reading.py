@@ -8,6 +8,7 @@ from functools import cached_property
 from monitor.extract.cells import find, select
 from monitor.extract.dom import classes, lineage, text_of
 from monitor.extract.lexicon import Lexicon, is_marked
+from monitor.extract.listed import without_hidden
 from monitor.extract.main_price import main_price_field
 from monitor.extract.page import Element, Page
 from monitor.extract.records import Extraction, Record, extract
@@ -39,7 +40,7 @@ class LayoutReading:
         self._earlier = earlier  # the search's last records
         self.lexicon = Lexicon(page.keyword)
         matched = _matches(layout.record, page, signature)
-        self.matched = _without_suggestions(matched, signature, self.lexicon)
+        self.matched = _without_suggestions(without_hidden(matched, page), signature, self.lexicon)
         self.extraction = _without_dividers(extract(layout, page, self.matched), signature)
         self.seen = Observation(self.extraction, set(matched) - set(self.matched))
 
@@ -79,11 +80,21 @@ class LayoutReading:
 
     def explanation(self, locale: str | None, more: Sequence[Signal] = ()) -> Explanation:
         found = Explanation("records", [*self.signals, *more], self.layout, is_single=self.is_single)
-        return replace(found, records=self.extraction.records(locale, found.lost))
+        records = self.extraction.records(locale, found.lost)
+        if self._has_only_ads:
+            records = [replace(record, is_ad=True) for record in records]
+        return replace(found, records=records)
+
+    @cached_property
+    def _has_only_ads(self) -> bool:
+        """With no other record to set them apart, they are held to those of healthy pages."""
+        return bool(self.signature and self.signature.marked is False and not self.is_single) and all(
+            self.extraction.ad_marks()
+        )
 
     def teaching(self, found: Explanation) -> Explanation:
         """With the signature that a healthy page leaves. Nothing is learned while a field is newly lost."""
-        if not all(self.layout.fields[name].lost for name in found.lost):
+        if self._has_only_ads or not all(self.layout.fields[name].lost for name in found.lost):
             return found
         lesson = (
             self.seen.signature(self.signature)

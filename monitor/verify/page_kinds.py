@@ -9,14 +9,14 @@ from monitor.digests import digest
 from monitor.extract.cells import Cell
 from monitor.extract.dom import lineage, shown_texts, text_of
 from monitor.extract.main_price import main_price_field, price_near
-from monitor.extract.notices import message_says, no_results_notices, says_not_found, wall
+from monitor.extract.notices import CAPTCHA, message_says, no_results_notices, says_not_found, wall
 from monitor.extract.page import Element, Page
 from monitor.extract.records import Extraction
 from monitor.extract.shapes import plain, words_of
 from monitor.extract.suggestions import is_about_another_item, is_in_margin
 from monitor.extract.wrapper import Layout, Selector
 from monitor.signature.layout import Signature
-from monitor.signature.observation import has_frame, is_vacant, short_message
+from monitor.signature.observation import has_frame, short_message, vacant_list
 from monitor.verify.explanation import Explanation
 from monitor.verify.inputs import Fetched, History, Memory
 from monitor.verify.layout_reading import LayoutReading
@@ -29,7 +29,12 @@ def without_records(reading: LayoutReading, memory: Memory) -> Iterator[Explanat
     """For a page on which the layout finds nothing."""
     page, signature = reading.page, reading.signature
     is_framed = has_frame(page.root, signature) if signature else len(page.root.findall(".//a")) >= _FEW_LINKS
-    if obstacle := wall(page, {*signature.notices, *signature.boilerplate} if signature else ()):
+    vacant = vacant_list(page.root, signature) if signature and page.status < 400 and not reading.is_single else None
+    obstacle = wall(page, {*signature.notices, *signature.boilerplate} if signature else ())
+    covering = []
+    if obstacle and obstacle != CAPTCHA and is_framed and vacant is not None and not _asks_to_log_in(vacant, memory):
+        covering = [Signal("banner", f"The list is empty beside what may be {obstacle}.")]
+    elif obstacle:
         # In the site's usual frame, it may be a banner over a page that has no results.
         is_bare = page.status >= 400 or not is_framed
         yield Explanation("wall", [Signal("wall", f"The page is {obstacle}."), *[Signal("bare page")] * is_bare])
@@ -44,13 +49,19 @@ def without_records(reading: LayoutReading, memory: Memory) -> Iterator[Explanat
         return
     if not memory.wrapper.empty and (signal := notice(page, memory)):
         yield Explanation("empty", [signal])
-    elif signature and page.status < 400 and is_vacant(page.root, signature):
-        yield Explanation("empty", [Signal("vacant list", "The list is in its place, and empty.")])
+    elif vacant is not None:
+        yield Explanation("empty", [Signal("vacant list", "The list is in its place, and empty."), *covering])
     elif signature and message and is_framed:
         if page.keyword and plain(page.keyword) in plain(message):
             yield Explanation("empty", [Signal("message on the keyword", f"In place of the list, {says}")])
         elif (heading := _heading(page)) is not None and _is_usual(heading, signature):
             yield Explanation("empty", [Signal("unclear message", f"In place of the list, {says}")])
+
+
+def _asks_to_log_in(container: Element, memory: Memory) -> bool:
+    """A login box stands right by the list, or anywhere on a site that we have to be logged in to."""
+    around = [*lineage(container)][-1] if memory.has_login else container.getparent()
+    return around is not None and around.find(".//input[@type='password']") is not None
 
 
 def _heading(page: Page) -> Element | None:

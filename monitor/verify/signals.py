@@ -24,6 +24,7 @@ WEIGHTS: dict[str, float] = {
     "only adds values": 1.5,
     "few records differ": -3,
     # For a page that is no list of results.
+    "banner": -1,
     "lone message": 1,
     "unclear message": 3,
     "message on the keyword": 4,
@@ -39,6 +40,7 @@ WEIGHTS: dict[str, float] = {
     # From the search's history and the run's other searches, against whatever the page says.
     "failed request": 20,
     "unfilled list": 20,
+    "covered list": 20,
     "unclear page": 20,
     "all ran dry": 20,
     "keyword gone": 20,
@@ -48,7 +50,9 @@ WEIGHTS: dict[str, float] = {
 }
 HUNCHES = frozenset({"fewer records", "other look"})  # another keyword would explain them
 # These doubts give way to a page that goes on looking the same. The others wait for a person.
-SETTLING = frozenset({"failed request", "unfilled list", "unclear page", "all ran dry", "full last page"})
+SETTLING = frozenset(
+    {"failed request", "unfilled list", "covered list", "unclear page", "all ran dry", "full last page"}
+)
 CHECKS_TO_SETTLE = 2
 
 

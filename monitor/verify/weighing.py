@@ -1,6 +1,5 @@
 """All the explanations of one page, ranked together."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from monitor.extract.cells import select
@@ -33,10 +32,18 @@ def weigh(fetched: Fetched, history: History, memory: Memory, is_first: bool = T
     """Only a search's first page is repaired from, and learned from."""
     page = fetched.pages[0]
     reading = _best_reading(page, history, memory)
-    present = reading.explanation(memory.locale, _signals_of_place(reading, history, memory))
-    if fact := _fact(reading, memory):
+    kinds = list(page_kinds.without_records(reading, memory)) if reading.lacks_records or page.status >= 400 else []
+    place = _signals_of_place(reading, kinds, history, memory)
+    present = reading.explanation(memory.locale, place)
+    if fact := _fact(page, kinds, memory):
         return Weighing(fact, present)
-    best = max([present, *_page_kinds(reading, present, fetched, history, memory)], key=lambda each: each.score)
+    if reading.is_single or memory.reads_items:
+        kinds[:0] = page_kinds.not_the_item(reading, fetched, history)
+    else:
+        kinds[:0] = page_kinds.one_hit(reading, fetched, history, memory)
+    if place and place[0].name == "suggestions":
+        kinds.append(Explanation("empty", [replace(place[0], name="no-results notice"), Signal("bare page")]))
+    best = max([present, *kinds], key=lambda each: each.score)
     to_beat = max(best.score, 0)
     unknown = Explanation("unknown", present.signals)
     if best.score <= 0:
@@ -85,15 +92,14 @@ def _best_reading(page: Page, history: History, memory: Memory) -> LayoutReading
     return max(readings, key=nearness)
 
 
-def _fact(reading: LayoutReading, memory: Memory) -> Explanation | None:
+def _fact(page: Page, kinds: list[Explanation], memory: Memory) -> Explanation | None:
     """An error page is a wall or a search's way to say "no results", or else it is just that."""
-    page = reading.page
     is_marked = memory.wrapper.empty and select(memory.wrapper.empty, page.root)
     if page.status < 400:
         return Explanation("empty") if is_marked else None
     if page.status in GONE and is_marked:
         return Explanation("empty")
-    for found in page_kinds.without_records(reading, memory):
+    for found in kinds:
         if found.kind == "wall" and page.status in _WALL_STATUSES:
             return found
         if found.kind == "empty" and page.status in GONE and not says_not_found(page):
@@ -101,13 +107,14 @@ def _fact(reading: LayoutReading, memory: Memory) -> Explanation | None:
     return Explanation.stated("outage", f"the server answered HTTP {page.status}")
 
 
-def _signals_of_place(reading: LayoutReading, history: History, memory: Memory) -> list[Signal]:
+def _signals_of_place(
+    reading: LayoutReading, kinds: list[Explanation], history: History, memory: Memory
+) -> list[Signal]:
     """Some sites follow "no results" with other things, marked up as results are."""
     if reading.is_single or not reading.extraction.rows:
         return []
     if reading.lacks_records:
-        has_message = next(page_kinds.without_records(reading, memory), None)
-        return [Signal("no records", "The one record is a message.")] if has_message else []
+        return [Signal("no records", "The one record is a message.")] if kinds else []
     if not _are_unrelated(reading, history, memory):
         return []
     if not memory.wrapper.empty and (notice := page_kinds.notice(reading.page, memory, reading.extraction.elements[0])):
@@ -136,17 +143,3 @@ def _are_unrelated(reading: LayoutReading, history: History, memory: Memory) -> 
         return True
     is_replaced = history.count is not None and known.isdisjoint(titles)
     return is_replaced and not any(holds_keyword(each, keyword) for each in records)
-
-
-def _page_kinds(
-    reading: LayoutReading, present: Explanation, fetched: Fetched, history: History, memory: Memory
-) -> Iterator[Explanation]:
-    if reading.is_single or memory.reads_items:
-        yield from page_kinds.not_the_item(reading, fetched, history)
-    else:
-        yield from page_kinds.one_hit(reading, fetched, history, memory)
-    if reading.lacks_records:
-        yield from page_kinds.without_records(reading, memory)
-    for signal in present.signals[len(reading.signals) :]:
-        if signal.name == "suggestions":
-            yield Explanation("empty", [replace(signal, name="no-results notice"), Signal("bare page")])

@@ -342,3 +342,57 @@ def test_an_empty_page_in_unknown_words(run):
     run(headed(classic(JAVA)))
     assert [run(headed(page("<p>Ekkert að sjá.</p>")))["status"] for _ in range(3)] == ["broken", "broken", "empty"]
     assert run(headed(classic(JAVA)), page("<p>Ekkert um „java“.</p>"))["status"] == "empty"
+
+
+HIDDEN = ROW.replace("<li ", '<li style="display: none" ')
+COOKIES = '<div class="bar"><p>Wir verwenden Cookies. <button>Alle akzeptieren</button></p></div>'
+LOGIN_BOX = '<div class="col"><form><input name="user"><input type="password"></form></div>'
+
+
+def test_a_hidden_record_is_none(run, space, site):
+    template = books("templates", 1)
+    line = run(*[rows((ROW, JAVA[:4]), (HIDDEN, template), (ROW, JAVA[4:]))] * 2)
+    assert (line["status"], line["records"]) == ("ok", expected(JAVA, site.url))
+    line = run(*[rows((ROW, JAVA[:4]), (HIDDEN, template + JAVA[4:5]), (ROW, JAVA[5:]))] * 2)
+    assert (line["status"], logged(space), space.wrapper.read_text()) == ("ok", ["removed"], WRAPPER)
+    assert run(rows((HIDDEN, JAVA)).replace("<ul id", "<p>No results found.</p><ul id"))["status"] == "empty"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        rows((ROW, JAVA[:4]), (HIDDEN, JAVA[4:])).replace("</ul></div>", "</ul><button>Show more</button></div>"),
+        classic(JAVA).replace("<body>", '<body style="display:none">'),
+        classic(JAVA).replace("<li class", '<li style="visibility:hidden" class', 5),
+    ],
+    ids=["folded", "cloaked", "not yet scrolled to"],
+)
+def test_records_that_are_there_to_be_revealed_count(run, site, html):
+    assert run(html)["records"] == expected(JAVA, site.url)
+
+
+@pytest.mark.parametrize("box", [COOKIES, LOGIN_BOX], ids=["cookies", "login"])
+def test_a_list_that_empties_beside_a_new_banner_settles(run, space, site, box):
+    emptied = page('<ul id="results"></ul>', box)
+    run(JAVA)
+    assert [run(emptied)["status"] for _ in range(3)] == ["blocked", "blocked", "empty"]
+    space.configure(keywords=["java", "rust"])
+    site.show(classic)
+    space.run_all()
+    site.answer(lambda asked: emptied if asked.keyword == "java" else classic(books("rust")))
+    assert [line["status"] for line in space.run_all()] == ["empty", "ok"]
+
+
+def test_a_login_box_right_by_the_empty_list_stays_a_wall(run):
+    run(JAVA)
+    assert [run(page(f'{LOGIN_BOX}<ul id="results"></ul>'))["status"] for _ in range(4)] == ["blocked"] * 4
+
+
+def test_an_ad_that_is_left_alone_is_no_news(run, space):
+    assert run(JAVA[:2], *[rows((AD, books("holidays", 1)))] * 3)["status"] == "empty"
+    assert (logged(space), space.wrapper.read_text()) == (["removed", "removed"], WRAPPER)
+
+
+def test_a_lone_record_counts_where_all_bear_the_mark(run, space):
+    line = run(rows((AD, JAVA[:5])), rows((AD, JAVA[5:6])))
+    assert (line["status"], len(line["changes"]["new"])) == ("ok", 1)

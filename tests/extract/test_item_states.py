@@ -131,3 +131,22 @@ def test_a_label_that_every_title_has_in_words_of_its_own_is_part_of_it():
 
 def test_a_keyword_that_only_contains_an_ads_label_does_not_hide_it():
     assert records(ROW.replace("<h2>", "<small>Ad</small><h2>"), keyword="headphones")[0].is_ad
+
+
+@pytest.mark.parametrize(
+    ("shown", "is_read"),
+    [
+        ('<span class="price">Save $5.00</span>', False),
+        ('<span class="price">Sie sparen 5,00 €</span>', False),
+        ('<span class="price">$5.00 off</span>', False),
+        ('<span class="price">or 4 payments of $5.00</span>', False),
+        ('<span class="price">12x de R$ 5,00</span>', False),
+        ('<span class="price">Save $5.00</span> <b>${price:.2f}</b>', True),
+        ('<span class="price">${price:.2f}/month</span> <b>$500.00</b>', True),
+        ('<span class="price">할인가 ${price:.2f}</span>', True),
+    ],
+)
+def test_a_whole_column_of_savings_or_instalments_is_no_price(shown, is_read):
+    row = ROW.replace(PRICE, shown)
+    prices = [record.values["price"] for record in records(row, row=row)]
+    assert prices == [book["price"] if is_read else None for book in STOCK]
