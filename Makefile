@@ -1,7 +1,8 @@
 PYTHON ?= python3
+NEWEST ?= 3.14
 BIN := .venv/bin
 
-.PHONY: demo test lint bench soak browser
+.PHONY: demo test test-lowest test-newest lint bench soak browser
 
 demo: browser
 	$(BIN)/recordmon demo
@@ -9,6 +10,26 @@ demo: browser
 test: browser
 	@scripts/get_redis.sh
 	$(BIN)/pytest -n 4 -q
+
+# Only the product's own dependencies are held down; the tests' tools have no lower bounds.
+test-lowest: browser $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --python $(BIN)/python --resolution lowest-direct --no-deps --extra queue \
+		pyproject.toml > .venv/lowest.txt
+	$(call test_in,lowest,$(BIN)/python,--constraint .venv/lowest.txt)
+
+test-newest: browser $(BIN)/uv
+	$(call test_in,newest,$(NEWEST))
+
+define test_in
+	@scripts/get_redis.sh
+	$(BIN)/uv venv --quiet --clear --seed --python '$(2)' .venv/$(1)
+	$(BIN)/uv pip install --quiet --python .venv/$(1) --editable '.[dev]' $(3)
+	.venv/$(1)/bin/pytest -n 4 -q
+endef
+
+$(BIN)/uv: .venv/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	touch $@
 
 lint: .venv/installed
 	$(BIN)/ruff check .

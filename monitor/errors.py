@@ -25,6 +25,10 @@ class Unreachable(PageError):
     """The host did not answer, or not in time."""
 
 
+class EndlessRedirects(PageError):
+    """The address redirects in a circle."""
+
+
 class Blocked(PageError):
     """The site does not let us in."""
 

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import sqlite3
+import ssl
 import subprocess
 import sys
 import threading
@@ -13,6 +14,7 @@ from urllib.parse import parse_qs, urlsplit
 import hypothesis
 import pytest
 from pages import WRAPPER, books, classic
+from receivers import hook, mailbox  # noqa: F401
 
 from monitor import cli
 from monitor.config.secrets import Secrets
@@ -33,6 +35,16 @@ def wait_until(condition, seconds=40):
         assert time.monotonic() < deadline, "the condition did not come true"
         time.sleep(0.03)
     return result
+
+
+def certificate_for_loopback(folder):
+    """A server's TLS context, and the file that makes a client trust it."""
+    key, certificate = folder / "key.pem", folder / "certificate.pem"
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*command.split(), "-keyout", key, "-out", certificate], capture_output=True, check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    return context, certificate
 
 
 def has_screenshot(report):

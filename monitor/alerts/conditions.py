@@ -1,20 +1,129 @@
-"""Which changes are worth an alert."""
+"""What of a check is worth an alert."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-from monitor.changes.diff import Change
+from monitor.changes.diff import Change, Diff, Known, same_currency
 from monitor.config.condition import Condition
+from monitor.extract.records import LOST, Record
+from monitor.store.database import as_json
+from monitor.store.rows import Check, SearchState
+from monitor.store.workspace import Workspace
 
 
-def worth_telling(change: Change, conditions: Sequence[Condition]) -> bool:
-    return not conditions or any(condition.holds(change) for condition in conditions)
+def wishes_of(conditions: Sequence[Condition]) -> str:
+    """As a search's state keeps them."""
+    return as_json([each.name for each in conditions if each.is_wish])
 
 
-def newly_within_limits(quiet: Sequence[Change], conditions: Sequence[Condition]) -> list[Change]:
-    """Of what a baseline or a repair keeps quiet about, what someone with a price limit is waiting for."""
-    limits = [each.model_copy(update={"kinds": ("new", "changed")}) for each in conditions if each.is_limit]
+@dataclass(frozen=True)
+class News:
+    """Of a check whose records have just been stored."""
 
-    def crosses(change: Change, limit: Condition) -> bool:
-        return limit.holds(change) and not (change.before and limit.holds(Change("new", change.before)))
+    workspace: Workspace
+    check: Check
+    was: SearchState
+    diff: Diff
+    changes: Sequence[Change]  # those that no other search has told of
+    rows: Mapping[int, int]  # of the stored records, by their id()
+    item_fields: Collection[str]
 
-    return [change for change in quiet if any(crosses(change, limit) for limit in limits)]
+    def under(self, conditions: Sequence[Condition]) -> tuple[list[Change], list[Record]]:
+        """The changes to announce, and the records that meet a condition without having changed."""
+        if self.was.conditions != wishes_of(conditions):
+            self.workspace.matches.keep_only(self.check.site, [each.name for each in conditions])
+        if not conditions:
+            return list(self.changes), []
+        matching = {known.id: known for each in conditions if each.is_wish for known in self._newly_matching(each)}
+        told = [
+            change
+            for change in self.changes
+            if self.rows[id(change.record)] in matching or any(self._fits(change, each) for each in conditions)
+        ]
+        for change in told:
+            matching.pop(self.rows[id(change.record)], None)
+        unchanged = [each.record for each in matching.values()]
+        if self.was.records is None:  # to a search's first check, all is new
+            return [*told, *(Change("new", record) for record in unchanged)], []
+        return told, unchanged
+
+    def _fits(self, change: Change, condition: Condition) -> bool:
+        """For the conditions that are about a change itself."""
+        if not condition.is_met_by(change.record) or self._is_awaited(change.record, condition):
+            return False
+        if condition.drop_percent:
+            return self._drop(change, condition) >= condition.drop_percent
+        if condition.is_limit:
+            return change.kind == "removed" and "kinds" in condition.model_fields_set and "removed" in condition.kinds
+        is_about_its_field = change.kind != "changed" or condition.field in (None, *change.fields)
+        return change.kind in condition.kinds and is_about_its_field
+
+    def _drop(self, change: Change, condition: Condition) -> float:
+        """In percent, from the last number that the item had."""
+        name = condition.number_field or ""
+        if change.kind not in condition.kinds or not (change.kind == "new" or name in change.fields):
+            return 0
+        before = change.before
+        if before is None or condition.number_of(before) is None:
+            before = self.workspace.records.last_with_number(self.rows[id(change.record)], name)
+        was = before and same_currency(before, change.record, name) and condition.number_of(before)
+        return round(100 * (was - (condition.number_of(change.record) or 0)) / was, 6) if was else 0
+
+    def _newly_matching(self, wish: Condition) -> Iterator[Known]:
+        """Records that have come to meet it, or have gone further past its limit than was announced."""
+        matches, site = self.workspace.matches, self.check.site
+        # What an earlier release has announced is not known, so its matches are only noted.
+        is_inherited = self.was.conditions is None and self.was.records is not None
+        is_fresh = not is_inherited and as_json(wish.name) not in (self.was.conditions or "")
+        if not (is_inherited or is_fresh or self.diff.stored):
+            return
+        announced = matches.of(site, wish.name)
+        for known in self._listed:
+            is_stored = known.id in self._replaced
+            record = known.last_seen
+            if not (is_inherited or is_fresh or is_stored) or self._is_awaited(record, wish):
+                continue
+            if not wish.is_met_by(record):
+                if known.item in announced:
+                    matches.remove(site, wish.name, known.item)
+                continue
+            number = wish.number_of(record)
+            is_first = known.item not in announced or known.id in self._arrived
+            if is_first or wish.is_further(number, announced[known.item]):
+                matches.add(self.check, wish.name, known.item, number)
+                if is_fresh or (is_stored and self._is_news(known, wish, is_inherited)):
+                    yield known
+
+    def _is_news(self, known: Known, wish: Condition, is_inherited: bool) -> bool:
+        was = self._replaced[known.id]
+        if was is None or was.record.is_ad or self._is_unread(was.last_seen):
+            return "new" in wish.kinds
+        before, name = was.last_seen, wish.number_field
+        if name and not wish.currency and not same_currency(before, known.record, name):
+            return False
+        if is_inherited and wish.is_met_by(before):
+            return "changed" in wish.kinds and wish.is_further(wish.number_of(known.record), wish.number_of(before))
+        return "changed" in wish.kinds
+
+    def _is_awaited(self, record: Record, wish: Condition) -> bool:
+        """Its own page may yet have a word that rules it out."""
+        return wish.is_wish and bool(wish.excludes) and self._is_unread(record)
+
+    def _is_unread(self, record: Record) -> bool:
+        return bool(self.item_fields) and all(record.notes.get(name) == LOST for name in self.item_fields)
+
+    @cached_property
+    def _listed(self) -> list[Known]:
+        known = self.workspace.records.in_view(self.check.site, self.check.keyword)
+        return [each for each in known if not (each.misses or each.record.is_ad)]
+
+    @cached_property
+    def _replaced(self) -> dict[int, Known | None]:
+        """By the row of each stored record, its state until now."""
+        return {self.rows[id(record)]: was for was, record in self.diff.stored}
+
+    @cached_property
+    def _arrived(self) -> set[int]:
+        """The rows of the items that are new to the site, or back."""
+        return {self.rows[id(change.record)] for change in self.changes if change.kind == "new"}

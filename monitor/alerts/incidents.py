@@ -52,9 +52,10 @@ def note_check(
         incident = _told(incident, status)  # by the repair's own alert
     elif is_lasting and (is_first_proposal or _is_news(incident, status) or _is_due(incident)):
         since = f"Trouble since {_opened(incident)}. " if incident.told else ""
-        advice = f"To accept: {report.command}" if report and is_proposal else ""
         alert = Alert(site, "proposal" if is_proposal else status, since + verdict.message, [verdict.keyword])
-        enqueue(workspace, replace(alert, advice=advice), report=report)
+        if report and is_proposal:
+            alert = replace(alert, advice=f"To accept: {report.command}", link=report.link)
+        enqueue(workspace, alert, report=report)
         incident = _told(incident, status)
     workspace.incidents.save(incident)
 
@@ -99,7 +100,8 @@ def _is_news(incident: Incident, status: str) -> bool:
 
 def _is_due(incident: Incident) -> bool:
     silence: timedelta = min(FIRST_REMINDER * 2 ** min(incident.alerts - 1, 10), LONGEST_SILENCE)
-    return now() - datetime.fromisoformat(incident.alerted_at or incident.opened_at) >= silence
+    # It may have been told under a clock that ran ahead.
+    return abs(now() - datetime.fromisoformat(incident.alerted_at or incident.opened_at)) >= silence
 
 
 def _told(incident: Incident, status: str) -> Incident:

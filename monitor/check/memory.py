@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from monitor.changes.diff import Known
 from monitor.changes.noise import Noise
 from monitor.check.outcome import Options
+from monitor.config.secrets import Secrets
 from monitor.config.site import Site
 from monitor.extract.wrapper import title_field
 from monitor.induce.control_repair import Control
@@ -47,7 +48,7 @@ def history_of(
     workspace: Workspace, version: Version, site: Site, keyword: str, known: Sequence[Known], is_troubled: bool
 ) -> History:
     state = workspace.log.search(version.site, keyword)
-    is_compared = state.scope == scope_of(site)
+    is_compared = is_in_scope(state, site, workspace.config.secrets)
     # The page of one item keeps its name, so that is found even after the item has gone.
     last = known or workspace.records.namesakes(version.site, "page", keyword)
     return History(
@@ -67,10 +68,16 @@ def history_of(
     )
 
 
-def scope_of(site: Site) -> str:
-    """Whatever decides which records are in view, how they are read or what makes them the same."""
-    settings = [site.url, site.has_pages and site.max_pages, site.key, site.locale, *site.query]
+def scope_of(site: Site, secrets: Secrets) -> str:
+    """Whatever decides which records are in view, how they are read or what makes them the same. No secret does."""
+    url, *query = map(secrets.masked, (site.url, *site.query))
+    settings = [url, site.has_pages and site.max_pages, site.key, site.locale, *query]
     return f"{zlib.crc32(as_json(settings).encode()):08x}"
+
+
+def is_in_scope(state: SearchState, site: Site, secrets: Secrets) -> bool:
+    """The scopes that 0.2.0 stored were made with the secrets in them."""
+    return state.scope in (scope_of(site, secrets), scope_of(site, Secrets("")))
 
 
 def noise_of(state: SearchState) -> Noise:

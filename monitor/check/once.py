@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
-from monitor.alerts.delivery import check_targets, deliver_all
+from monitor.alerts.delivery import deliver_all
+from monitor.alerts.sending import check_targets
 from monitor.check.outcome import Options, Outcome
 from monitor.check.site_run import run_site
 from monitor.fetch.fetcher import Fetcher

@@ -3,14 +3,15 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
-from monitor.alerts.conditions import newly_within_limits, worth_telling
+from monitor.alerts.conditions import News, wishes_of
 from monitor.alerts.messages import Alert, enqueue
-from monitor.changes.diff import Change, Diff, Known, Rules, compare
+from monitor.changes.diff import Change, Known, Rules, compare
 from monitor.changes.identity import Identity
 from monitor.check.kinship import Kinship
-from monitor.check.memory import dump_noise, noise_of, scope_of
+from monitor.check.memory import dump_noise, is_in_scope, noise_of, scope_of
 from monitor.clock import now, stamp
 from monitor.config.site import Site
 from monitor.extract.page import Page
@@ -50,26 +51,30 @@ def publish(
     if not (verdict.publishes and version):
         workspace.log.set_search(check, _doubting(was, verdict) if verdict.doubt else was)
         return [], [], None
-    tries = BASELINE_TRIES if was.scope != scope_of(site) else was.baseline_checks
+    secrets = workspace.config.secrets
+    tries = was.baseline_checks if is_in_scope(was, site, secrets) else BASELINE_TRIES
     layout = verdict.layout.model_dump_json(exclude_defaults=True) if verdict.records and verdict.layout else None
     rules = _rules(site, entry, was, version, layout, is_baseline=tries > 0)
     diff = compare(_known(workspace, name, entry, rules.identity), rules.identity.once_each(verdict.records), rules)
-    state = replace(_state_after(was, verdict, tries), scope=scope_of(site), noise=dump_noise(diff.noise))
+    state = replace(_state_after(was, verdict, tries), scope=scope_of(site, secrets), noise=dump_noise(diff.noise))
+    fields = {**version.wrapper.fields, **rules.identity.fields}
+    conditions = [each for each in site.alert_when if each.applies_to(fields)]
+    state = replace(state, conditions=wishes_of(conditions))
     workspace.log.set_search(check, replace(state, layout=layout, version_id=version.id) if layout else state)
-    first_seen = [Change("new", record) for old, record in diff.stored if not old and was.records is None]
-    within_limits = newly_within_limits(
-        [each for each in first_seen + diff.respelled if not each.record.is_ad], site.alert_when
-    )
     kinship = Kinship(
         workspace.records, check, replace(rules.identity, noise=diff.noise), entry.known, verdict.records, diff
     )
     diff.changes += kinship.changes_on_the_way(diff.changes, rules.watched)
-    repeated = list(filter(kinship.is_told_elsewhere, diff.changes + within_limits))
-    workspace.records.store(check, diff, rules.identity, kinship.of_stored, repeated)
-    news = within_limits + [change for change in diff.changes if worth_telling(change, site.alert_when)]
+    repeated = list(filter(kinship.is_told_elsewhere, diff.changes))
+    rows = workspace.records.store(check, diff, rules.identity, kinship.of_stored, repeated)
     told = set(map(id, repeated))
-    report = _tell(workspace, check, rules.identity, diff, [change for change in news if id(change) not in told])
-    return diff.changes, diff.respelled, report
+    untold = [change for change in diff.changes if id(change) not in told]
+    news, matching = News(workspace, check, was, diff, untold, rows, entry.item_fields).under(conditions)
+    entry_of = partial(ChangeEntry.of, rules.identity, check.keyword, workspace.config.link_to(name, check.keyword))
+    if news or matching:
+        entries = [*map(entry_of, news), *map(entry_of, matching)]
+        enqueue(workspace, Alert(name, "changes", changes=entries), check.version_id)
+    return diff.changes, diff.respelled, _report(workspace, check, list(map(entry_of, diff.changes)))
 
 
 def _check(name: str, entry: Entry, version: Version | None) -> Check:
@@ -120,7 +125,7 @@ def _rules(
     return Rules(
         Identity(fields, site.key, verdict.best.is_single, noise_of(was)),
         watched=set(site.watch or fields) - set(site.ignore),
-        named={*site.watch, *(each.number_field or each.field or "" for each in site.alert_when)},
+        named={*site.watch, *(each.named_field or "" for each in site.alert_when)},
         baseline=is_baseline,
         complete=verdict.is_complete,
         cut_off=verdict.results.cut_off,
@@ -142,14 +147,9 @@ def _known(workspace: Workspace, name: str, entry: Entry, identity: Identity) ->
     return [*entry.known, *workspace.records.out_of_view(name, keyword, names, addresses)]
 
 
-def _tell(workspace: Workspace, check: Check, identity: Identity, diff: Diff, news: list[Change]) -> Path | None:
-    def entries(changes: list[Change]) -> list[ChangeEntry]:
-        return [ChangeEntry.of(change, identity, check.keyword) for change in changes]
-
-    if news:
-        enqueue(workspace, Alert(check.site, "changes", changes=entries(news)), check.version_id)
-    if not diff.changes:
+def _report(workspace: Workspace, check: Check, entries: list[ChangeEntry]) -> Path | None:
+    if not entries:
         return None
-    name = Reports(workspace).file_changes_report(check.site, check.keyword, entries(diff.changes))
+    name = Reports(workspace).file_changes_report(check.site, check.keyword, entries)
     workspace.log.set_report(check, name)
     return workspace.report_path(name)

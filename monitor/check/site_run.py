@@ -17,7 +17,6 @@ from monitor.check.reader import EDITED, Reader
 from monitor.check.shortcuts import Shortcut
 from monitor.clock import now
 from monitor.config import Config
-from monitor.config.site import Site
 from monitor.errors import RecordmonError, UsageError, did_you_mean
 from monitor.extract.wrapper import Field
 from monitor.fetch.fetcher import Fetcher
@@ -70,7 +69,7 @@ class _SiteRun:
         self.workspace = workspace
         self.name = name
         self.site = site = config.settings.sites[name]
-        self.table = config.tables[name]
+        self.config = config
         self.options = options
         self.done = done
         self.reader = Reader(workspace, fetch, name, site, options)
@@ -82,7 +81,7 @@ class _SiteRun:
         try:
             fields = self.reader.version.wrapper.fields
             fields = self.items.fields_beside(fields) if self.items else fields
-            check_field_names(self.site, fields, f"{self.workspace.config.path}: sites.{self.name}")
+            check_field_names(self.config, self.name, fields)
         except UsageError as error:
             for keyword in keywords:
                 await self._commit(Entry(failure(keyword, str(error)), now(), is_misconfigured=True))
@@ -108,7 +107,7 @@ class _SiteRun:
         reader, started = self.reader, now()
         known = self.workspace.records.in_view(self.name, keyword)
         history = history_of(self.workspace, reader.version, self.site, keyword, known, reader.is_troubled(keyword))
-        shortcut = Shortcut(reader, keyword, history, self.table) if self.takes_shortcuts else None
+        shortcut = Shortcut(reader, keyword, history, self.config.tables[self.name]) if self.takes_shortcuts else None
         if shortcut and (answer := await shortcut.answer()):
             return _Check(Search(keyword, Fetched(), history), started, known, shortcut, answer)
         fetched = await reader.fetch(keyword, trace=bool(shortcut and shortcut.may_be_earned))
@@ -168,14 +167,22 @@ class _SiteRun:
         return not outcome.is_lost
 
 
-def check_field_names(site: Site, fields: Mapping[str, Field], place: str) -> None:
-    named = {"key": site.key, "watch": site.watch, "ignore": site.ignore}
-    named["alert_when"] = tuple(name for each in site.alert_when if (name := each.number_field or each.field))
+def check_field_names(config: Config, name: str, fields: Mapping[str, Field]) -> None:
+    """A condition or an `ignore` in [defaults] is for the sites that have its field."""
+    site, defaults, place = config.settings.sites[name], config.settings.defaults, f"{config.path}: sites.{name}"
+    conditions = site.alert_when if site.alert_when != defaults.alert_when else ()
+    named = {
+        "key": site.key,
+        "watch": site.watch,
+        "ignore": site.ignore if site.ignore != defaults.ignore else (),
+        "alert_when": tuple(each.named_field for each in conditions if each.named_field),
+    }
     for key, names in named.items():
-        for name in set(names) - fields.keys():
-            raise UsageError(f"{place}.{key}: the wrapper has no field {name!r}{did_you_mean(name, fields)}")
-    for name in filter(None, (condition.number_field for condition in site.alert_when)):
-        if fields[name].type not in ("price", "number"):
+        for missing in set(names) - fields.keys():
+            raise UsageError(f"{place}.{key}: the wrapper has no field {missing!r}{did_you_mean(missing, fields)}")
+    for condition in conditions:
+        if not condition.applies_to(fields):
             raise UsageError(
-                f'{place}.alert_when: to compare {name}, give it type = "price" or "number" in the wrapper'
+                f'{place}.alert_when: to compare {condition.named_field}, give it type = "price" or "number" '
+                "in the wrapper"
             )

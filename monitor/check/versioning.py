@@ -22,7 +22,8 @@ def announce(workspace: Workspace, version: Version, report: WrapperReport) -> s
     workspace.versions.set_report(version, name)
     if report.kind == "repaired":
         detail = f"{' '.join(report.problems[:1])} Confidence {report.confidence:.2f}."
-        alert = Alert(version.site, "repaired", detail, [report.keyword], advice=f"To undo: {report.command}")
+        advice = f"To undo: {report.command}"
+        alert = Alert(version.site, "repaired", detail, [report.keyword], advice=advice, link=report.link)
         enqueue(workspace, alert, version.id, report)
     return name
 

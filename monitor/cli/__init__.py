@@ -24,6 +24,7 @@ from monitor.cli import (
     worker,
 )
 from monitor.cli.options import ConfigOption, chosen
+from monitor.cli.pipes import outlive_readers
 from monitor.errors import RecordmonError
 
 app = typer.Typer(
@@ -74,6 +75,7 @@ def _before_any_command(
 
 def main() -> None:
     gc.set_threshold(50_000)  # pages make many objects and few cycles
+    outlive_readers()
     try:
         app(prog_name="recordmon")
     except (RecordmonError, OSError, sqlite3.Error) as error:

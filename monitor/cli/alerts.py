@@ -14,8 +14,8 @@ def test_alerts(
     """Send a test message to each alert target."""
     import asyncio
 
-    from monitor.alerts.delivery import send
     from monitor.alerts.messages import Alert
+    from monitor.alerts.sending import send
     from monitor.cli import output
 
     with open_workspace(config) as workspace:
@@ -28,5 +28,5 @@ def test_alerts(
         for name in [target] if target else targets:
             alert = Alert("recordmon", "test", f"Alerts reach the target {name}.")
             errors.append(error := asyncio.run(send(workspace, name, [alert])))
-            output.say(output.safe("failed" if error else "ok"), name + (f": {error}" if error else ""))
+            output.say(output.safe("failed" if error else "ok"), name + (f": {error.why}" if error else ""))
     raise typer.Exit(int(any(errors)))

@@ -59,7 +59,7 @@ def export(
         sites = logged_sites(workspace, site)
         file = path and path.open("w", encoding=formats.encoding_of(form), newline="")
         with file or nullcontext(sys.stdout) as out:
-            formats.write(workspace.records, sites, subject, form, out, *period)
+            formats.write(workspace, sites, subject, form, out, *period)
 
 
 def _moment(option: str, text: str | None) -> str | None:

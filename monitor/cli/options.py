@@ -74,7 +74,7 @@ def read_page(path: Path) -> str:
 
     if path.stat().st_size > MAX_BYTES:
         raise UsageError(f"{path} is larger than {MAX_BYTES // 1_000_000} MB")
-    return decode(path.read_bytes())
+    return decode(path.read_bytes())[1]
 
 
 def logged_sites(workspace: "Workspace", wanted: list[str] | None) -> list[str]:

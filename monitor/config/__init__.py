@@ -9,6 +9,7 @@ from typing import Any, Literal
 from monitor import toml_files
 from monitor.config.secrets import Secrets
 from monitor.config.settings import Settings
+from monitor.config.values import without_login
 from monitor.errors import UsageError, did_you_mean
 
 # Which of the environment's variables a command needs. With a queue, only the workers need the sites'.
@@ -34,6 +35,11 @@ class Config:
             if name not in sites:
                 raise UsageError(f"{self.path} has no site {name!r}{did_you_mean(name, sites)}")
         return list(dict.fromkeys(wanted or sites))
+
+    def link_to(self, name: str, keyword: str) -> str | None:
+        """A search's first page, without its secrets."""
+        site = self.settings.sites.get(name)
+        return self.secrets.hide(without_login(site.url_for(keyword))) if site else None
 
     def owner_of(self, wrapper: str) -> str:
         """The site of this name, or the one that reads its items' pages with the wrapper of this name."""

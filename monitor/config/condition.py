@@ -1,10 +1,12 @@
 """One entry of `alert_when`."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 from pydantic import Field
 
-from monitor.changes.diff import Change, Kind, same_currency
+from monitor.changes.diff import Kind
+from monitor.extract import wrapper
 from monitor.extract.amounts import currency_of
 from monitor.extract.currencies import are_same_currency
 from monitor.extract.records import Record
@@ -31,35 +33,54 @@ class Condition(Strict):
     def number_field(self) -> str | None:
         return (self.field or "price") if self.is_limit or self.drop_percent else None
 
-    def holds(self, change: Change) -> bool:
-        return change.kind in self.kinds and self._texts_fit(change) and self._numbers_fit(change)
+    @property
+    def named_field(self) -> str | None:
+        return self.number_field or self.field
 
-    def _texts_fit(self, change: Change) -> bool:
-        raw = change.record.raw
-        in_one_field = self.field and not self.number_field
-        text = "\n".join(raw.get(name) or "" for name in ([self.field or ""] if in_one_field else raw)).casefold()
-        if in_one_field and change.kind == "changed" and self.field not in change.fields:
+    @property
+    def is_wish(self) -> bool:
+        """It describes records that a person waits for, and not only changes."""
+        if self.drop_percent:
             return False
-        wanted = not self.contains or any(word.casefold() in text for word in self.contains)
-        return wanted and not any(word.casefold() in text for word in self.excludes)
+        return ("new" in self.kinds and bool(self.contains)) or (self.is_limit and self.kinds != ("removed",))
 
-    def _numbers_fit(self, change: Change) -> bool:
-        name = self.number_field
-        if name is None:
+    @property
+    def name(self) -> str:
+        """Any edit makes it another condition."""
+        return self.model_dump_json(exclude_defaults=True)
+
+    def applies_to(self, fields: Mapping[str, wrapper.Field]) -> bool:
+        if self.number_field:
+            return self.number_field in fields and fields[self.number_field].type in ("price", "number")
+        return self.field is None or self.field in fields
+
+    def number_of(self, record: Record) -> float | None:
+        value = record.values.get(self.number_field or "")
+        return value if isinstance(value, int | float) else None
+
+    def is_met_by(self, record: Record) -> bool:
+        """By its texts and limits."""
+        return self._number_fits(record) and self._texts_fit(record)
+
+    def is_further(self, number: float | None, announced: float | None) -> bool:
+        """Further past the limit."""
+        if number is None or announced is None:
+            return False
+        return number > announced if self.below is None else number < announced
+
+    def _texts_fit(self, record: Record) -> bool:
+        names = [self.field] if self.field and not self.number_field else record.raw
+        text = "\n".join(record.raw.get(name) or "" for name in names).casefold()
+        is_wanted = not self.contains or any(word.casefold() in text for word in self.contains)
+        return is_wanted and not any(word.casefold() in text for word in self.excludes)
+
+    def _number_fits(self, record: Record) -> bool:
+        if self.number_field is None:
             return True
-        now = _number(change.record, name)
-        if now is None or (change.kind == "changed" and name not in change.fields):
+        number = self.number_of(record)
+        if number is None:
             return False
-        if self.currency and not are_same_currency(currency_of(change.record.raw[name] or "") or "?", self.currency):
+        currency = currency_of(record.raw[self.number_field] or "") or "?"
+        if self.currency and not are_same_currency(currency, self.currency):
             return False
-        if (self.below is not None and now >= self.below) or (self.above is not None and now <= self.above):
-            return False
-        if self.drop_percent is None:
-            return not (change.before and not self.currency and not same_currency(change.before, change.record, name))
-        was = change.before and same_currency(change.before, change.record, name) and _number(change.before, name)
-        return bool(was and round(100 * (was - now) / was, 6) >= self.drop_percent)
-
-
-def _number(record: Record, name: str) -> float | None:
-    value = record.values.get(name)
-    return value if isinstance(value, int | float) else None
+        return (self.below is None or number < self.below) and (self.above is None or number > self.above)

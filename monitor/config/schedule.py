@@ -14,8 +14,14 @@ _LONGEST_DEFAULT_JITTER = 60
 
 def due_after(site: Site, moment: datetime) -> datetime:
     if site.cron:
-        return next(CronSim(site.cron, moment.astimezone(ZoneInfo(site.timezone)))).astimezone(UTC)
+        return next_cron_time(site.cron, site.timezone, moment)
     return moment + timedelta(seconds=site.every)
+
+
+def next_cron_time(cron: str, timezone: str, moment: datetime) -> datetime:
+    """In the hour that repeats as summer time ends, CronSim also gives times of the first round, which are past."""
+    times = (each.astimezone(UTC) for each in CronSim(cron, moment.astimezone(ZoneInfo(timezone))))
+    return next(each for each in times if each > moment)
 
 
 def jitter(site: Site) -> timedelta:
@@ -32,6 +38,7 @@ def next_due(name: str, site: Site, last_starts: Mapping[tuple[str, str], str]) 
 
 def is_overdue(site: Site, due: datetime, now: datetime) -> bool:
     """Later than a whole turn of its schedule, and than a slow run of all its pages could explain."""
-    pages = len(site.searches) * (site.max_pages if site.next_page else 1)
+    own_pages = site.max_pages if site.has_pages else 1
+    pages = len(site.searches) * (own_pages + len(site.steps) + (site.follow.max_items if site.follow else 0))
     allowance = timedelta(seconds=600 + pages * (site.delay + site.timeout) + (site.jitter or 0))
     return now > max(due + allowance, min(due_after(site, due), due + timedelta(hours=1)))

@@ -12,6 +12,9 @@ from monitor.errors import UsageError
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-][\w+=/-]{15,}")
+# A long run that is no plain word, or a UUID.
+_KEY_IN_A_PATH = re.compile(r"(?<![^\W_])(?![A-Z]?[a-z]+(?![^\W_]))[A-Za-z0-9]{16,}|\b\w{8}(?:-\w{4}){3}-\w{12}\b")
+_UP_TO_THE_PATH = re.compile(r"(?:https?://|\$\{\w+\})[^/?#]*/[^?#]*")
 _NO_WORD = re.compile(r"(?=.*[^\W\d])(?=.*[\d@!#$%&*+=?^_~]).{8,}")
 _SECRET_PARAMETER = re.compile("key|token|secret|pass|auth|sig", re.I)
 _SENT_TO_A_SITE = re.compile(r"(?:sites|defaults)\..*(?:\b(?:url|goto|proxy|text)|\b(?:headers|form)\..+)")
@@ -23,6 +26,7 @@ class Secrets:
         self._place, self._required = place, required
         self._names: dict[str, str] = {}  # of the variable that each secret came from
         self._typed: set[str] = set()  # a site may say these back in its text
+        self._in_paths: set[str] = set()  # relative links inherit these
 
     def __bool__(self) -> bool:
         return bool(self._names)
@@ -40,8 +44,14 @@ class Secrets:
     def hide(self, text: str) -> str:
         for secret, name in self._names.items():
             if max(re.findall("[A-Za-z0-9]*", secret), key=len) in text:
-                text = _spellings(secret, secret in self._typed).sub(f"${{{name}}}", text)
+                text = _spellings(secret, secret in self._typed, secret in self._in_paths).sub(f"${{{name}}}", text)
         return text
+
+    def masked(self, setting: str) -> str:
+        """A value from the config, as it is whatever its secrets are."""
+        for secret, name in self._names.items():
+            setting = setting.replace(secret, f"${{{name}}}")
+        return setting
 
     def reveal(self, url: str, home: str) -> str:
         """A link as its site wrote it. Only the site's own host gets anything back, and only what its address has."""
@@ -54,7 +64,10 @@ class Secrets:
     def _read(self, match: re.Match[str], key: str) -> str:
         if value := os.environ.get(match[1]):
             if _SENT_TO_A_SITE.fullmatch(key) and len(value) >= _SHORTEST:
-                self._names.update(dict.fromkeys(_secret_parts(value), match[1]))
+                parts = _secret_parts(value)
+                self._names.update(dict.fromkeys(parts, match[1]))
+                if "://" in value or _UP_TO_THE_PATH.fullmatch(match.string, endpos=match.start()):
+                    self._in_paths.update(part for part in parts if part == value or part in urlsplit(value).path)
                 self._typed.update([value] if key.endswith(".text") and _NO_WORD.fullmatch(value) else [])
             return value
         if self._required(key):
@@ -63,7 +76,7 @@ class Secrets:
 
 
 @cache
-def _spellings(secret: str, everywhere: bool) -> re.Pattern[str]:
+def _spellings(secret: str, everywhere: bool, is_in_a_path: bool) -> re.Pattern[str]:
     """Addresses, forms and pages each escape other characters."""
 
     def either_way(character: str) -> str:
@@ -74,6 +87,9 @@ def _spellings(secret: str, everywhere: bool) -> re.Pattern[str]:
     spelled = re.sub("[^A-Za-z0-9]", lambda found: either_way(found[0]), secret)
     # Anything but a token may also be an ordinary word, or a part of every link.
     placed = rf'(?<==){spelled}(?![\w-])|(?<=:){spelled}(?=@)|(?<=value="){spelled}(?=")'
+    if is_in_a_path:
+        placed += rf"|(?<=/)(?<!</)(?<!//){spelled}(?![\w-])"
+    everywhere = everywhere or (is_in_a_path and bool(_KEY_IN_A_PATH.search(secret)))
     return re.compile(spelled if everywhere or _TOKEN.fullmatch(secret) else placed)
 
 
@@ -82,5 +98,5 @@ def _secret_parts(value: str) -> list[str]:
         return [value]
     parts = urlsplit(value)
     named = [each for name, each in parse_qsl(parts.query) if _SECRET_PARAMETER.search(name) or _TOKEN.fullmatch(each)]
-    in_path = [each for each in parts.path.split("/") if _TOKEN.fullmatch(each) and each.isalnum()]
+    in_path = [each for each in parts.path.split("/") if _KEY_IN_A_PATH.search(each)]
     return [each for each in (parts.password, *named, *in_path) if each and each not in ("{keyword}", "{page}")]

@@ -31,6 +31,18 @@ class Web(Strict):
     names: tuple[str, ...] = ()  # that it is reached by, besides its own address
     port: Annotated[int, Field(ge=0, le=65535)] = 8750
     token: Token | None = None
+    url: Url | None = None  # at which people reach it, for the links in alerts
+
+    def listening_at(self, port: int) -> str:
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+    def address(self, port: int | None = None) -> str | None:
+        """For people on other machines too. Port 0 stands for one that is only known while it listens."""
+        port = port or self.port
+        if self.url or not (self.enabled and port):
+            return self.url and self.url.rstrip("/")
+        return f"http://{self.names[0]}:{port}" if self.names else self.listening_at(port)
 
 
 class Heartbeat(Strict):

@@ -1,7 +1,7 @@
 """A site's entry in the config."""
 
 from typing import Annotated, Literal, Self
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
 from pydantic import Field, model_validator
 
@@ -11,6 +11,10 @@ from monitor.extract.wrapper import Selector
 from monitor.models import Strict, Text
 
 DEFAULT_THRESHOLD = 0.75
+# They describe one connection, so those that come along from a browser's developer tools are not sent.
+_CONNECTION_HEADERS = (
+    "accept-encoding connection content-length keep-alive proxy-connection te trailer transfer-encoding upgrade"
+).split()
 _ACTIONS = ("goto", "fill", "select", "click", "press", "wait_for", "scroll")
 
 
@@ -126,6 +130,8 @@ class Site(Defaults):
         for key in ("steps", "login", "infinite_scroll") if self.fetcher == "http" else ():
             if getattr(self, key):
                 raise ValueError(f'{key} needs a browser; set fetcher = "browser" or "auto"')
+        if self.fetcher != "http" and "host" in map(str.lower, self.sent_headers):
+            raise ValueError('headers: a browser sends no other Host than that of url; set fetcher = "http"')
         if bool(self.next_page) + self.infinite_scroll + self.numbers_pages > 1:
             raise ValueError("give only one of next_page, infinite_scroll and {page}")
         return self
@@ -147,6 +153,15 @@ class Site(Defaults):
     @property
     def has_pages(self) -> bool:
         return bool(self.next_page) or self.infinite_scroll or self.numbers_pages
+
+    @property
+    def sent_headers(self) -> dict[str, str]:
+        own_host = ("host", urlsplit(values.without_login(self.url)).netloc.lower())
+        return {
+            name: value
+            for name, value in self.headers.items()
+            if name.lower() not in _CONNECTION_HEADERS and (name.lower(), value.lower()) != own_host
+        }
 
     @property
     def language(self) -> str | None:

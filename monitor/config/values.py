@@ -76,6 +76,12 @@ def web_address(url: str) -> str:
     return url
 
 
+def without_login(url: str) -> str:
+    """A page's links are resolved against its address, and must not inherit its password."""
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+
+
 def _scheme(*schemes: str) -> AfterValidator:
     def checked(url: str) -> str:
         parts = urlsplit(url.strip())

@@ -84,8 +84,9 @@ def _from_xml(xml: str) -> Element:
     return etree.fromstring(xml, etree.XMLParser(huge_tree=True, resolve_entities=False, collect_ids=False))
 
 
-def decode(body: bytes, content_type: str | None = None) -> str:
-    return html_to_unicode(content_type, body)[1]
+def decode(body: bytes, content_type: str | None = None) -> tuple[str, str]:
+    """The encoding, and the text."""
+    return html_to_unicode(content_type, body)
 
 
 def _from_html(html: str) -> Element:

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from typing import Protocol, Self
 
+from monitor import sandbox
 from monitor.config import Config
 from monitor.fetch.job import Fetch, Job
 from monitor.fetch.policy.pacing import Pacer
@@ -35,6 +36,7 @@ class Fetcher:
         self._other_sites = asyncio.Semaphore(_SITES_PER_SLOT * backend.connections)
 
     async def __aenter__(self) -> Self:
+        sandbox.prepare()
         return self
 
     async def __aexit__(self, *_: object) -> None:

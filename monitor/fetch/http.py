@@ -1,6 +1,6 @@
 """Plain HTTP requests."""
 
-import ssl
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -10,23 +10,21 @@ from importlib.metadata import version
 import httpx
 
 from monitor.config.site import Site
-from monitor.errors import PageError, Unreachable
-from monitor.extract.page import Page, decode, refuse_beyond_limits
+from monitor.config.values import without_login
+from monitor.errors import EndlessRedirects, PageError, Unreachable
+from monitor.extract.page import MAX_BYTES, Page, decode, refuse_beyond_limits
 from monitor.fetch.job import Visit, resource_digest
-from monitor.fetch.policy.addresses import without_login
 from monitor.fetch.policy.gate import Gate, Permit
 from monitor.fetch.policy.robots import PRODUCT
+from monitor.fetch.proxies import Routes
 from monitor.signature.controls import origin_of
 from monitor.verify.inputs import Resource
 
 FORM_TYPE = {"content-type": "application/x-www-form-urlencoded"}
+BROKEN_OFF = "the page broke off before its end"
 _MOST_REDIRECTS = 20
+_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
-
-
-@cache
-def tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
 
 
 @cache
@@ -50,10 +48,10 @@ class HttpClient:
         headers = {
             "User-Agent": site.user_agent or user_agent(),
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.5",
-            "Accept-Encoding": "gzip, deflate",
+            "Accept-Encoding": "gzip",
             **({"Accept-Language": site.language} if site.language else {}),
         }
-        self._client = httpx.AsyncClient(cookies=cookies, headers=headers, verify=tls(), timeout=None, proxy=site.proxy)
+        self._client = httpx.AsyncClient(cookies=cookies, headers=headers, timeout=None, transport=Routes(site.proxy))
 
     async def get(
         self, url: str, permit: Permit, form: str | None = None, headers: Mapping[str, str] | None = None
@@ -74,11 +72,11 @@ class HttpClient:
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             kind = Unreachable if isinstance(error, httpx.NetworkError) else PageError
             raise kind(f"{type(error).__name__}: {error}".rstrip(": ")) from None
-        raise PageError(f"the address redirects more than {_MOST_REDIRECTS} times")
+        raise EndlessRedirects(f"the address redirects more than {_MOST_REDIRECTS} times")
 
     def _with_site_headers(self, request: httpx.Request) -> httpx.Request:
         """They may hold a key, so no other origin gets them."""
-        for name, value in self._site.headers.items():
+        for name, value in self._site.sent_headers.items():
             if origin_of(str(request.url)) == origin_of(self._site.url):
                 request.headers[name] = value
             elif request.headers.get(name) == value:
@@ -90,15 +88,31 @@ class HttpClient:
 
 
 async def _body(response: httpx.Response) -> bytes:
-    # One layer of these makes a chunk at most a thousand times larger. Others, or two layers, have no such bound.
     coding = response.headers.get("content-encoding", "").lower()
     if "," in coding or coding in ("br", "zstd"):
         raise PageError(f"the page is compressed as {coding[:40]!r}, which was not asked for")
     body = bytearray()
-    async for chunk in response.aiter_bytes():
+    async for chunk in response.aiter_raw():
         body += chunk
         refuse_beyond_limits(size=len(body))
-    return bytes(body)
+    return _unpacked(body) if body and coding in ("gzip", "x-gzip", "deflate") else bytes(body)
+
+
+def _unpacked(packed: bytearray) -> bytes:
+    """httpx would take a stream that breaks off for a whole one."""
+    unpacker = zlib.decompressobj(_GZIP_OR_ZLIB)
+    try:
+        body = unpacker.decompress(packed, MAX_BYTES + 1)
+    except zlib.error as error:
+        raise PageError(f"the page cannot be unpacked: {error}") from None
+    refuse_beyond_limits(size=len(body))
+    if not (unpacker.eof or has_its_end(body)):
+        raise PageError(BROKEN_OFF)
+    return body
+
+
+def has_its_end(html: bytes) -> bool:
+    return b"</html" in html[-2000:].lower()
 
 
 class HttpReader:
@@ -115,7 +129,9 @@ class HttpReader:
         if answer.status < 300 and "html" not in kind and "xml" not in kind:
             raise PageError(f"the address gives {kind.partition(';')[0][:60]}, not a web page")
         self.resources.append(_noted(Resource(url, "page", ""), answer))
-        return Visit(Page(without_login(answer.url), decode(answer.body, kind), self._keyword, answer.status))
+        encoding, html = decode(answer.body, kind)
+        page = Page(without_login(answer.url), html, self._keyword, answer.status)
+        return Visit(page, encoding=encoding, refresh=answer.headers.get("refresh", ""))
 
     async def repeat(self, resource: Resource) -> Resource:
         answer = await self._ask(resource.url, None, resource.asked_with | resource.validators)

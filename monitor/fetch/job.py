@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import NamedTuple
 
+from w3lib.encoding import resolve_encoding
+from w3lib.url import safe_url_string
+
 from monitor.extract.page import Page
 from monitor.extract.wrapper import Selector
 from monitor.induce.control_repair import Control
@@ -51,9 +54,18 @@ class Visit:
     settled: bool = True  # False when the results were still changing as time ran out
     unseen: frozenset[int] = frozenset()  # the places, in document order, of elements that are not displayed
     traffic: Traffic = field(default_factory=Traffic)
+    encoding: str = "utf-8"
+    refresh: str = ""  # the header of that name
 
 
 Fetch = Callable[[Job], Awaitable[Fetched]]
+
+
+def as_sent(link: str, encoding: str) -> str:
+    """A browser writes a link's query in the encoding of the page that has the link."""
+    if link.isascii() or encoding.lower().startswith("utf"):
+        return link
+    return safe_url_string(link, resolve_encoding(encoding) or "utf-8")
 
 
 def resource_digest(status: int, body: bytes) -> str:

@@ -50,7 +50,8 @@ class LocalBackend:
     async def session(self, name: str, site: Site, secrets: Secrets, kept: Path | None = None) -> AsyncIterator[Run]:
         owner = digest(f"{origin_of(site.url)} {site.login and site.login.model_dump_json()}")
         if name not in self._memories or self._memories[name].cookies.owner != owner:
-            self._memories[name] = Memory(Cookies(owner), Account(site.login) if site.login else None)
+            account = Account(site.login, owner, kept and kept.with_suffix(".refused")) if site.login else None
+            self._memories[name] = Memory(Cookies(owner), account)
             if kept:
                 self._memories[name].cookies.load(kept)
         memory, borrowed = self._memories[name], ExitStack()

@@ -1,8 +1,11 @@
 """Knowing whether a page is a member's, and logging in without locking the account."""
 
 import asyncio
+import json
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from monitor import sandbox
@@ -10,6 +13,7 @@ from monitor.config.site import Login
 from monitor.errors import Blocked
 from monitor.fetch import page_queries
 from monitor.fetch.job import Job, Stuck, Visit
+from monitor.store.files import write_whole
 from monitor.verify.inputs import Fetched
 
 if TYPE_CHECKING:
@@ -24,16 +28,24 @@ class LoggedOut(Exception):
 
 
 @dataclass
+class _Refusals:
+    owner: int  # a digest of the login that was refused
+    count: int = 0
+    paused_until: dict[str, float] = field(default_factory=dict)  # by the controls that it was tried with
+
+
+@dataclass
 class Account:
     """It outlives a site's runs, until the config's login changes."""
 
     login: Login
+    owner: int
+    kept: Path | None  # the file that carries its pauses from one command to the next
     logins: int = 0
-    _refusals: int = 0
-    _paused_until: dict[tuple[str, ...], float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.turn = asyncio.Lock()
+        self._refusals = _Refusals(self.owner)
 
     async def require(self, visit: Visit) -> None:
         # The mark counts even in a closed menu.
@@ -43,9 +55,11 @@ class Account:
 
     async def log_in(self, steps: "Steps", job: Job, fetched: Fetched) -> None:
         """After a refusal it pauses, unless the login is tried with other controls."""
-        controls = tuple(str(job.control(step.control).selector) for step in self.login.steps if step.control)
-        if (left := self._paused_until.get(controls, 0) - time.monotonic()) > 0:
-            raise Blocked(f"the login was refused, and is tried again in {left / 60:.0f} min")
+        controls = repr([str(job.control(step.control).selector) for step in self.login.steps if step.control])
+        refusals = self._load()
+        # A pause that is longer than any was set by a clock that ran ahead.
+        if 0 < (left := refusals.paused_until.get(controls, 0) - time.time()) <= _LONGEST_PAUSE:
+            raise Blocked(f"the login was refused, and is tried again in {left / 60:.0f} min, or once you change it")
         try:
             await steps.run(self.login.url, self.login.steps, "login step")
             visit = await steps.arrive_at(self.login.logged_in)
@@ -56,7 +70,21 @@ class Account:
         except Stuck:
             if steps.has_submitted:
                 fetched.is_refused = True
-                self._paused_until[controls] = time.monotonic() + min(_FIRST_PAUSE * 2**self._refusals, _LONGEST_PAUSE)
-                self._refusals = min(self._refusals + 1, 10)
+                refusals.paused_until[controls] = time.time() + min(_FIRST_PAUSE * 2**refusals.count, _LONGEST_PAUSE)
+                refusals.count = min(refusals.count + 1, 10)
+                self._save()
             raise
-        self.logins, self._refusals = self.logins + 1, 0
+        self.logins += 1
+        if refusals.count:
+            refusals.count = 0
+            self._save()
+
+    def _load(self) -> _Refusals:
+        with suppress(OSError, ValueError, TypeError):
+            if self.kept and (found := _Refusals(**json.loads(self.kept.read_bytes()))).owner == self.owner:
+                self._refusals = found
+        return self._refusals
+
+    def _save(self) -> None:
+        if self.kept:
+            write_whole(self.kept, json.dumps(vars(self._refusals)), private=True)

@@ -1,5 +1,6 @@
 """What fetching needs to know of a page. These run selectors, so they are called in the sandbox."""
 
+import re
 from dataclasses import dataclass
 from urllib.parse import urldefrag
 
@@ -12,14 +13,15 @@ from monitor.extract.cells import find, select
 from monitor.extract.dom import is_disabled, text_of
 from monitor.extract.notation import Unreadable
 from monitor.extract.notices import no_results_notices, wall
-from monitor.extract.page import Element, Page
+from monitor.extract.page import Element
 from monitor.extract.values import read_url
 from monitor.extract.wrapper import Field, Selector
-from monitor.fetch.job import Visit
+from monitor.fetch.job import Visit, as_sent
 from monitor.induce.control_repair import Control, locate
 from monitor.signature.controls import ControlSignature, usable_on
 
 _OWN_LINK = Field(xpath=".", type="url")
+_REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.I)
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,31 @@ class Listing:
 
 def listing_of(visit: Visit, records: tuple[str, ...], next_page: Control | None) -> Listing:
     root = visit.page.root
-    elements = next(filter(None, (select(Selector.model_construct(xpath=xpath), root) for xpath in records)), [])
+    elements = _records_in(root, records)
     digests = frozenset(digest(timeless(text_of(element)) + _first_link(element)) for element in elements)
     if not elements:
         return Listing(digests, 0, None, None, wall(visit.page), bool(no_results_notices(visit.page)))
     places = _places(root)
     following = _next_page(visit, places, next_page) if next_page else None
     return Listing(digests, len(elements), places[elements[-1]], following)
+
+
+def forwarding(visit: Visit, records: tuple[str, ...]) -> tuple[float, str] | None:
+    """After how many seconds, and where to, a page with no answer of its own sends its reader on."""
+    page = visit.page
+    tags = (each for each in page.root.iter("meta") if each.get("http-equiv", "").lower() == "refresh")
+    found = _REFRESH.match(visit.refresh or next((each.get("content", "") for each in tags), ""))
+    if not found or _records_in(page.root, records) or no_results_notices(page):
+        return None
+    try:
+        url = as_sent(read_url(found[2].strip(), page.base), visit.encoding)
+    except Unreadable:
+        return None
+    return (float(found[1]), url) if url != page.url else None
+
+
+def _records_in(root: Element, xpaths: tuple[str, ...]) -> list[Element]:
+    return next(filter(None, (select(Selector.model_construct(xpath=xpath), root) for xpath in xpaths)), [])
 
 
 def find_control(visit: Visit, control: Control, secret: bool) -> Found:
@@ -67,21 +87,21 @@ def _next_page(visit: Visit, places: dict[Element, int], control: Control) -> Fo
     is_clickable = usable_on(page, visit.unseen)
 
     def is_usable(element: Element) -> bool:
-        return is_clickable(element) or bool(_address(_OWN_LINK, element, page) and not is_disabled(element))
+        return is_clickable(element) or bool(_address(_OWN_LINK, element, visit) and not is_disabled(element))
 
     element, signature = locate(page, control, is_usable)
     if element is not None:
-        return Found(places[element] if is_clickable(element) else None, _address(_OWN_LINK, element, page), signature)
+        return Found(places[element] if is_clickable(element) else None, _address(_OWN_LINK, element, visit), signature)
     if select(control.selector, page.root):
         return Found()
-    return Found(url=_address(Field(xpath=control.selector.expression), page.root, page))  # it may give the address
+    return Found(url=_address(Field(xpath=control.selector.expression), page.root, visit))  # it may give the address
 
 
-def _address(field: Field, within: Element, page: Page) -> str | None:
+def _address(field: Field, within: Element, visit: Visit) -> str | None:
     """Unless it is this page's own, or a script."""
-    link = find(field, within)
+    page, link = visit.page, find(field, within)
     try:
-        url = read_url(link.text, page.base) if link else None
+        url = as_sent(read_url(link.text, page.base), visit.encoding) if link else None
     except Unreadable:
         return None
     return None if url and urldefrag(url).url == urldefrag(page.url).url else url

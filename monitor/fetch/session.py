@@ -1,23 +1,27 @@
 """Fetching for one site: its connections, its browser context and its login."""
 
+import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from monitor import sandbox
 from monitor.config.secrets import Secrets
 from monitor.config.site import Site
-from monitor.errors import Blocked, PageError
+from monitor.errors import Blocked, EndlessRedirects, PageError
+from monitor.fetch import page_queries
 from monitor.fetch.cookies import Cookies
 from monitor.fetch.http import HttpClient, HttpReader
-from monitor.fetch.job import Job, Stuck, Visit, are_as_before
+from monitor.fetch.job import Job, Stuck, Visit, are_as_before, as_sent
 from monitor.fetch.login import Account, LoggedOut
 from monitor.fetch.paging import UNSETTLED, Paging
 from monitor.fetch.policy.addresses import Boundary
 from monitor.fetch.policy.gate import Gate
 from monitor.fetch.policy.pacing import Pace
-from monitor.fetch.policy.robots import Robots
+from monitor.fetch.policy.robots import Robots, RulesAnswer
 from monitor.verify.inputs import Fetched
 
 if TYPE_CHECKING:
@@ -26,6 +30,9 @@ if TYPE_CHECKING:
     from monitor.fetch.browser.page_reader import BrowserReader
 
 Run = Callable[[Job, Pace], Awaitable[Fetched]]
+_MAY_FORWARD = re.compile(r"http-equiv\W+refresh", re.I)
+_MOST_FORWARDS = 5
+_LONGEST_FORWARD = 15  # seconds; a page that waits longer is meant to be read
 
 
 @dataclass
@@ -34,6 +41,7 @@ class Memory:
 
     cookies: Cookies
     account: Account | None
+    encoding: str = "utf-8"  # of its last list, whose links lead to the items' pages
 
 
 class Session:
@@ -44,6 +52,7 @@ class Session:
         self._robots, self._chromium = robots, chromium
         self._boundary = Boundary(site.url)
         self._browser: SiteBrowser | None = None
+        self._crawl_delay = 0.0
 
     @cached_property
     def _http(self) -> HttpClient:
@@ -51,7 +60,8 @@ class Session:
 
     async def fetch(self, job: Job, pace: Pace) -> Fetched:
         """Sites repeat a key from the address in their links. Taken out here, it reaches nothing that is stored."""
-        gate, fetched, hide = Gate(self._permit, pace, self._site.timeout), Fetched(), self._secrets.hide
+        gate = Gate(self._permit, pace, self._site.timeout, lambda: self._crawl_delay)
+        fetched, hide = Fetched(), self._secrets.hide
         if job.item or not self._site.steps:
             fetched.url = hide(self._start(job)[0])
         try:
@@ -75,16 +85,19 @@ class Session:
     async def _permit(self, url: str) -> None:
         await self._boundary.require_inside(url)
         if self._site.robots:
-            await self._robots.require_allowed(url, self._read_rules)
+            self._crawl_delay = await self._robots.require_allowed(url, self._read_rules, bool(self._site.delay))
 
-    async def _read_rules(self, url: str) -> tuple[int, bytes]:
-        answer = await self._http.get(url, self._boundary.require_inside)
-        return answer.status, answer.body
+    async def _read_rules(self, url: str) -> RulesAnswer:
+        try:
+            answer = await self._http.get(url, self._boundary.require_inside)
+        except EndlessRedirects:  # which by the RFC is as good as no file
+            return RulesAnswer(404)
+        return RulesAnswer(answer.status, answer.body, answer.headers.get("retry-after"))
 
     def _start(self, job: Job) -> tuple[str, str | None]:
         site = self._site
         if job.item:
-            return self._secrets.reveal(job.item, site.url), None
+            return as_sent(self._secrets.reveal(job.item, site.url), self._memory.encoding), None
         return site.url_for(job.keyword), site.form_for(job.keyword)
 
     async def _by_http(self, job: Job, gate: Gate, fetched: Fetched) -> None:
@@ -94,7 +107,8 @@ class Session:
         if any(each.kind == "page" for each in now) and (not job.plain or are_as_before(asked, now)):
             return
         try:
-            await self._read_from(await reader.open(*self._start(job)), reader, job, fetched)
+            first = await _forwarded(await reader.open(*self._start(job)), reader, job)
+            await self._read_from(first, reader, job, fetched)
         except LoggedOut:
             raise Blocked("the session has expired") from None
         fetched.resources = (*reader.resources, *(each for each in now if each.kind != "page"))
@@ -135,6 +149,7 @@ class Session:
                 first = await steps.arrive_at_results()
             else:
                 first = await reader.open(url, form)
+            first = await _forwarded(first, reader, job)
             if job.outline is not None:
                 fetched.screenshot = await reader.screenshot(job.outline)
             await self._read_from(first, reader, job, fetched)
@@ -142,6 +157,8 @@ class Session:
 
     async def _read_from(self, first: Visit, reader: "HttpReader | BrowserReader", job: Job, fetched: Fetched) -> None:
         await self._accept(first)
+        if not job.item:
+            self._memory.encoding = first.encoding
         fetched.pages, fetched.gap = [first.page], "" if first.settled else UNSETTLED
         fetched.failures = first.traffic.failures + first.traffic.pending
         if self._site.has_pages and first.page.status < 400 and not (job.item or job.first_page_only):
@@ -167,6 +184,20 @@ class Session:
             if account.logins == logins_before:  # or else another search has logged in meanwhile
                 await account.log_in(Steps(reader, self._site, job, fetched), job, fetched)
                 await self._browser.share_cookies()
+
+
+async def _forwarded(visit: Visit, reader: "HttpReader | BrowserReader", job: Job) -> Visit:
+    """Past pages such as "Your search is running", which lead on by a refresh."""
+    for _ in range(_MOST_FORWARDS):
+        may_forward = visit.refresh or _MAY_FORWARD.search(str(visit.page.source))
+        onward = await sandbox.run(page_queries.forwarding, visit, job.records) if may_forward else None
+        if onward is None or onward[0] > _LONGEST_FORWARD:
+            return visit
+        if not isinstance(reader, HttpReader):
+            await reader.hold_still()
+        await asyncio.sleep(onward[0])
+        visit = await reader.open(onward[1])
+    raise PageError(f"the page forwards by refresh more than {_MOST_FORWARDS} times")
 
 
 def is_plain(site: Site, job: Job) -> bool:

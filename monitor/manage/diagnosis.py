@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from monitor import toml_files
-from monitor.alerts.delivery import notifier
+from monitor.alerts.sending import notifier
 from monitor.check.site_run import check_field_names
 from monitor.config import Config, load_config
 from monitor.errors import RecordmonError, needing_extra
@@ -78,7 +78,7 @@ async def _queue(url: str) -> str:
 
         from monitor.fetch.remote import wire
     try:
-        async with aclosing(wire.connect(url)[0]) as redis:
+        async with aclosing(wire.connect(url)) as redis:
             if not await redis.exists(wire.ALIVE):
                 raise RecordmonError(wire.NO_WORKER)
     except RedisError as error:
@@ -92,12 +92,13 @@ async def _wrapper(config: Config, name: str) -> str:
     fields = {
         key: each for path in paths for key, each in parse_wrapper(toml_files.read_text(path), path).fields.items()
     }
-    check_field_names(site, fields, f"{config.path}: sites.{name}")
+    check_field_names(config, name, fields)
     if lost := [key for key, each in fields.items() if each.lost]:
         raise _Caution(f"a repair did not find {', '.join(lost)} again")
     if not all(os.access(path.parent, os.W_OK) for path in paths):
         raise _Caution("its folder is read-only, so a repair cannot be written to the file")
-    return ", ".join(fields)
+    unused = [each.named_field or "" for each in site.alert_when if not each.applies_to(fields)]
+    return ", ".join(fields) + (f"; the default conditions on {', '.join(unused)} do not apply" if unused else "")
 
 
 async def _database(config: Config) -> str:
@@ -108,7 +109,7 @@ async def _database(config: Config) -> str:
         size, free = workspace.db.path.stat().st_size, shutil.disk_usage(workspace.folder).free
     if free < LOW_DISK:
         raise _Caution(f"its disk has only {free / 1e6:.0f} MB free")
-    return f"sound and writable, {size / 1e6:.1f} MB, with {free / 1e9:.1f} GB free"
+    return f"SQLite {sqlite3.sqlite_version}, sound and writable, {size / 1e6:.1f} MB, with {free / 1e9:.1f} GB free"
 
 
 async def _target(config: Config, name: str) -> str:

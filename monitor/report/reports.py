@@ -14,6 +14,7 @@ from jinja2 import ChoiceLoader, Environment, FileSystemLoader, StrictUndefined,
 
 from monitor.clock import now
 from monitor.report.change_entries import ChangeEntry, is_web_link, tally
+from monitor.report.excerpts import differing_parts
 from monitor.report.times import from_now, local_time
 from monitor.report.wrapper_report import WrapperReport
 from monitor.store.files import shipped, write_whole
@@ -31,7 +32,7 @@ def _environment(*folders: Path) -> Environment:
     )
     environment.tests["web_link"] = is_web_link
     environment.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "tally": tally}
-    environment.filters |= {"local_time": local_time, "from_now": from_now}
+    environment.filters |= {"local_time": local_time, "from_now": from_now, "differing_from": differing_parts}
     return environment
 
 
@@ -55,7 +56,7 @@ class Reports:
 
     def fragment(self, report: WrapperReport) -> str:
         """For an alert. It leaves the machine, so it has no screenshot, which might show a logged-in page."""
-        return self.render("wrapper_body.html", report=replace(report, screenshot=None))
+        return self.render("wrapper_body.html", report=replace(report, screenshot=None), in_mail=True)
 
     def file_wrapper_report(self, report: WrapperReport) -> str:
         """Returns its name. The file is written once the transaction is committed."""

@@ -80,6 +80,7 @@ class WrapperReport:
     screenshot: bytes | None = None
     screenshot_file: str = ""  # its name, beside the report
     command: str = ""  # accepts a proposal, or undoes a change
+    link: str = ""  # to its review page
 
 
 def attempt_report(
@@ -115,6 +116,7 @@ def attempt_report(
         respelled=respelled,
         screenshot=attempt.screenshot,
         command=_command_for(workspace, repair, before) if attempt.wrapper else "",
+        link=f"{workspace.dashboard_url}/repairs/{repair.id}" if attempt.wrapper and workspace.dashboard_url else "",
     )
 
 

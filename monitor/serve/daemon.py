@@ -14,8 +14,9 @@ from typing import Any
 from filelock import Timeout
 
 from monitor import sandbox
-from monitor.alerts.delivery import check_targets, deliver, release_leftovers
+from monitor.alerts.delivery import deliver, release_leftovers
 from monitor.alerts.incidents import note_overdue
+from monitor.alerts.sending import check_targets
 from monitor.check.outcome import Options, Outcome
 from monitor.check.site_run import run_site
 from monitor.check.versioning import adopt

@@ -16,6 +16,7 @@ from monitor.store.schema import migrations
 
 Row = dict[str, Any]  # for use within the store
 T = TypeVar("T")
+OLDEST_SQLITE = (3, 35)  # for DROP COLUMN, and ON CONFLICT without a target
 WAIT_SECONDS = 15  # for another process's write
 
 
@@ -27,9 +28,12 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._after_commit: list[Callable[[], None]] = []
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            wanted = ".".join(map(str, OLDEST_SQLITE))
+            raise RecordmonError(f"this Python has SQLite {sqlite3.sqlite_version}; use one with {wanted} or newer")
         try:
             self._db = sqlite_utils.Database(sqlite3.connect(path, timeout=WAIT_SECONDS), execute_plugins=False)
-            for setting in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
+            for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
                 self._db.execute(f"PRAGMA {setting}")
             self._db.conn.create_function("casefold", 1, lambda value: str(value or "").casefold(), deterministic=True)
             self._migrate()

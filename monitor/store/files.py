@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from monitor.errors import RecordmonError
@@ -28,6 +29,11 @@ def write_whole(path: Path, content: str | bytes, private: bool = False) -> None
         if path.exists() and not private:
             shutil.copymode(path, draft)
         draft.replace(path)
+        if os.name == "posix":  # or a power cut could bring the old file back after the database has moved on
+            folder = os.open(path.parent, os.O_RDONLY)
+            with suppress(OSError):  # not every file system can
+                os.fsync(folder)
+            os.close(folder)
     finally:
         draft.unlink(missing_ok=True)
 

@@ -15,11 +15,14 @@ class Items:
         self._db = db
 
     def of(self, site: str, links: Collection[str]) -> dict[str, tuple[str, Record | None]]:
-        """When each was last tried, and its record, unless a person has changed or undone the wrapper since."""
-        sql = """SELECT link, tried_at, CASE WHEN version_id >= (
+        """When each was last tried, and its record, unless a person has changed or undone the wrapper since.
+
+        A time that is yet to come is from a clock that ran ahead, and counts as long ago.
+        """
+        sql = """SELECT link, iif(tried_at > ?3, '', tried_at) AS tried_at, CASE WHEN version_id >= (
                      SELECT coalesce(max(id), 0) FROM versions WHERE site = ?1 AND cause != 'repaired'
                  ) THEN record END AS record FROM items WHERE site = ?1 AND link IN (SELECT value FROM json_each(?2))"""
-        rows = self._db.each(sql, site, as_json(list(links)))
+        rows = self._db.each(sql, site, as_json(list(links)), stamp())
         return {row["link"]: (row["tried_at"], row["record"] and Record(**json.loads(row["record"]))) for row in rows}
 
     def newest(self, site: str) -> list[Record]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from monitor.store.database import Database, as_json
-from monitor.store.record_states import STATES
+from monitor.store.record_states import CHANGES, STATES
 from monitor.store.rows import LoggedChange, State
 
 _SHOWN = ("id", "site", "keyword", "name", "data", "raw", "notes", "since", "item_id")
@@ -38,10 +38,8 @@ class Listings:
         return [State(**{name: row[name] for name in _SHOWN}) for row in rows], total
 
     def changes(self, site: str, limit: int, before: int, after: int | None = None) -> list[LoggedChange]:
-        sql = f"""SELECT change_log.*, record_id, (SELECT earlier.raw FROM records JOIN records AS earlier
-                ON earlier.id = records.replaces WHERE records.id = record_id) AS raw_before
-            FROM change_log JOIN changes USING (id)
-            WHERE change_log.site = ? AND id < ? AND id > ? ORDER BY id {"DESC" if after is None else "ASC"} LIMIT ?"""
+        order = "DESC" if after is None else "ASC"
+        sql = f"{CHANGES} WHERE change_log.site = ? AND id < ? AND id > ? ORDER BY id {order} LIMIT ?"
         return list(self._db.each_as(LoggedChange, sql, site, before, after or 0, limit))
 
     def states(self, site: str, id: int) -> list[State]:

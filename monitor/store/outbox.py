@@ -1,6 +1,6 @@
 """Unsent alerts: written with their check, held until the site's run ends, and deleted once sent."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
 from monitor.clock import now, stamp
@@ -37,20 +37,29 @@ class Outbox:
         moved = "strftime('%Y-%m-%dT%H:%M:%fZ', due_at, ?)"
         self._db.execute(f"UPDATE outbox SET due_at = {moved}", f"{jump.total_seconds():.0f} seconds")
 
+    def bring_back(self) -> None:
+        """Alerts that were written under a clock that ran ahead would wait for that time to come."""
+        if self._db.row("SELECT 1 FROM outbox WHERE created_at > ?", stamp()):
+            sql = "UPDATE outbox SET created_at = ?1, due_at = min(due_at, ?1) WHERE created_at > ?1"
+            self._db.execute(sql, stamp())
+
     def due(self, target: str, retry_now: bool = False) -> list[UnsentAlert]:
         """A site's failed alerts go with its next one, so that none overtakes another."""
-        sql = """SELECT * FROM outbox WHERE target = ?1 AND (due_at <= ?2 OR attempts > 0 AND (
+        sql = """SELECT * FROM outbox WHERE target = ?1 AND (due_at <= ?2 OR attempts > 0 AND NOT unanswered AND (
                      ?3 OR site IN (SELECT site FROM outbox WHERE target = ?1 AND due_at <= ?2))) ORDER BY id"""
         return list(self._db.each_as(UnsentAlert, sql, target, stamp(), retry_now))
 
     def sent(self, rows: Sequence[UnsentAlert]) -> None:
         self._db.execute(f"DELETE FROM outbox WHERE {_AMONG}", as_json([row.id for row in rows]))
 
-    def failed(self, rows: Sequence[UnsentAlert], error: str) -> None:
+    def failed(self, rows: Sequence[UnsentAlert], error: str, reached: Collection[int], is_unanswered: bool) -> None:
+        """A message without an answer has most likely arrived, so it is not sent again soon, and ever more seldom."""
         attempts = max(row.attempts for row in rows)
-        due_at = stamp(now() + min(FIRST_RETRY * 2 ** min(attempts, 10), LONGEST_RETRY))
-        sql = f"UPDATE outbox SET attempts = ?, due_at = ?, error = ? WHERE {_AMONG}"
-        self._db.execute(sql, attempts + 1, due_at, error, as_json([row.id for row in rows]))
+        doubling = 2 ** min(attempts, 10)
+        pause = LONGEST_RETRY * doubling if is_unanswered else min(FIRST_RETRY * doubling, LONGEST_RETRY)
+        sql = f"UPDATE outbox SET attempts = ?, due_at = ?, error = ?, reached = ?, unanswered = ? WHERE {_AMONG}"
+        ids = as_json([row.id for row in rows])
+        self._db.execute(sql, attempts + 1, stamp(now() + pause), error, as_json(sorted(reached)), is_unanswered, ids)
 
     def waiting(self) -> list[Backlog]:
         sql = """SELECT target, count(*) AS alerts, min(created_at) AS since, min(due_at) AS due_at, max(error) AS error

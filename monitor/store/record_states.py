@@ -24,6 +24,10 @@ STATES = """SELECT own.*, first.started_at AS since, (
     FROM records AS own JOIN checks AS first ON first.id = own.check_id
     WHERE own.withdrawn_at IS NULL AND own.repeats IS NULL"""
 
+CHANGES = """SELECT change_log.*, record_id, (SELECT earlier.raw FROM records JOIN records AS earlier
+        ON earlier.id = records.replaces WHERE records.id = record_id) AS raw_before
+    FROM change_log JOIN changes USING (id)"""
+
 
 def _known(rows: Iterable[Row]) -> list[Known]:
     return [
@@ -85,8 +89,11 @@ class Records:
         identity: Identity,
         kin: Mapping[int, tuple[int | None, int | None]],
         repeated: Sequence[Change],
-    ) -> None:
-        """`kin` has, by the id() of each record to store, its item and the state that it repeats, if it has them."""
+    ) -> dict[int, int]:
+        """`kin` has, by the id() of each record to store, its item and the state that it repeats, if it has them.
+
+        Returns the row of each such record, by its id().
+        """
         db = self._db
         search = {"site": check.site, "keyword": check.keyword, "check_id": check.id}
         ids = {id(was.record): was.id for was in diff.ended}
@@ -117,6 +124,15 @@ class Records:
             fields = as_json(change.as_json()["fields"]) if change.fields else None
             row = {"kind": change.kind, "record_id": ids[id(change.record)], "fields": fields}
             db.insert("changes", **search, **row, repeated=id(change) in repeated_ids)
+        return ids
+
+    def last_with_number(self, row: int, field: str) -> Record | None:
+        """Of the earlier states of this one's item. A sold-out item often has no price for a time."""
+        sql = """SELECT * FROM records WHERE item_id = (SELECT item_id FROM records WHERE id = ?1) AND id < ?1
+                 AND withdrawn_at IS NULL AND (SELECT value FROM json_each(data) WHERE key = ?2) IS NOT NULL
+                 ORDER BY id DESC"""
+        state = self._db.first(State, sql, row, field)
+        return state.record if state else None
 
     def withdraw(self, site: str, version_ids: Sequence[int]) -> int:
         """Mark what these versions published, and bring back what they ended. Returns how many records were marked."""
@@ -131,6 +147,7 @@ class Records:
         )
         db.execute(f"UPDATE records SET ended_check_id = NULL, misses = 0 WHERE ended_check_id IN {checks}", site, ids)
         db.execute(f"DELETE FROM outbox WHERE version_id IN {versions}", ids)
+        db.execute(f"DELETE FROM matches WHERE version_id IN {versions}", ids)
         withdrawn = f"(SELECT id FROM records WHERE site = ? AND version_id IN {versions})"
         db.execute(f"UPDATE records SET repeats = NULL WHERE repeats IN {withdrawn}", site, ids)
         self.start_baseline(site)
@@ -148,7 +165,7 @@ class Records:
         return self._db.each_as(State, sql, site, since, until)
 
     def changes(self, site: str, since: str = "", until: str = "~", newest: int = -1) -> Iterator[LoggedChange]:
-        sql = "SELECT * FROM change_log WHERE site = ? AND at >= ? AND at < ? ORDER BY id DESC LIMIT ?"
+        sql = f"{CHANGES} WHERE change_log.site = ? AND at >= ? AND at < ? ORDER BY id DESC LIMIT ?"
         return self._db.each_as(LoggedChange, f"SELECT * FROM ({sql}) ORDER BY id", site, since, until, newest)
 
     def states(self, site: str, since: str = "", until: str = "~") -> Iterator[State]:

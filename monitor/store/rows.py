@@ -40,6 +40,7 @@ class SearchState:
     noise: str | None = None
     doubt: str = ""
     doubt_checks: int = 0
+    conditions: str | None = None  # those whose matches have been announced; not known of an earlier release
     reread: bool = False  # its records were stored by a release that read some values differently
 
 
@@ -97,6 +98,12 @@ class UnsentAlert:
     site: str
     alert: str
     attempts: int
+    reached: str | None
+
+    @property
+    def recipients(self) -> frozenset[int]:
+        """Digests of those of the target's recipients who have it."""
+        return frozenset(from_json(self.reached or "[]"))
 
 
 @dataclass(frozen=True)
@@ -155,6 +162,12 @@ class LoggedChange(StoredRecord):
     fields: str | None
     record_id: int = 0
     raw_before: str | None = None
+
+    @property
+    def differences(self) -> dict[str, tuple[object, object]]:
+        """Each changed field's values before and after, in the site's own words."""
+        fields, old, new = (from_json(text or "{}") for text in (self.fields, self.raw_before, self.raw))
+        return {name: (old.get(name, pair["before"]), new.get(name, pair["after"])) for name, pair in fields.items()}
 
 
 def record_of(data: str, raw: str | None = None, notes: str | None = None, is_ad: bool = False) -> Record:

@@ -282,3 +282,24 @@ def _items(db: Database) -> Iterator[tuple[int, int | None, int]]:
         items[id] = by_key[site, name, link] = item
         newest[item] = (repeats or id, keyword, said, ended)
         yield item, repeats, id
+
+
+_FOURTH_TABLES = """
+ALTER TABLE outbox ADD COLUMN reached TEXT;
+ALTER TABLE outbox ADD COLUMN unanswered INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE searches ADD COLUMN conditions TEXT;
+CREATE TABLE matches (
+    site TEXT NOT NULL,
+    condition TEXT NOT NULL,
+    item_id INTEGER NOT NULL REFERENCES records (id),
+    number REAL,
+    version_id INTEGER NOT NULL REFERENCES versions (id),
+    PRIMARY KEY (site, condition, item_id)
+)
+"""
+
+
+@migrations()
+def recipients_and_matches(db: Database) -> None:
+    for statement in _FOURTH_TABLES.split(";"):
+        db.execute(statement)

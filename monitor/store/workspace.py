@@ -13,6 +13,7 @@ from monitor.store.healthy_pages import HealthyPages
 from monitor.store.incident_log import Incidents
 from monitor.store.listings import Listings
 from monitor.store.log import Log
+from monitor.store.matches import Matches
 from monitor.store.outbox import Outbox
 from monitor.store.record_states import Records
 from monitor.store.repair_log import Repairs
@@ -29,6 +30,7 @@ class Workspace:
         self.log = Log(self.db)
         self.records = Records(self.db)
         self.outbox = Outbox(self.db)
+        self.matches = Matches(self.db)
         self.controls = ControlSignatures(self.db, self.folder / "wrappers")
         self.listings = Listings(self.db)
         self.items = Items(self.db)
@@ -36,6 +38,7 @@ class Workspace:
         self.repairs = Repairs(self.db)
         self.incidents = Incidents(self.db)
         self.healthy_pages = HealthyPages(self.db)
+        self.dashboard_url = config.settings.web.address()  # a change of [web] waits for the next start
         self.take_config(config)
 
     def take_config(self, config: Config) -> None:

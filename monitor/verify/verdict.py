@@ -67,7 +67,7 @@ class Verdict:
         status = STATUSES[self.best.kind]
         if self.best.lost and status in PUBLISHED:
             return "degraded"
-        if status == "ok" and not self.records:  # there were only ads
+        if status == "ok" and self.layout and not self.records:  # there were only ads
             return "empty"
         is_repaired = self.attempt is not None and self.attempt.outcome == "applied"
         return "repaired" if is_repaired and status == "ok" else status

@@ -56,7 +56,8 @@ class Keys:
 class Guard:
     def __init__(self, app: ASGIApp, keys: Keys, settings: Web) -> None:
         self._app, self._keys = app, keys
-        self._names = {name.lower() for name in ("localhost", settings.host, *settings.names)}
+        names = ("localhost", settings.host, urlsplit(settings.url or "").hostname, *settings.names)
+        self._names = {name.lower() for name in names if name}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:

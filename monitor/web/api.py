@@ -1,17 +1,19 @@
 """For programs: health, metrics and the JSON API."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import get_args
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
+from monitor.report.export_formats import changed_fields
 from monitor.report.standing import Standing, searches, summed_up
 from monitor.store.rows import StoredRecord
+from monitor.verify.explanation import Status
 from monitor.web.service import LARGEST_ID, Service, number_in, service_of, site_of, workspace_of
 
 _MOST_ROWS = 1000
@@ -45,7 +47,7 @@ async def changes(request: Request) -> Response:
     after = number_in(request, "after", 0) if "after" in request.query_params else None
     limit, before = number_in(request, "limit", 100, _MOST_ROWS), number_in(request, "before", LARGEST_ID)
     rows = workspace_of(request).listings.changes(site_of(request), limit, before, after)
-    entries = [_entry(row, "at", "kind") | {"fields": json.loads(row.fields or "{}")} for row in rows]
+    entries = [_entry(row, "at", "kind") | {"fields": changed_fields(row)} for row in rows]
     return JSONResponse({"changes": entries})
 
 
@@ -58,7 +60,7 @@ async def check_now(request: Request) -> Response:
 
 def _entry(row: StoredRecord, *columns: str) -> dict[str, object]:
     named = {column: getattr(row, column) for column in ("id", *columns)}
-    return named | {"keyword": row.keyword or None, "record": row.record.values}
+    return named | {"keyword": row.keyword or None, "record": row.record.values, "raw": row.record.raw}
 
 
 @dataclass
@@ -70,8 +72,8 @@ class _Metrics:
         rows = summed_up(workspace)
         yield GaugeMetricFamily("recordmon_healthy", "Whether /healthz passes.", int(not service.trouble))
         checks = CounterMetricFamily("recordmon_checks", "Checks since serve started.", labels=["status"])
-        for status, count in service.counts.items():
-            checks.add_metric([status], count)
+        for status in get_args(Status):  # all from the start, so that a monitor sees the first failure as a rise
+            checks.add_metric([status], service.counts[status])
         yield checks
         yield _gauge("site_status", "The worst status of a site's searches.", [(r, 1) for r in rows], "site", "status")
         yield _gauge("site_records", "Records in its last checks.", [(r, r["records"] or 0) for r in rows], "site")

@@ -36,15 +36,15 @@ def _written(config: Config, name: str, subject: str, form: str) -> IO[bytes]:
     """A long export has a thread and a connection of its own, so that checks go on."""
     text = io.TextIOWrapper(tempfile.TemporaryFile(), formats.encoding_of(form), newline="")  # noqa: SIM115
     with Workspace(config) as workspace:
-        formats.write(workspace.records, [name], subject, form, text)
+        formats.write(workspace, [name], subject, form, text)
     text.seek(0)
     return text.detach()
 
 
 async def feed(request: Request) -> Response:
-    name = site_of(request)
-    changes = workspace_of(request).records.changes(name, newest=_FEED_ENTRIES)
-    return Response(formats.atom_feed(changes, [name]), media_type="application/atom+xml")
+    workspace, name = workspace_of(request), site_of(request)
+    changes = workspace.records.changes(name, newest=_FEED_ENTRIES)
+    return Response(formats.atom_feed(changes, [name], workspace.config), media_type="application/atom+xml")
 
 
 async def report(request: Request) -> Response:

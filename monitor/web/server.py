@@ -68,10 +68,11 @@ async def dashboard(service: Service) -> AsyncIterator[None]:
         keys = Keys.of(service.workspace)
         app = _app(service, keys)
         server = _Server(uvicorn.Config(app, ws="none", lifespan="off", log_config=None, timeout_graceful_shutdown=2))
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-        address = f"{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        port = listener.getsockname()[1]
+        service.workspace.dashboard_url = settings.address(port)
         # A token from the config is somebody's secret, and this line goes into logs.
-        log.info("Dashboard: http://%s/?token=%s", address, keys.to("link") if settings.token else keys.token)
+        key = keys.to("link") if settings.token else keys.token
+        log.info("Dashboard: %s/?token=%s", settings.listening_at(port), key)
         serving = asyncio.create_task(server.serve([listener]))
         try:
             yield

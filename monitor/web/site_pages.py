@@ -1,7 +1,6 @@
 """A site's pages: its records, changes, checks and wrapper, and one record's history."""
 
 import difflib
-import json
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
@@ -17,7 +16,7 @@ from monitor.extract.records import Record
 from monitor.extract.wrapper import Field
 from monitor.report.change_entries import is_web_link
 from monitor.report.standing import summed_up
-from monitor.store.rows import LoggedChange, StoredRecord
+from monitor.store.rows import StoredRecord
 from monitor.store.versions import Version
 from monitor.store.workspace import Workspace
 from monitor.web import charts
@@ -61,7 +60,7 @@ async def changes(request: Request) -> Response:
     workspace, name = workspace_of(request), site_of(request)
     identity = _identity(workspace, name)
     rows = workspace.listings.changes(name, PAGE_SIZE + 1, before=number_in(request, "before", LARGEST_ID))
-    entries = [_entry(row, identity) | {"fields": _as_written(row)} for row in rows]
+    entries = [_entry(row, identity) | {"fields": row.differences} for row in rows]
     return _tab(request, "changes", rows=entries[:PAGE_SIZE], more=len(rows) > PAGE_SIZE, identity=identity)
 
 
@@ -131,15 +130,6 @@ def _entry(row: StoredRecord, identity: Identity) -> Shown:
     url = found.values.get(identity.link_field or "")
     title = found.raw.get(identity.title_field) or row.name or "(no title)"
     return vars(row) | {"record": found, "title": title, "url": url if is_web_link(url) else None}
-
-
-def _as_written(change: LoggedChange) -> dict[str, list[object]]:
-    """Each changed field's values before and after, in the site's own words."""
-    fields, *texts = (json.loads(text or "{}") for text in (change.fields, change.raw_before, change.raw))
-    return {
-        name: [raw.get(name, pair[key]) for raw, key in zip(texts, ("before", "after"))]
-        for name, pair in fields.items()
-    }
 
 
 def _chart(states: list[Shown], name: str, end: datetime) -> Shown | None:

@@ -1,64 +1,12 @@
 """Alerts, to a real SMTP server and a real HTTP receiver."""
 
-import email
-import email.policy
-import json
-import socket
 import threading
 
-import pytest
-from aiosmtpd.controller import Controller
 from conftest import has_screenshot, wait_until
 from pages import books, cards, classic, page
+from receivers import checks, free_port
 
 JAVA = books("java")
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-@pytest.fixture
-def mailbox():
-    class Mailbox(list):
-        async def handle_DATA(self, server, session, envelope):
-            self.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
-            return "250 OK"
-
-    mails = Mailbox()
-    server = Controller(mails, hostname="127.0.0.1", port=free_port())
-    server.start()
-    mails.target = (
-        f'\n[alerts.mail]\nurl = "mailto://127.0.0.1:{server.port}?from=monitor@example.com&to=team@example.com"\n'
-    )
-    yield mails
-    server.stop()
-
-
-@pytest.fixture
-def hook(site):
-    class Hook(list):
-        def target(self, name="hook"):
-            return f'\n[alerts.{name}]\nurl = "json://127.0.0.1:{site.server_port}/{name}"\n'
-
-        def receive(self, request):
-            self.append(json.loads(request.body))
-            return "{}"
-
-        def titles(self):
-            return [message["title"] for message in self]
-
-    messages = Hook()
-    site.routes["/hook"] = messages.receive
-    return messages
-
-
-def checks(space, *pages):
-    for html in pages:
-        space.site.answer(classic(html) if isinstance(html, list) else html)
-        space.run_all()
 
 
 def test_mail_and_webhook(space, site, mailbox, hook):
@@ -78,27 +26,6 @@ def test_a_record_that_three_keywords_find_is_announced_once_in_one_message(spac
     cheaper = [JAVA[0] | {"price": 1}, *JAVA[1:]]
     checks(space, JAVA[:7], JAVA, cheaper, cheaper[1:], cheaper[1:])
     assert hook.titles() == ["shop: 1 new", "shop: 1 changed", "shop: 1 removed"]
-
-
-def priced(*prices, sign="$"):
-    return [book | {"price": price, "sign": sign} for book, price in zip(JAVA, prices)]
-
-
-@pytest.mark.parametrize(
-    ("condition", "pages", "titles"),
-    [
-        ("{ below = 10 }", [priced(9, 20, 30), priced(9, 20, 31), priced(9, 8, 31)], ["1 new", "1 changed"]),
-        ("{ drop_percent = 10 }", [priced(100, 50), priced(95, 45), priced(99, 49)], ["1 changed"]),
-        ("{ drop_percent = 10 }, { below = 20 }", [priced(100, 50), priced(10, 5, sign="€")], []),
-        ('{ kinds = ["new"] }', [priced(1, 2), priced(3, 2), priced(3, 2, 1)], ["1 new"]),
-        (f'{{ contains = ["{JAVA[3]["title"].upper()}"] }}', [JAVA[:2], JAVA[:3], JAVA], ["1 new"]),
-        ('{ field = "title", excludes = ["java"] }', [JAVA[:2], JAVA], []),
-    ],
-)
-def test_conditions(space, hook, condition, pages, titles):
-    space.configure(f"alert_when = [{condition}]" + hook.target())
-    checks(space, *pages)
-    assert hook.titles() == [f"shop: {title}" for title in titles]
 
 
 def test_targets_can_be_limited(space, site, mailbox, hook):

@@ -63,8 +63,8 @@ def test_a_page_past_a_limit_is_refused(html, why):
 
 
 def test_encodings():
-    assert "é" in decode("<meta charset=latin1>é".encode("latin1"))
-    assert decode("日本".encode("shift_jis"), "text/html; charset=Shift_JIS") == "日本"
+    assert "é" in decode("<meta charset=latin1>é".encode("latin1"))[1]
+    assert decode("日本".encode("shift_jis"), "text/html; charset=Shift_JIS")[1] == "日本"
 
 
 def tree(tag, *children):

@@ -17,8 +17,12 @@ from pages import books, cards, classic
 from monitor.check.outcome import Options
 from monitor.check.site_run import run_site
 from monitor.config import load_config
+from monitor.config.settings import Browser
 from monitor.fetch.fetcher import Fetcher
-from monitor.fetch.remote import dispatcher
+from monitor.fetch.job import Job
+from monitor.fetch.local import LocalBackend
+from monitor.fetch.remote import dispatcher, open_sites
+from monitor.fetch.remote.wire import Order
 from monitor.store.workspace import Workspace
 
 
@@ -145,12 +149,13 @@ def run_through_queue(space):
 
 def test_each_message_delivered_twice(space, site, queue, monkeypatch):
     async def twice(self, *args, **how):
-        popped = copies.pop() if copies else await blpop(self, *args, **how)
-        copies.extend([popped] * (popped is not None and popped not in seen))
-        seen.append(popped)
+        """A copy of each result is left for whoever asks next."""
+        popped = await blpop(self, *args, **how)
+        if popped:
+            seen.extend([popped, await self.rpush(*popped)])
         return popped
 
-    copies, seen, blpop, enqueue = [], [], redis.asyncio.Redis.blpop, dispatcher.wire.RedisBroker.enqueue
+    seen, blpop, enqueue = [], redis.asyncio.Redis.blpop, dispatcher.wire.RedisBroker.enqueue
     monkeypatch.setattr(redis.asyncio.Redis, "blpop", twice)
     monkeypatch.setattr(dispatcher.wire.RedisBroker, "enqueue", lambda *args: (enqueue(*args), enqueue(*args)))
     queue.configure(keywords=list("abc"))
@@ -168,3 +173,72 @@ def test_no_worker_alive_is_an_incident(space, queue, monkeypatch):
     wait_until(lambda: queue.client.exists(dispatcher.wire.ALIVE))
     run_through_queue(space)
     assert (statuses(space), space.column("SELECT 1 FROM incidents WHERE closed_at IS NULL")) == (["failed", "ok"], [])
+
+
+def test_a_fetch_that_outlasts_the_heartbeat_stays_with_its_busy_worker(space, site, serve, queue, held):
+    serve("--queue", queue.url, "--tabs", "1", command="worker")
+    queue.configure(keywords=list("abc"))
+    serve()
+    wait_until(lambda: site.requests)
+    queue.worker()
+
+    def beats():
+        return queue.client.zrange("recordmon:__heartbeats__", -1, -1, withscores=True)[0][1] / 1000
+
+    since = beats()
+    wait_until(lambda: beats() > since + dispatcher.wire.DEAD_SECONDS + 1)
+    held.set()
+    wait_until(lambda: len(statuses(space)) == 3)
+    assert sorted(request.keyword for request in site.requests) == list("abc")
+
+
+def test_a_fetch_that_hangs_ends_at_its_time_limit_and_the_worker_goes_on(space, site, queue, held, monkeypatch):
+    monkeypatch.setattr(dispatcher, "time_limit", lambda site, job: 1)
+    queue.worker()
+    run_through_queue(space)
+    run_through_queue(space)
+    assert statuses(space) == ["failed", "ok"]
+    assert "TimeLimitExceeded" in space.column("SELECT message FROM checks")[0]
+
+
+def test_a_job_that_nobody_waits_for_is_not_fetched_and_nothing_is_left_in_redis(space, site, queue, monkeypatch):
+    monkeypatch.setattr(dispatcher, "GRACE_SECONDS", 0.5)
+    run_through_queue(space)
+    assert queue.client.llen("recordmon:fetch") == 1
+    queue.worker()
+    wait_until(lambda: queue.client.exists(dispatcher.wire.ALIVE))
+    run_through_queue(space)
+    assert (statuses(space), len(site.requests), queue.client.keys("recordmon:results*")) == (["failed", "ok"], 1, [])
+
+
+def test_a_job_that_kills_its_workers_is_given_up(space, site, serve, queue):
+    serve()
+    (ticket,) = wait_until(lambda: queue.client.keys("recordmon:job:*"))
+    queue.client.hset(ticket, "tries", dispatcher.wire.MOST_TRIES)
+    queue.worker()
+    assert (wait_until(lambda: statuses(space)), site.requests) == (["failed"], [])
+    assert "workers in a row were lost" in space.column("SELECT message FROM checks")[0]
+
+
+def test_a_workers_contexts_are_shared_renewed_and_closed_but_never_in_use(monkeypatch):
+    monkeypatch.setattr(open_sites, "_JOBS_A_CONTEXT", 2)
+    monkeypatch.setattr(open_sites, "_MOST_OPEN", 1)
+
+    async def work():
+        sites, closed = open_sites.OpenSites(LocalBackend(Browser())), []
+
+        async def use(host):
+            order = Order(name="shop", site={"url": f"http://{host}.example"}, job=Job())
+            async with sites.use(order) as opened:
+                if opened.jobs == 1:
+                    opened.closing.callback(closed.append, opened)
+                await sites.close_idle()
+                assert opened not in closed
+                return opened
+
+        first, second, third, other = [await use(host) for host in "aaab"]
+        assert (first is second, third is first, other.site.url) == (True, False, "http://b.example")
+        await sites.close_idle()
+        assert closed == [first, third]
+
+    asyncio.run(work())

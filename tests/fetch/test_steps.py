@@ -188,8 +188,12 @@ def test_it_logs_in_once_keeps_the_session_and_logs_in_again_when_it_expires(mem
 def test_a_wrong_password_is_tried_once_and_stored_nowhere(members, site, monkeypatch):
     monkeypatch.setenv("SHOP_PASSWORD", "wrong-horse1")
     assert [(line["status"], line["records"]) for line in members.run_all()] == [("blocked", [])] * 2
+    assert "is tried again in 15 min" in members.run_all()[0]["message"]
     assert site.paths().count("/session") == 1
     assert stored_anywhere(members, "wrong-horse") == []
+    monkeypatch.setenv("SHOP_PASSWORD", "another-horse2")
+    members.run_all()
+    assert site.paths().count("/session") == 2
 
 
 @pytest.mark.parametrize(

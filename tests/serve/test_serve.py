@@ -118,6 +118,9 @@ def test_an_idle_daemon_ends_its_browser_and_starts_it_again(space, monkeypatch)
     space.configure(fetcher="browser")
     earlier = set(descendants(os.getpid()))
 
+    def only_the_fork_server_is_left():
+        return sum(map(is_running, set(descendants(os.getpid())) - earlier)) == 1
+
     async def serve():
         outcomes = asyncio.Queue()
         with Workspace(load_config(space.config)) as workspace:
@@ -125,9 +128,7 @@ def test_an_idle_daemon_ends_its_browser_and_starts_it_again(space, monkeypatch)
             serving = asyncio.create_task(running.serve())
             for _ in range(2):
                 assert (await outcomes.get()).verdict.status == "ok"
-                await asyncio.to_thread(
-                    wait_until, lambda: not any(map(is_running, set(descendants(os.getpid())) - earlier))
-                )
+                await asyncio.to_thread(wait_until, only_the_fork_server_is_left)
                 await running.check_now("shop")
             running.stopping.set()
             await serving

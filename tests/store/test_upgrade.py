@@ -45,7 +45,8 @@ def test_a_database_of_0_2_0_with_a_proposal_and_unsent_alerts_raises_no_false_c
     target = f'[alerts.hook]\nurl = "json://{site.url.removeprefix("http://")}/hook"'
     space.configure(f'repair = "review"\n{target}', keywords=["a", "b"])
     assert_opens_whole(space, "0.2.0")
-    space.sql(f"UPDATE searches SET scope = '{scope_of(load_config(space.config).settings.sites['shop'])}'")  # its port
+    config = load_config(space.config)
+    space.sql(f"UPDATE searches SET scope = '{scope_of(config.settings.sites['shop'], config.secrets)}'")  # its port
     assert space.column("SELECT json_array_length(keywords) FROM current_records") == [2] * 8
     site.answer(lambda asked: before_upgrade("a") if asked.keyword == "a" else after_redesign("b"))
     assert [line["status"] for line in space.run_all()] == ["ok", "broken"]

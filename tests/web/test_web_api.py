@@ -94,7 +94,10 @@ def test_the_api_and_the_metrics(web, space, site):
         "no site" in get("/sites/x/records")["error"],
     ) == (True, True)
     families = text_string_to_metric_families(web.get("/metrics", headers=web.bearer).text)
-    values = {sample.name: sample.value for family in families for sample in family.samples}
+    samples = [sample for family in families for sample in family.samples]
+    counted = {each.labels["status"]: each.value for each in samples if each.name == "recordmon_checks_total"}
+    assert counted == dict.fromkeys(("repaired", "degraded", "empty", "blocked", "broken", "failed"), 0) | {"ok": 1}
+    values = {sample.name: sample.value for sample in samples if sample.value}
     assert (values["recordmon_site_records"], values["recordmon_checks_total"], values["recordmon_healthy"]) == (
         11,
         1,
@@ -107,10 +110,12 @@ def test_pages_answer_while_a_page_is_being_judged(space, site, serve):
     space.wrapper.write_text(f'{space.wrapper.read_text()}extra = "{slow}"\n')
     site.answer(classic(JAVA, "<b></b>" * 3000))
     daemon = serve()
-    wait_until(lambda: any(child.cpu_times().user > 0.5 for child in psutil.Process(daemon.pid).children()))
+    wait_until(
+        lambda: any(child.cpu_times().user > 0.5 for child in psutil.Process(daemon.pid).children(recursive=True))
+    )
     web = client_of(daemon)
     assert "Checking…" in web.get("/sites/shop", headers=web.bearer).text
-    for child in psutil.Process(daemon.pid).children():
+    for child in psutil.Process(daemon.pid).children(recursive=True):
         child.kill()
 
 

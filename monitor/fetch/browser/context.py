@@ -8,11 +8,11 @@ from urllib.parse import unquote, urlsplit
 from playwright.async_api import BrowserContext, Error, ProxySettings
 
 from monitor.config.site import Site
+from monitor.config.values import without_login
 from monitor.fetch.browser.chromium import Chromium
 from monitor.fetch.browser.frames import script
 from monitor.fetch.browser.tab import CLOSE_SECONDS, Tab
 from monitor.fetch.cookies import Cookies
-from monitor.fetch.policy.addresses import without_login
 from monitor.fetch.policy.gate import Permit
 
 _SEARCHES_A_TAB = 10  # a tab's memory grows without a plateau

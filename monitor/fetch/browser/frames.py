@@ -49,6 +49,7 @@ class Dom:
     settled: bool
     live: bool
     traffic: Traffic
+    encoding: str
 
     @property
     def unseen(self) -> frozenset[int]:
@@ -68,7 +69,7 @@ async def read_frame(frame: Frame, looking: Looking, gate: Gate, permit: Permit,
     unseen = set(map(int, taken["unseen"].split()))
     places = [(frame, number, number in unseen) for number in range(taken["elements"])]
     traffic = Traffic(*(taken[name] for name in Traffic._fields))
-    dom = Dom(taken["xml"], places, taken["settled"], taken["live"], traffic)
+    dom = Dom(taken["xml"], places, taken["settled"], taken["live"], traffic, taken["encoding"])
 
     async def read_inner(place: int) -> Dom | None:
         inner = await (await dom.element(place)).content_frame()

@@ -8,18 +8,24 @@ from dataclasses import replace
 
 from playwright.async_api import ElementHandle, Error, Response
 
+from monitor.config.values import without_login
 from monitor.errors import PageError
 from monitor.extract.page import Page
 from monitor.fetch.browser.context import SiteBrowser
 from monitor.fetch.browser.frames import Dom, Looking, read_frame, script
 from monitor.fetch.browser.tab import Tab
+from monitor.fetch.http import BROKEN_OFF
 from monitor.fetch.job import Job, Visit
-from monitor.fetch.policy.addresses import require_web_address, without_login
+from monitor.fetch.policy.addresses import require_web_address
 from monitor.fetch.policy.gate import Gate
 from monitor.verify.inputs import Resource
 
 _NO_CONNECTION = re.compile("ERR_(?:CONNECTION|TIMED_OUT|EMPTY_RESPONSE|ADDRESS)")
 _SCREENSHOT_SECONDS = 5
+_HOW_TO_TRUST = (
+    "; the browser does not read SSL_CERT_FILE. To trust a certificate of your own on Linux, run "
+    "`mkdir -p ~/.pki/nssdb && certutil -d sql:$HOME/.pki/nssdb -A -t C,, -n NAME -i FILE`"
+)
 
 
 class BrowserReader:
@@ -90,6 +96,11 @@ class BrowserReader:
             else:
                 await (await self.element(place)).evaluate("it => it.scrollIntoView({ behavior: 'instant' })")
 
+    async def hold_still(self) -> None:
+        """Call off a refresh that the page has asked for."""
+        with suppress(Error):  # it has just gone on
+            await self.tab.page.evaluate("stop()")
+
     async def screenshot(self, outline: str = "") -> bytes | None:
         with suppress(Error, TimeoutError):  # a report without its picture is better than a failed check
             async with asyncio.timeout(_SCREENSHOT_SECONDS):
@@ -111,11 +122,14 @@ class BrowserReader:
             status = self._status()
             raise PageError(f"the server answered HTTP {status}" if status >= 400 else "the page could not be loaded")
         require_web_address(tab.page.url)
+        if await tab.is_broken_off():
+            raise PageError(BROKEN_OFF)
         if tab.trace:
             await tab.trace.collect(dom.live)
         page = Page(without_login(tab.page.url), dom.xml, self._job.keyword, self._status(), live=True)
         unseen = dom.unseen if looking.visibility else frozenset()
-        return self._answered(Visit(page, dom.settled, unseen, dom.traffic))
+        refresh = tab.document.headers.get("refresh", "") if tab.document else ""
+        return self._answered(Visit(page, dom.settled, unseen, dom.traffic, dom.encoding, refresh))
 
     def _status(self) -> int:
         return self.tab.document.status if self.tab.document else 200
@@ -140,4 +154,4 @@ class BrowserReader:
             message = re.sub(r"^\w+\.\w+: ", "", str(error).partition("\n")[0])
             if _NO_CONNECTION.search(message):
                 self.gate.answered(503, None)
-            raise PageError(message) from None
+            raise PageError(message + _HOW_TO_TRUST * ("ERR_CERT_AUTHORITY_INVALID" in message)) from None

@@ -60,6 +60,7 @@ async ({ wanted, limit, control, news }) => {
   return {
     settled,
     present,
+    encoding: document.characterSet,
     pending: [...work.requests].filter((token) => token.own).length,
     unauthorized: work.unauthorized && !present && !control && wanted.length > 0,
     unanswered: isAsBefore && (work.failures > 0 || !work.answers),

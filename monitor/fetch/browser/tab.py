@@ -12,7 +12,7 @@ from monitor.config.site import Site
 from monitor.errors import PageError
 from monitor.fetch.browser.frames import script
 from monitor.fetch.browser.trace import Trace
-from monitor.fetch.http import FORM_TYPE
+from monitor.fetch.http import FORM_TYPE, has_its_end
 from monitor.fetch.policy.gate import Permit
 from monitor.signature.controls import origin_of
 
@@ -35,7 +35,7 @@ class Tab:
         self._protocol: CDPSession = await self.page.context.new_cdp_session(self.page)
         self._protocol.on("Fetch.requestPaused", self._decide)
         self._top = (await self._protocol.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        own = [{"urlPattern": f"{origin_of(self._site.url)}/*"}] if self._site.headers else []
+        own = [{"urlPattern": f"{origin_of(self._site.url)}/*"}] if self._site.sent_headers else []
         await self._protocol.send(
             "Fetch.enable", {"patterns": [{"urlPattern": "http*", "resourceType": "Document"}, *own]}
         )
@@ -76,17 +76,36 @@ class Tab:
                 if is_page and self.only_host not in (None, urlsplit(url).hostname):
                     raise PageError("its link leads to another host")
                 await (self._permit if is_page else self._permit_frame)(url)
+                await self._go_on(answer | self._additions(paused["request"], is_page))
             except PageError as refusal:
                 self.refusal = refusal if is_page else self.refusal
                 await self._protocol.send("Fetch.failRequest", answer | {"errorReason": "BlockedByClient"})
-            else:
-                await self._protocol.send("Fetch.continueRequest", answer | self._additions(paused["request"], is_page))
+
+    async def _go_on(self, request: dict[str, Any]) -> None:
+        try:
+            await self._protocol.send("Fetch.continueRequest", request)
+        except Error as error:
+            if "header" not in error.message.lower():
+                raise
+            why = error.message.rpartition("): ")[2]
+            raise PageError(f"the browser refuses one of the site's headers ({why})") from None
+
+    async def is_broken_off(self) -> bool:
+        """Chromium shows what it has got of a page, and says nothing of a compressed one that has no length."""
+        document = self.document
+        if document is None:
+            return False
+        headers = document.headers
+        if "content-encoding" not in headers or "content-length" in headers or "transfer-encoding" in headers:
+            return False
+        protocol = await self.page.evaluate("performance.getEntriesByType('navigation')[0].nextHopProtocol")
+        return protocol.startswith("http/1") and b"<body" in (body := await document.body()) and not has_its_end(body)
 
     def _additions(self, request: dict[str, Any], is_page: bool) -> dict[str, Any]:
         """The site's headers and form may hold a key, so no other origin gets them."""
         if origin_of(request["url"]) != origin_of(self._site.url):
             return {}
-        headers, posted = self._site.headers, {}
+        headers, posted = self._site.sent_headers, {}
         if is_page and self.form:
             posted = {"method": "POST", "postData": b64encode(self.form.encode()).decode()}
             headers, self.form = headers | FORM_TYPE | {"origin": origin_of(self._site.url)}, None

@@ -13,12 +13,6 @@ def require_web_address(url: str) -> None:
         raise PageError(f"only http and https addresses are opened, not {url[:80]!r}")
 
 
-def without_login(url: str) -> str:
-    """A page's links are resolved against its address, and must not inherit its password."""
-    parts = urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
-
-
 async def resolve(host: str) -> list[str]:
     try:
         found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)

@@ -16,8 +16,9 @@ _WAITING_SHARE = 0.7  # of the time that is left, after which a restless page is
 class Gate:
     """For one search."""
 
-    def __init__(self, permit: Permit, pace: Pace, timeout: float) -> None:
+    def __init__(self, permit: Permit, pace: Pace, timeout: float, crawl_delay: Callable[[], float]) -> None:
         self._permit, self._pace, self._timeout = permit, pace, timeout
+        self._crawl_delay = crawl_delay  # known once a request has been permitted
         self._ends = 0.0
 
     @asynccontextmanager
@@ -28,7 +29,7 @@ class Gate:
         if url:
             async with self.deadline():
                 await self._permit(url)
-        async with self._pace.turn():
+        async with self._pace.turn(self._crawl_delay()):
             if prepare:
                 await prepare()
             try:

@@ -4,8 +4,9 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Protocol
 from urllib.parse import urlsplit
@@ -21,7 +22,7 @@ AT_ONCE = 2  # searches in flight to one host
 class Pace(Protocol):
     """A search's way to its host."""
 
-    def turn(self) -> AbstractAsyncContextManager[None]:
+    def turn(self, crawl_delay: float = 0) -> AbstractAsyncContextManager[None]:
         """Entered once the next request may be made."""
 
     def note(self, strained: bool, retry_after: str | None = None) -> None:
@@ -38,7 +39,7 @@ class _Host:
 
 
 class Unpaced:
-    def turn(self) -> AbstractAsyncContextManager[None]:
+    def turn(self, crawl_delay: float = 0) -> AbstractAsyncContextManager[None]:
         return nullcontext()
 
     def note(self, strained: bool, retry_after: str | None = None) -> None:
@@ -52,10 +53,11 @@ class _Paced:
         self._host, self._delay, self._capacity = host, delay, capacity
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
+    async def turn(self, crawl_delay: float = 0) -> AsyncIterator[None]:
         host = self._host
+        delay = max(self._delay, crawl_delay)
         async with host.queue:
-            while (wait := self._time_to_wait()) > 0:  # an answer that comes meanwhile may make it longer
+            while (wait := self._time_to_wait(delay)) > 0:  # an answer that comes meanwhile may make it longer
                 await asyncio.sleep(wait)
             await self._capacity.acquire()
             host.last_start = time.monotonic()
@@ -64,22 +66,30 @@ class _Paced:
         finally:
             self._capacity.release()
 
-    def _time_to_wait(self) -> float:
+    def _time_to_wait(self, delay: float) -> float:
         host = self._host
-        pause = min(self._delay * 2 ** min(host.strains, 20), max(LONGEST_BACKOFF, self._delay))
+        pause = min(delay * 2 ** min(host.strains, 20), max(LONGEST_BACKOFF, delay))
         if (held := host.closed_until - time.monotonic()) > WORTH_WAITING:
             raise PageError(f"the host has asked for no requests in the next {held / 60:.0f} min")
-        if (left := host.last_start + pause - time.monotonic()) > max(WORTH_WAITING, self._delay):
+        if (left := host.last_start + pause - time.monotonic()) > max(WORTH_WAITING, delay):
             raise PageError(f"the host has failed {host.strains} times in a row, and rests for {left / 60:.0f} min")
         return max(held, left)
 
     def note(self, strained: bool, retry_after: str | None = None) -> None:
         self._host.strains = self._host.strains + 1 if strained else 0
-        with suppress(ValueError, TypeError):
-            if strained and retry_after:  # seconds, or a date
-                is_seconds = retry_after.isdecimal()
-                wait = int(retry_after) if is_seconds else parsedate_to_datetime(retry_after).timestamp() - time.time()
-                self._host.closed_until = time.monotonic() + min(wait, LONGEST_HOLD)
+        if strained and retry_after:
+            self._host.closed_until = time.monotonic() + seconds_to_hold(retry_after)
+
+
+def seconds_to_hold(retry_after: str | None) -> float:
+    """The header has seconds or a date, which is in UTC even where it does not say so."""
+    if retry_after and retry_after.isdecimal():
+        return min(float(retry_after), LONGEST_HOLD)
+    try:
+        date = parsedate_to_datetime(retry_after or "")
+    except ValueError:
+        return 0
+    return min(date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time(), LONGEST_HOLD)
 
 
 class Pacer:

@@ -1,9 +1,12 @@
 """All that passes through Redis. It is JSON, so that reading it runs no code."""
 
 import zlib
-from typing import Any, Literal
+from base64 import b64decode, b64encode
+from typing import Any
 
+from dramatiq import Middleware
 from dramatiq.brokers.redis import RedisBroker
+from dramatiq.results.backends.redis import RedisBackend
 from pydantic import BaseModel, ConfigDict
 from redis import Redis as BlockingRedis
 from redis.asyncio import Redis
@@ -13,12 +16,16 @@ from monitor.fetch.job import Job
 from monitor.verify.inputs import Fetched
 
 QUEUE = ACTOR = "fetch"
-ALIVE = "recordmon:alive"  # any worker renews it
+ALIVE = "recordmon:alive"  # any worker renews it; Dramatiq's heartbeats do not tell workers from senders
 NO_WORKER = "no worker is alive; start one with `recordmon worker`"
-QUEUED, RUNNING = b"queued", b"running"
-LEASE_SECONDS = 6  # after which a job, or all the workers, count as dead
+DEAD_SECONDS = 6  # of silence, after which a worker counts as dead
+KEPT_SECONDS = 300  # what nobody collects
+MOST_TRIES = 5
+WANTED = "wanted"  # a field of a job's ticket
 ERRORS = {kind.__name__: kind for kind in (PageError, Blocked, Unreachable)}
 _TIMEOUTS: dict[str, Any] = {"socket_connect_timeout": 3, "socket_timeout": 10}
+
+Note = tuple[bool, str | None]  # how a request went
 
 
 class _Message(BaseModel):
@@ -26,41 +33,61 @@ class _Message(BaseModel):
 
 
 class Order(_Message):
-    id: str
-    reply_to: str
     name: str
     site: dict[str, Any]  # as the config has it, with ${NAME} in place of each secret
     job: Job
 
 
-class Reply(_Message):
-    id: str
-    kind: Literal["turn", "done"]  # it asks for the host, or has ended
-    notes: list[tuple[bool, str | None]] = []  # how its requests went
+class Result(_Message):
+    notes: list[Note] = []
     fetched: Fetched | None = None
     error: tuple[str, str] | None = None
 
-    def packed(self) -> bytes:
-        return zlib.compress(self.model_dump_json().encode(), 1)
+    def packed(self) -> str:
+        return b64encode(zlib.compress(self.model_dump_json().encode(), 1)).decode()
 
     @staticmethod
-    def unpacked(data: bytes) -> "Reply":
-        return Reply.model_validate_json(zlib.decompress(data))
+    def unpacked(text: str) -> "Result":
+        return Result.model_validate_json(zlib.decompress(b64decode(text)))
 
 
-def lease_key(id: str) -> str:
+class TurnRequest(_Message):
+    """Dramatiq's rate limiters know nothing of a host's answers or its robots.txt, so `serve` gives out its turns."""
+
+    answer_to: str
+    crawl_delay: float
+    notes: list[Note]
+
+
+def ticket_key(id: str) -> str:
+    """Dramatiq cannot withdraw a message, tell a copy, count deaths or miss what Redis has lost. A ticket can."""
     return f"recordmon:job:{id}"
 
 
-def turn_key(id: str) -> str:
-    return f"recordmon:turn:{id}"
+def turns_key(id: str) -> str:
+    return f"recordmon:turns:{id}"
 
 
-def connect(url: str) -> tuple[Any, RedisBroker]:
-    broker = RedisBroker(client=BlockingRedis.from_url(url, **_TIMEOUTS), namespace="recordmon", middleware=[])  # type: ignore[no-untyped-call]
-    return Redis.from_url(url, max_connections=10_000, **_TIMEOUTS), broker
+def connect(url: str) -> Any:
+    return Redis.from_url(url, max_connections=10_000, **_TIMEOUTS)
 
 
-async def push(redis: Any, key: str, value: bytes | str) -> None:
-    """What nobody collects is gone within minutes."""
-    await redis.pipeline(transaction=False).rpush(key, value).expire(key, 300).execute()
+def results_of(url: str) -> RedisBackend:
+    client = BlockingRedis.from_url(url, **_TIMEOUTS)
+    return RedisBackend(client=client, namespace="recordmon:results", use_namespace_prefix_keys=True)  # type: ignore[no-untyped-call]
+
+
+def broker_of(url: str, middleware: list[Middleware], recovers: bool) -> RedisBroker:
+    """One that recovers looks for dead workers' messages each time it asks Redis."""
+    return RedisBroker(  # type: ignore[no-untyped-call]
+        client=BlockingRedis.from_url(url, **_TIMEOUTS),
+        namespace="recordmon",
+        middleware=middleware,
+        heartbeat_timeout=1000 * DEAD_SECONDS,
+        maintenance_chance=1_000_000 * recovers,
+        dead_message_ttl=1000 * KEPT_SECONDS,
+    )
+
+
+async def push(redis: Any, key: str, value: str) -> None:
+    await redis.pipeline(transaction=False).rpush(key, value).expire(key, KEPT_SECONDS).execute()

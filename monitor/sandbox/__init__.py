@@ -1,8 +1,6 @@
 """Work on pages runs in child processes. An XPath cannot be interrupted, but a process can be killed."""
 
 import asyncio
-import gc
-import multiprocessing
 import os
 import signal
 import sys
@@ -10,12 +8,13 @@ import time
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import cache, lru_cache
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from monitor.errors import PageError, RecordmonError
+from monitor.sandbox.children import Child, ForkServer, Spawner
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -25,6 +24,12 @@ _LANES = min(max((os.cpu_count() or 1) - 1, 1), 4)  # quick calls at once, which
 _PROCESSES = _LANES + 3
 _QUICK = 0.25  # seconds, after which a call gives up its lane, and is overtaken in another process
 _IS_LINUX = sys.platform == "linux"
+
+
+def prepare() -> None:
+    """To be called before the process has threads."""
+    _starter.cache_clear()
+    _starter()
 
 
 async def run(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -50,19 +55,21 @@ def rest(after: float) -> None:
 
 
 class _Child:
-    def __init__(self) -> None:
-        context: Any = multiprocessing.get_context("fork" if _IS_LINUX else "spawn")  # a fork need import nothing
-        self._pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs,), daemon=True)
-        self.process.start()
-        theirs.close()
+    def __init__(self, started: Child) -> None:
+        self._pipe, self._kill = started
         self.used = time.monotonic()
+
+    @property
+    def is_alive(self) -> bool:
+        """Of an idle one, which has nothing to say but that its pipe has ended."""
+        return not (self._pipe.closed or self._pipe.poll())
 
     def call(self, message: object) -> tuple[Any, Exception | None]:
         try:
             self._pipe.send(message)
             if self._pipe.poll(SECONDS):
                 return self._pipe.recv()  # type: ignore[no-any-return]
+            self._kill()
             why = f"the selectors or the repair took longer than {SECONDS:g} s on this page"
         except (EOFError, OSError):
             why = "the process that read the page was killed, perhaps for lack of memory"
@@ -72,8 +79,6 @@ class _Child:
         return None, PageError(why)
 
     def end(self) -> None:
-        self.process.kill()
-        self.process.join()
         self._pipe.close()
 
 
@@ -85,9 +90,14 @@ class _Pool:
 
     def take(self) -> _Child:
         while self.idle:
-            if (child := self.idle.pop()).process.is_alive():
+            if (child := self.idle.pop()).is_alive:
                 return child
-        return _Child()
+        return _Child(_starter().child())
+
+
+@cache
+def _starter() -> ForkServer | Spawner:
+    return ForkServer(_serve) if _IS_LINUX else Spawner(_serve)
 
 
 @lru_cache(maxsize=1)
@@ -98,7 +108,7 @@ def _pool(loop: asyncio.AbstractEventLoop) -> _Pool:
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C lets running checks end
     if _IS_LINUX:
-        _leave_parent(pipe.fileno())
+        _limit_memory()
     while True:
         try:
             function, args, kwargs = pipe.recv()
@@ -123,16 +133,9 @@ def _outcome(function: Callable[..., object], args: Any, kwargs: Any) -> tuple[o
             signal.alarm(0)
 
 
-def _leave_parent(pipe: int) -> None:
-    """A fork holds its parent's locks, sockets and browser open, and shares its signal handlers."""
+def _limit_memory() -> None:
     import resource
 
-    gc.freeze()
-    signal.set_wakeup_fd(-1)
-    for number in (signal.SIGTERM, signal.SIGALRM):
-        signal.signal(number, signal.SIG_DFL)
-    os.closerange(3, pipe)
-    os.closerange(pipe + 1, 2**31 - 1)
     mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     _, ceiling = resource.getrlimit(resource.RLIMIT_AS)
     if ceiling == resource.RLIM_INFINITY:
