@@ -18,8 +18,8 @@ from monitor.extract.shapes import plain
 from monitor.induce import creation
 from monitor.induce.labels.annotators import Annotator
 from monitor.induce.labels.noisy import Labels
-from monitor.induce.model import shipped_weights
 from monitor.induce.page_index import PageIndex
+from monitor.scoring import shipped_weights
 
 PRECISIONS, RECALLS = (0.3, 0.6, 0.9), (0.1, 0.3)
 

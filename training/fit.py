@@ -23,8 +23,8 @@ from softmax import Choice, fit
 
 from monitor import induce
 from monitor.induce.labels.noisy import list_traits
-from monitor.induce.model import logistic, score, shipped_weights
 from monitor.induce.ranking import Ranking, presence_of
+from monitor.scoring import logistic, score, shipped_weights
 
 FOLDS = 5
 GONE_SHARE = 0.06  # how often a redesign drops a field

@@ -22,6 +22,8 @@ PRIORS = {
     1: """base.kept base.fill$ chance. fields. known. label. list.left_out_as_before look.distinct look.fills_link
         markup.as_before markup.both markup.container markup.context markup.has_name markup.path markup.says
         markup.synonym paper. phrase.both phrase.covered phrase.in_value phrase.records profile.kind_agrees tree.""",
+    0.8: "for.",
+    -0.8: "against.",
     -0.3: "list.nested list.uneven markup. phrase.keyword profile.",
 }
 

@@ -54,7 +54,7 @@ class News:
             return False
         if condition.drop_percent:
             return self._drop(change, condition) >= condition.drop_percent
-        if condition.is_limit:
+        if condition.is_threshold:
             return change.kind == "removed" and "kinds" in condition.model_fields_set and "removed" in condition.kinds
         is_about_its_field = change.kind != "changed" or condition.field in (None, *change.fields)
         return change.kind in condition.kinds and is_about_its_field

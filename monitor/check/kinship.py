@@ -34,7 +34,9 @@ class Kinship:
 
     def changes_on_the_way(self, changes: Sequence[Change], watched: Collection[str]) -> list[Change]:
         """An item that is new only to this search may have come with another price than the others last saw."""
-        typed = [name for name, field in self._identity.fields.items() if field.type in ("price", "number", "date")]
+        typed = [
+            name for name, field in self._identity.fields.items() if field.type in ("price", "number", "date", "stock")
+        ]
         found = []
         for change in changes:
             others = self._elsewhere(change.record) if change.kind == "new" else []

@@ -23,11 +23,17 @@ class Condition(Strict):
     below: float | None = None
     above: float | None = None
     currency: str | None = None
+    in_stock: bool | None = None
     drop_percent: Annotated[float, Field(gt=0, le=100)] | None = None
 
     @property
     def is_limit(self) -> bool:
         return self.below is not None or self.above is not None
+
+    @property
+    def is_threshold(self) -> bool:
+        """Only coming to meet it is news, and not every change of a record that does."""
+        return self.is_limit or self.in_stock is not None
 
     @property
     def number_field(self) -> str | None:
@@ -42,7 +48,9 @@ class Condition(Strict):
         """It describes records that a person waits for, and not only changes."""
         if self.drop_percent:
             return False
-        return ("new" in self.kinds and bool(self.contains)) or (self.is_limit and self.kinds != ("removed",))
+        if self.is_threshold:
+            return self.kinds != ("removed",)
+        return "new" in self.kinds and bool(self.contains)
 
     @property
     def name(self) -> str:
@@ -50,6 +58,8 @@ class Condition(Strict):
         return self.model_dump_json(exclude_defaults=True)
 
     def applies_to(self, fields: Mapping[str, wrapper.Field]) -> bool:
+        if self.in_stock is not None and not any(each.type == "stock" for each in fields.values()):
+            return False
         if self.number_field:
             return self.number_field in fields and fields[self.number_field].type in ("price", "number")
         return self.field is None or self.field in fields
@@ -60,7 +70,8 @@ class Condition(Strict):
 
     def is_met_by(self, record: Record) -> bool:
         """By its texts and limits."""
-        return self._number_fits(record) and self._texts_fit(record)
+        stock = next((value for value in record.values.values() if isinstance(value, bool)), None)
+        return self.in_stock in (None, stock) and self._number_fits(record) and self._texts_fit(record)
 
     def is_further(self, number: float | None, announced: float | None) -> bool:
         """Further past the limit."""

@@ -7,7 +7,9 @@ from lxml import etree
 
 from monitor.errors import PageError
 from monitor.extract.dom import collapse, is_hidden, own_runs, tag_of, text_of
+from monitor.extract.item.item_page import fact_of
 from monitor.extract.page import Element
+from monitor.extract.stock import stock_by_markup
 from monitor.extract.wrapper import Field, Selector, compile_xpath
 
 
@@ -28,6 +30,9 @@ def select(selector: Selector, root: Element) -> list[Element]:
 
 def find(field: Field, record: Element) -> Cell | None:
     """The field's first match in a record that is not hidden, or None when that has no text."""
+    if field.item:
+        fact = fact_of(record, field.item)
+        return Cell(fact.text, fact.element) if fact else None
     found = _evaluate(field.expression, record)
     if isinstance(found, list):
         reads_text = field.type != "url" and not field.attribute
@@ -72,6 +77,8 @@ def _element_cell(field: Field, element: Element) -> Cell:
         return Cell(collapse(dict(element.attrib).get(attribute, "")), element, attribute)
     if field.run:
         return Cell(next(iter(own_runs(element)[field.run - 1 :]), ""), element)
+    if field.type == "stock" and not text_of(element):  # such as a coloured dot
+        return Cell(stock_by_markup(element), element)
     left_out = _evaluate(field.without, element) if field.without else []
     return Cell(text_of(element, left_out if isinstance(left_out, list) else (), field.type == "price"), element)
 

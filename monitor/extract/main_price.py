@@ -3,22 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from monitor.extract.amounts import amounts_in, money_in, normalised
+from monitor.extract.amounts import amounts_in, normalised
 from monitor.extract.cells import Cell, select
-from monitor.extract.dom import children, collapse, is_hidden, lineage, names_of, spread, text_of
+from monitor.extract.dom import children, is_hidden, lineage, names_of, spread, text_of
 from monitor.extract.lexicon import LEXICON, is_marked
 from monitor.extract.notation import Notation
 from monitor.extract.page import Element
 from monitor.extract.price_text import role_in
-from monitor.extract.prices import is_struck, role_by_markup
+from monitor.extract.prices import STRUCK, count_amounts, is_struck, label_before, role_by_markup
 from monitor.extract.values import value_or_none
 from monitor.extract.wrapper import Field, Layout
 
-STRUCK = "struck"
 _IS_STRUCK = "it is struck out"
 _LOWEST_SALE = 0.2  # of the former price; a smaller amount without a label may as well be the shipping
 _NEAR = 3  # elements above a former price, within which the present one is looked for
@@ -75,7 +74,7 @@ class PriceColumn:
 
     def current(self, record: Element) -> Cell | None:
         cell = self._cells[record]
-        if cell is None or ("%" in cell.text and not _count(cell.text)):
+        if cell is None or ("%" in cell.text and not count_amounts(cell.text)):
             return self._unmatched(record) or cell
         if cell.attribute or cell.element is record or len(cell.text) > 3 * _LONGEST:
             return cell
@@ -89,7 +88,7 @@ class PriceColumn:
         if not len(match) and not _role(match, cell.text, record):  # as nearly all are
             return self._beside(Shown(cell, ""), record) or cell
         struck = [inner for inner in match.iterdescendants("*") if is_struck(inner)]
-        if struck and not _count(cell.text):  # bare numbers
+        if struck and not count_amounts(cell.text):  # bare numbers
             rest = text_of(match, struck, amount=True)
             return cell._replace(text=rest) if rest else cell._replace(note=_IS_STRUCK)
         shown = list(_shown_in(match, record)) or [Shown(cell, _role(match, cell.text, record))]
@@ -179,7 +178,7 @@ class PriceColumn:
 
     @cached_property
     def _has_single_amounts(self) -> bool:
-        counts = (sum(_count(text_of(each)) for each in select(self._field, record)) for record in self._sample)
+        counts = (sum(count_amounts(text_of(each)) for each in select(self._field, record)) for record in self._sample)
         return sum(count == 1 for count in counts) >= len(self._sample) / 2
 
     @cached_property
@@ -193,27 +192,21 @@ class PriceColumn:
 
 def _shown_in(element: Element, record: Element) -> Iterator[Shown]:
     text = text_of(element, amount=True)
-    count = _count(text)
+    count = count_amounts(text)
     if not count or is_hidden(element):
         return
     inner = [each for child in children(element) for each in _shown_in(child, record)]
     yield from inner
     if inner:
         text = text_of(element, [each.cell.element for each in inner], amount=True)
-    if _count(text) and len(text) <= _LONGEST:
+    if count_amounts(text) and len(text) <= _LONGEST:
         yield Shown(Cell(text, element), _role(element, text, record))
-
-
-@lru_cache(maxsize=16384)
-def _count(text: str) -> int:
-    money = money_in(text)
-    return sum(each in money or each.has_cents for each in amounts_in(text))
 
 
 def _is_bare(text: str) -> bool:
     """Amounts with a short word or two at most, and no sentence that mentions one."""
     text = normalised(text)
-    return len(text) - sum(amount.end - amount.start for amount in amounts_in(text)) <= 7 * _count(text) + 2
+    return len(text) - sum(amount.end - amount.start for amount in amounts_in(text)) <= 7 * count_amounts(text) + 2
 
 
 def _role(element: Element, text: str, record: Element) -> str:
@@ -221,24 +214,13 @@ def _role(element: Element, text: str, record: Element) -> str:
     line = list(islice(lineage(element, record), _NEAR))
     if any(map(is_struck, line)):
         return STRUCK
-    if _count(text) > 1:  # its words tell them apart, when the text is read
+    if count_amounts(text) > 1:  # its words tell them apart, when the text is read
         return ""
     for node in line:
-        role = role_by_markup(names_of(node)) or role_in(_label_before(node))
-        if role and (node is element or _count(text_of(node)) == 1):
+        role = role_by_markup(names_of(node)) or role_in(label_before(node))
+        if role and (node is element or count_amounts(text_of(node)) == 1):
             return role
     return role_in(text)
-
-
-def _label_before(element: Element) -> str:
-    previous = element.getprevious()
-    parent = element.getparent()
-    if previous is None:
-        label = "" if parent is None else collapse(parent.text or "")
-    else:
-        is_label = previous.tag in ("span", "small", "label", "dt", "th", "b", "strong", "em")
-        label = collapse(previous.tail or "") or (text_of(previous) if is_label else "")
-    return label if len(label) <= 25 and not _count(label) else ""
 
 
 def _markup(element: Element) -> tuple[object, ...]:

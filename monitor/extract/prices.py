@@ -3,11 +3,13 @@
 import re
 from functools import lru_cache
 
-from monitor.extract.dom import names_of, style_of
+from monitor.extract.amounts import amounts_in, money_in
+from monitor.extract.dom import collapse, names_of, style_of, text_of
 from monitor.extract.lexicon import is_marked
 from monitor.extract.page import Element
 from monitor.extract.price_text import ROLES, role_in
 
+STRUCK = "struck"
 AMOUNT = re.compile(r"[$€£¥₹] ?\d[\d.,]*|\d[\d.,]*[.,]\d\d\b|\d[\d.,]* ?[€₽]")
 _CENTS = re.compile(r"[.,]?\d\d ?\D{0,3}")
 
@@ -33,3 +35,20 @@ def is_side_amount(text: str, names: str, before: str, after: str) -> bool:
     # A neighbour that holds an amount is another value, with words of its own.
     labels = [label for label in (before, after) if not AMOUNT.search(label)]
     return any(map(role_in, (text, *labels)))
+
+
+@lru_cache(maxsize=16384)
+def count_amounts(text: str) -> int:
+    money = money_in(text)
+    return sum(each in money or each.has_cents for each in amounts_in(text))
+
+
+def label_before(element: Element) -> str:
+    previous = element.getprevious()
+    parent = element.getparent()
+    if previous is None:
+        label = "" if parent is None else collapse(parent.text or "")
+    else:
+        is_label = previous.tag in ("span", "small", "label", "dt", "th", "b", "strong", "em")
+        label = collapse(previous.tail or "") or (text_of(previous) if is_label else "")
+    return label if len(label) <= 25 and not count_amounts(label) else ""

@@ -9,9 +9,10 @@ from monitor.extract.dates import read_date
 from monitor.extract.notation import Notation, Unreadable
 from monitor.extract.page import Page
 from monitor.extract.price_text import read_price
+from monitor.extract.stock import read_stock
 
-FieldType = Literal["text", "url", "number", "price", "date"]
-Value = str | int | float | None
+FieldType = Literal["text", "url", "number", "price", "date", "stock"]
+Value = str | bool | int | float | None
 
 
 def notation_of(page: Page, amounts: Iterable[str], locale: str | None) -> Notation:
@@ -33,6 +34,8 @@ def read(kind: FieldType, text: str, base: str, notation: Notation) -> Value:
             return read_price(text, notation)
         case "date":
             return read_date(text, notation)
+        case "stock":
+            return read_stock(text)
 
 
 def value_or_none(kind: FieldType, text: str, notation: Notation) -> Value:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
@@ -14,6 +14,8 @@ from monitor.extract.lexicon import is_marked, listed
 from monitor.extract.values import FieldType
 from monitor.models import Strict, Text
 
+ItemFact = Literal["title", "price", "former_price", "in_stock"]
+_TYPE_OF_FACT = {"title": "text", "price": "price", "former_price": "price", "in_stock": "stock"}
 _XPATH_FUNCTIONS = re.compile(
     "last|position|count|id|(local-)?name|namespace-uri|string(-length)?|concat|starts-with|contains|"
     "substring(-before|-after)?|normalize-space|translate|boolean|not|true|false|lang|number|sum|floor|ceiling|round|"
@@ -78,6 +80,7 @@ class Selector(Strict):
 
 
 class Field(Selector):
+    item: ItemFact | None = None  # in place of a selector: this is read from wherever the record says it
     attribute: Text | None = None
     without: Text | None = None  # XPath, from the match, of elements whose text is left out
     run: Annotated[int, Constraint(ge=1)] | None = None  # only this stretch of the text between child elements
@@ -88,10 +91,27 @@ class Field(Selector):
     type: FieldType = "text"
     lost: bool = False  # a repair found no successor: the value is null, and each check looks for it again
 
+    @model_validator(mode="before")
+    @classmethod
+    def _a_fact_needs_no_selector(cls, value: Any) -> Any:
+        if not (isinstance(value, dict) and isinstance(value.get("item"), str)):
+            return value
+        if value.get("css") or value.get("xpath", ".") != ".":
+            raise ValueError("give item or a selector, not both")
+        return {"xpath": ".", "type": _TYPE_OF_FACT.get(value["item"], "text")} | value
+
+    def plain(self) -> str | dict[str, Any]:
+        settings = super().plain()
+        if self.item and isinstance(settings, dict):
+            del settings["xpath"]
+            settings["type"] = self.type
+            return {name: each for name, each in settings.items() if (name, each) != ("type", _TYPE_OF_FACT[self.item])}
+        return settings
+
     @property
     def is_whole_text(self) -> bool:
         """Whether it takes all of its match's text."""
-        cuts = (self.attribute, self.without, self.run, self.after, self.before, self.pattern)
+        cuts = (self.item, self.attribute, self.without, self.run, self.after, self.before, self.pattern)
         return not any(cuts) and "text()" not in self.expression
 
     @model_validator(mode="after")
@@ -111,6 +131,8 @@ class Layout(Strict):
     def _selects_records(self) -> Self:
         if not isinstance(_try_xpath(self.record.expression), list):
             raise ValueError("record must select elements, not compute a value")
+        if self.record.xpath != "/html" and any(each.item not in (None, "in_stock") for each in self.fields.values()):
+            raise ValueError('item = "title", "price" and "former_price" need record = "/html"')
         return self
 
 

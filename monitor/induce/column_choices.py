@@ -8,10 +8,10 @@ from monitor.extract.page import Page
 from monitor.extract.values import is_readable
 from monitor.extract.wrapper import Field, Layout
 from monitor.induce.candidates.column import WHOLE, Column
-from monitor.induce.model import score, shipped_weights
 from monitor.induce.ranking import Ranking
 from monitor.induce.repair_task import RepairTask
 from monitor.induce.selectors.field_selector import field_selector
+from monitor.scoring import score, shipped_weights
 from monitor.signature.layout import Signature
 
 MOST = 15

@@ -9,8 +9,8 @@ from monitor.extract.dom import tag_of, text_of
 from monitor.extract.lexicon import LEXICON
 from monitor.extract.page import Element, Page
 from monitor.extract.wrapper import Selector
-from monitor.induce.model import softmax
 from monitor.induce.selectors.path_steps import hooks_of, literal
+from monitor.scoring import softmax
 from monitor.signature.controls import Controls, ControlSignature, origin_of
 from monitor.signature.tree_matching import similarity
 

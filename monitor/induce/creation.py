@@ -20,11 +20,11 @@ from monitor.induce.features.roles import type_of
 from monitor.induce.further_fields import further_fields
 from monitor.induce.labels.annotators import Annotator
 from monitor.induce.labels.single_item import labels_the_headline, learn_single
-from monitor.induce.model import Features, logistic, logit, score, shipped_weights
 from monitor.induce.page_index import PageIndex
 from monitor.induce.ranking import Ranking, Reading
 from monitor.induce.selectors.field_selector import field_selector
 from monitor.induce.selectors.record_selector import record_selector
+from monitor.scoring import Features, logistic, logit, score, shipped_weights
 
 CONFIDENT = 0.6  # lower than a repair needs, because a person is there to see the records
 SURE_ENOUGH = 0.7  # of a field that nobody asked for, to be written at all

@@ -14,9 +14,9 @@ from monitor.induce.features.list_shape import outline, regularity, sizes_of
 from monitor.induce.features.roles import ROLES, Labelled, Role
 from monitor.induce.labels.annotators import Annotator
 from monitor.induce.labels.noisy import Labels, likelihood, prior
-from monitor.induce.model import Features, Weights
 from monitor.induce.page_index import Node, PageIndex
 from monitor.induce.ranking import SAMPLE, Target
+from monitor.scoring import Features, Weights
 
 
 class DiscoveryTask:

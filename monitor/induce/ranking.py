@@ -16,8 +16,8 @@ from monitor.induce.candidates.column import Column, Cut
 from monitor.induce.candidates.derived import joined_prices, pieces_of
 from monitor.induce.candidates.finder import ColumnFinder
 from monitor.induce.candidates.lists import Group, overlap
-from monitor.induce.model import Features, Weights, score, softmax
 from monitor.induce.page_index import Node, PageIndex
+from monitor.scoring import Features, Weights, score, softmax
 from monitor.signature.observation import located
 
 SHORTLIST = 8  # lists whose columns are read

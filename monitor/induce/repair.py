@@ -10,11 +10,11 @@ from monitor.extract.records import extract
 from monitor.extract.wrapper import Field, Layout
 from monitor.induce.candidates.column import Column
 from monitor.induce.candidates.lists import without_ads
-from monitor.induce.model import Features, Weights, logistic, logit, score, shipped_weights
 from monitor.induce.ranking import Option, Ranking, Reading, agree
 from monitor.induce.repair_task import RepairTask
 from monitor.induce.selectors.field_selector import field_selector
 from monitor.induce.selectors.record_selector import record_selector
+from monitor.scoring import Features, Weights, logistic, logit, score, shipped_weights
 from monitor.signature.layout import Signature
 
 SURE_OF_A_PRICE = 0.75  # a wrong price sets off alerts, so less than this leaves it null

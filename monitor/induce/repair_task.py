@@ -14,9 +14,9 @@ from monitor.induce.candidates.key_phrases import all_regions, regions
 from monitor.induce.candidates.lists import Group, agreement, candidate_lists, without_ads
 from monitor.induce.features.list_shape import outline, regularity, sizes_of
 from monitor.induce.features.wanted import Wanted
-from monitor.induce.model import Features
 from monitor.induce.page_index import Node, PageIndex
 from monitor.induce.ranking import SAMPLE
+from monitor.scoring import Features
 from monitor.signature.layout import Signature
 from monitor.signature.observation import frame_of, record_context, record_markup, vacant_list
 from monitor.signature.profile import cosine

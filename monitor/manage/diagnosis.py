@@ -97,7 +97,7 @@ async def _wrapper(config: Config, name: str) -> str:
         raise _Caution(f"a repair did not find {', '.join(lost)} again")
     if not all(os.access(path.parent, os.W_OK) for path in paths):
         raise _Caution("its folder is read-only, so a repair cannot be written to the file")
-    unused = [each.named_field or "" for each in site.alert_when if not each.applies_to(fields)]
+    unused = [each.named_field or "stock" for each in site.alert_when if not each.applies_to(fields)]
     return ", ".join(fields) + (f"; the default conditions on {', '.join(unused)} do not apply" if unused else "")
 
 

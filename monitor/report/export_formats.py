@@ -84,7 +84,7 @@ def changed_fields(change: LoggedChange) -> dict[str, dict[str, object]]:
 
 def _says_more(text: object, value: object) -> bool:
     """Than a number and its currency do, as "Sold out", "Free" and "from £9" all do."""
-    if not isinstance(text, str) or isinstance(value, str):
+    if not isinstance(text, str) or isinstance(value, str | bool):
         return False
     return value is None or not _BARE_NUMBER.fullmatch(text.replace(currency_of(text) or "", "", 1))
 

@@ -172,6 +172,8 @@ class Observation:
         settled = was.profile.values >= SETTLED_VALUES or (
             signature.checks >= SETTLED_CHECKS and was.profile.values >= 8
         )
+        if selector.item:  # it depends on no markup, so there is nothing to hold it to or to repair
+            return FieldSignature(selector, known=self._known(name, was))
         cell = next(filter(None, self.column(name)), None)
         return FieldSignature(
             selector=selector,

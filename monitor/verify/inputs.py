@@ -9,7 +9,7 @@ from monitor.extract.page import Page
 from monitor.extract.records import Record
 from monitor.extract.wrapper import Field, Wrapper
 from monitor.induce.control_repair import Control
-from monitor.induce.model import Weights
+from monitor.scoring import Weights
 from monitor.signature.controls import ControlSignature
 from monitor.signature.layout import Signature
 

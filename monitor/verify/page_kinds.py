@@ -8,6 +8,7 @@ from monitor.changes.links import link_of
 from monitor.digests import digest
 from monitor.extract.cells import Cell
 from monitor.extract.dom import lineage, shown_texts, text_of
+from monitor.extract.item.item_page import fact_of
 from monitor.extract.main_price import main_price_field, price_near
 from monitor.extract.notices import CAPTCHA, message_says, no_results_notices, says_not_found, wall
 from monitor.extract.page import Element, Page
@@ -120,8 +121,10 @@ def one_hit(reading: LayoutReading, fetched: Fetched, history: History, memory: 
     row = {identity.title_field: Cell(text_of(heading), heading)}
     if identity.link_field and is_redirected(fetched):
         row[identity.link_field] = Cell(page.url, heading, "href")
-    if (name := main_price_field(reading.layout)) and (price := price_near(heading, is_about_another_item)):
-        row[name] = price
+    facts = {name: "in_stock" for name, field in reading.layout.fields.items() if field.type == "stock"}
+    if price_field := main_price_field(reading.layout):
+        facts[price_field] = "price"
+    row |= {name: Cell(*fact) for name, wanted in facts.items() if (fact := fact_of(page.root, wanted))}
     layout = Layout.model_construct(record=Selector(xpath="/html"), fields=reading.layout.fields)
     records = Extraction(page, layout, {page.root: row}).records(memory.locale, layout.fields.keys() - row.keys())
     signal = Signal("item's page", "The search has one hit, and shows its page.")

@@ -8,7 +8,7 @@ from monitor.extract.dom import collapse
 from monitor.extract.lexicon import listed
 from monitor.extract.shapes import KINDS, words_of
 from monitor.induce.candidates.column import Column
-from monitor.induce.model import Features
+from monitor.scoring import Features
 from monitor.signature.profile import Bag, Profile, cosine
 from monitor.signature.tree_matching import similarity
 

@@ -6,9 +6,9 @@ from itertools import islice, pairwise
 from monitor.extract.dom import lineage, names_of, spread
 from monitor.extract.lexicon import is_marked
 from monitor.induce.candidates.lists import Group
-from monitor.induce.model import Features
 from monitor.induce.page_index import Node, PageIndex
 from monitor.induce.selectors.path_steps import hooks_of
+from monitor.scoring import Features
 from monitor.signature.tree_matching import similarity, subtree
 
 

@@ -10,7 +10,7 @@ from monitor.extract.values import FieldType, is_readable, notation_of, read_url
 from monitor.induce.candidates.column import Column
 from monitor.induce.features.evidence import any_in, base_features, linked, overlaps, synonyms_of
 from monitor.induce.labels.noisy import Labels, likelihood
-from monitor.induce.model import Features
+from monitor.scoring import Features
 
 _SHORTLIST = 14
 

@@ -12,8 +12,8 @@ from monitor.extract.values import is_readable
 from monitor.extract.wrapper import Field
 from monitor.induce.candidates.column import Column
 from monitor.induce.features.evidence import Comparison, labels_of, synonyms_of
-from monitor.induce.model import Features
 from monitor.induce.page_index import Node
+from monitor.scoring import Features
 from monitor.signature.layout import FieldSignature, Signature
 from monitor.signature.profile import Bag
 from monitor.signature.wrong_values import changed_kind

@@ -1,4 +1,4 @@
-"""The ranking model: a weighted sum of named features for each kind of choice. training/fit.py fits the weights."""
+"""The model of every choice: a weighted sum of named features. The scripts in training/ fit the weights."""
 
 import json
 import math
@@ -11,8 +11,8 @@ Weights = dict[str, dict[str, float]]  # by kind of choice, then by feature
 
 
 @cache
-def shipped_weights() -> Weights:
-    weights: Weights = json.loads(files(__package__).joinpath("weights.json").read_text())
+def shipped_weights(package: str = "induce") -> Weights:
+    weights: Weights = json.loads(files("monitor").joinpath(package, "weights.json").read_text())
     return weights
 
 

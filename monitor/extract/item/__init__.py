@@ -1,0 +1,1 @@
+"""Reading a page about one item without selectors, from what it shows and what it declares."""

@@ -1,0 +1,112 @@
+"""The amounts on a page that could be its item's price."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from monitor.extract.amounts import amounts_in, decimal_mark_in, money_in
+from monitor.extract.dom import UNSHOWN, children, lineage, names_of, shown_texts, text_of
+from monitor.extract.lexicon import LEXICON, is_marked
+from monitor.extract.notation import Notation
+from monitor.extract.page import Element
+from monitor.extract.price_text import role_in
+from monitor.extract.prices import STRUCK, is_struck, label_before, role_by_markup
+from monitor.extract.stock import is_concealed
+from monitor.extract.values import value_or_none
+
+_DIGIT = re.compile(r"\d")
+_LONGEST = 60  # characters; an amount in a longer text is only mentioned there
+_MOST = 400
+_NEAR = 4
+
+
+@dataclass(frozen=True, eq=False)
+class ShownAmount:
+    element: Element
+    text: str
+    value: float
+
+    @cached_property
+    def line(self) -> list[Element]:
+        return list(lineage(self.element))
+
+    @cached_property
+    def own_line(self) -> list[Element]:
+        """It, and the elements around it that hold no other amount."""
+        count = len(amounts_in(self.text))
+        near = [node for node in self.line[1:_NEAR] if len(node) < 6]
+        return [self.element, *(node for node in near if _is_short(node) and len(amounts_in(text_of(node))) <= count)]
+
+    @cached_property
+    def role(self) -> str:
+        if any(
+            map(
+                is_struck,
+                [*self.line[:_NEAR], *(each for each in self.element.iter("*") if text_of(each) == self.text)],
+            )
+        ):
+            return STRUCK
+        roles = (role_by_markup(names_of(node)) or role_in(label_before(node)) for node in self.own_line)
+        return next(filter(None, roles), "") or (role_in(self.text) if len(money_in(self.text)) < 2 else "")
+
+    @cached_property
+    def is_hidden(self) -> bool:
+        return any(map(is_concealed, self.line))
+
+    @property
+    def is_without_tax(self) -> bool:
+        return any(LEXICON.says("without_tax", f"{label_before(node)} {text_of(node)}") for node in self.own_line)
+
+    @property
+    def words(self) -> int:
+        """Letters beside its numbers and currency."""
+        return len(self.text) - sum(amount.end - amount.start for amount in amounts_in(self.text))
+
+
+def shown_amounts(root: Element, declared: Collection[float]) -> list[ShownAmount]:
+    """A number without a currency counts where its markup or the page's declarations make it a price."""
+    seeds = (element for element, text in shown_texts(root) if len(text) <= _LONGEST and _DIGIT.search(text))
+    texts: dict[Element, str] = {}
+    for seed in seeds:
+        if seed.tag not in ("option", "title") and len(texts) < _MOST:
+            element, text = _whole_amount(seed)
+            if money_in(text) or _is_marked_as_price(element) or (declared and len(text) < 12):
+                texts[element] = text
+    marks = {decimal_mark_in(each.digits) for text in texts.values() for each in money_in(text)} - {"", None}
+    notation = Notation(None, root.get("lang", ""), marks.pop() if len(marks) == 1 else None)
+    found = []
+    for element, text in texts.items():
+        if any(each in texts for each in islice(element.iterancestors(), 2) if text in texts.get(each, "")):
+            continue
+        ways = [value_or_none("price", text, each) for each in (notation, *(Notation(decimal_mark=m) for m in ".,"))]
+        value = next((each for each in ways if each in declared), ways[0])
+        is_price = money_in(text) or _is_marked_as_price(element) or value in declared
+        is_shown = not any(node.tag in UNSHOWN for node in element.iterancestors())
+        if is_price and is_shown and isinstance(value, int | float) and value > 0:
+            found.append(ShownAmount(element, text, value))
+    return found
+
+
+def _whole_amount(seed: Element) -> tuple[Element, str]:
+    """Its currency, its cents or the end of its range may have elements of their own. Other amounts are left out."""
+    others = [child for child in children(seed) if money_in(text_of(child)) or is_struck(child)]
+    element, text = seed, text_of(seed, others, amount=True)
+    for above in islice(seed.iterancestors(), 0 if others else 3):
+        if not _is_short(above):
+            break
+        wider = text_of(above, amount=True)
+        if len(amounts_in(wider)) != 1 or len(wider) > 22:
+            break
+        if not money_in(text) or amounts_in(wider)[0].digits != amounts_in(text)[0].digits:
+            element, text = above, wider
+    return element, text
+
+
+def _is_short(element: Element) -> bool:
+    return next(islice(element.iter(), 14, None), None) is None and len(text_of(element)) <= _LONGEST
+
+
+def _is_marked_as_price(element: Element) -> bool:
+    return any(is_marked("price", names_of(node)) for node in islice(lineage(element), 2))
