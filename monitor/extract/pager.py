@@ -113,6 +113,8 @@ class Pager:
 
     def _is_labelled(self, control: Element) -> bool:
         label = _label_of(control)
+        if "prev" in control.get("rel", ""):
+            return False
         if len(label) > 2 or _says_next(label):
             return _says_next(label)
         if any(_says_next(control.get(name, "")) for name in ("aria-label", "title")):
@@ -144,7 +146,9 @@ class Pager:
         is_numbered = there.path.startswith(stem) and re.fullmatch(r"\D{0,12}\d{1,3}(?:\.[a-z]{3,4})?/?", rest)
         is_same_path = there.path.rstrip("/") == here.path.rstrip("/") and bool(_MAY_TURN.search(there.query))
         is_in_pager = _is_in_pager(link) and _MAY_TURN.search(there.path + there.query)
-        return there.netloc == here.netloc and bool(is_same_path or is_numbered or is_in_pager)
+        present = re.fullmatch(r"(.*\D)(\d{1,3})(\D*)", here.path)
+        is_counted_on = present and there.path == f"{present[1]}{int(present[2]) + 1}{present[3]}"
+        return there.netloc == here.netloc and bool(is_same_path or is_numbered or is_in_pager or is_counted_on)
 
     def _is_page_two(self, link: Element) -> bool:
         """Among a filter's numbers, 1 is a link like the others. In a pager it is marked as the present page."""
@@ -156,7 +160,10 @@ class Pager:
 
 
 def _is_in_pager(element: Element) -> bool:
-    return any(is_marked("pager", names_of(node)) for node in islice(lineage(element), 3))
+    if any(is_marked("pager", names_of(node)) for node in islice(lineage(element), 3)):
+        return True
+    row = [_label_of(each) for each in islice(element.itersiblings("a", preceding=True), 12)]
+    return sum(label.isdecimal() and str(int(label) + 1) in row for label in row) > 1
 
 
 def _looks(link: Element) -> list[tuple[str | None, ...]]:

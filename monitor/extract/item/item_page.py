@@ -145,7 +145,9 @@ class ItemPage:
         value = self._ranked[0][1]
         around = set(islice(lineage(self.price.element), 4)) - {self.root}
         for each in self._shown:
-            is_former = each.role in (STRUCK, "former_price") and each.value > value and not each.is_hidden
+            is_former = (
+                each.role in (STRUCK, "former_price") and each.value > value and not self._is_hidden(each.element)
+            )
             if is_former and not around.isdisjoint(each.line[:4]) and not self._is_elsewhere(each.element):
                 return self._as_fact(each.value, each)
         return None
@@ -181,9 +183,12 @@ class ItemPage:
     @cached_property
     def price_options(self) -> dict[float | None, Features]:
         nearest = max((each for each in self._shown if self._is_plain(each)), key=self._plainness, default=None)
+        declared = {price for each in self._declared for price in each.prices}
         options: dict[float | None, Features] = {None: {"base": 1, "for.sold_out": self._says_sold_out}}
         for value, shown in self._amounts.items():
             options[value] = self._declared_features(value) | {"against.not_shown": not shown}
+            options[value]["for.declared_and_shown"] = bool(shown and self._declared_features(value))
+            options[value]["for.only_declared_one"] = declared == {value}
             if shown:
                 options[value] |= self._shown_features(max(shown, key=self._plainness), shown)
                 options[value]["for.nearest"] = nearest in shown
@@ -217,7 +222,7 @@ class ItemPage:
             "against.former": best.role in (STRUCK, "former_price"),
             "against.other_role": best.role in ("saving", "surcharge", "rate"),
             "against.without_tax": best.is_without_tax,
-            "against.hidden": best.is_hidden,
+            "against.hidden": self._is_hidden(best.element),
             "against.elsewhere": not own,
             "against.margin": is_in_margin(best.element),
             "against.linked": self._is_linked(best),
@@ -228,13 +233,15 @@ class ItemPage:
         }
 
     def _is_plain(self, shown: ShownAmount) -> bool:
-        return not (shown.role or shown.is_hidden or self._is_elsewhere(shown.element) or shown.words > 12)
+        return not (
+            shown.role or self._is_hidden(shown.element) or self._is_elsewhere(shown.element) or shown.words > 12
+        )
 
     def _plainness(self, shown: ShownAmount) -> tuple[bool, bool, bool, float]:
         return (
             not self._is_elsewhere(shown.element),
             not shown.role,
-            not shown.is_hidden,
+            not self._is_hidden(shown.element),
             self._nearness(shown.element) - shown.words / 200,
         )
 
@@ -246,26 +253,24 @@ class ItemPage:
 
     @cached_property
     def in_stock(self) -> Fact | None:
-        """A button that works outweighs words, which may be about a shop or a size, and words outweigh declarations."""
-        words, declared = self._stock_in_words, self._declared_stock
-        button = next((each for each in self._buttons if not is_disabled(each) and not self._is_dead(each)), None)
-        if words and (read_stock(words.text) or not (button is not None or declared)):
-            return (
-                words
-                if declared is not False or button is not None or not read_stock(words.text)
-                else Fact(SOLD_OUT, self.root)
-            )
-        if words and button is None and self._nearness(words.element) > 0.3:
-            return words
-        if declared is not None:
-            return Fact(IN_STOCK if declared else SOLD_OUT, self.root)
-        if word := next(filter(None, map(stock_by_markup, lineage(self._anchor))), ""):
-            return Fact(word, self.root)
-        return Fact(IN_STOCK, button) if button is not None else None
+        """By vote, since words may be about one size or one branch, and declarations may be stale."""
+        button = next(filter(self._works, self._buttons), None)
+        marked = next(filter(None, map(stock_by_markup, lineage(self._anchor))), "")
+        declared = self._declared_stock
+        votes = [
+            self._stock_in_words,
+            Fact(marked, self.root) if marked else None,
+            None if declared is None else Fact(IN_STOCK if declared else SOLD_OUT, self.root),
+            None if button is None else Fact(IN_STOCK, button),
+        ]
+        ayes, noes = ([each for each in votes if each and read_stock(each.text) is side] for side in (True, False))
+        if len(ayes) != len(noes):
+            return max(ayes, noes, key=len)[0]
+        is_plain = self._stock_in_words in noes and self._nearness(noes[0].element) > 0.4
+        return noes[0] if is_plain else None
 
-    @staticmethod
-    def _is_dead(button: Element) -> bool:
-        return any(map(is_concealed, lineage(button))) or bool(LEXICON.says("sold_out", text_of(button)))
+    def _works(self, button: Element) -> bool:
+        return not (is_disabled(button) or self._is_hidden(button) or LEXICON.says("sold_out", text_of(button)))
 
     @property
     def _says_sold_out(self) -> bool:
@@ -295,6 +300,14 @@ class ItemPage:
     @property
     def _anchor(self) -> Element:
         return self.title.element if self.title else self.root
+
+    def _is_hidden(self, element: Element) -> bool:
+        """What hides the heading too is only waiting for a script."""
+        return any(is_concealed(node) and node not in self._above_heading for node in lineage(element))
+
+    @cached_property
+    def _above_heading(self) -> set[Element]:
+        return set(lineage(self._anchor))
 
     def _nearness(self, element: Element) -> float:
         return self._closeness(element, self._anchor) if self._anchor is not self.root else 0

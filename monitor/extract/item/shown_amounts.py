@@ -13,7 +13,6 @@ from monitor.extract.notation import Notation
 from monitor.extract.page import Element
 from monitor.extract.price_text import role_in
 from monitor.extract.prices import STRUCK, is_struck, label_before, role_by_markup
-from monitor.extract.stock import is_concealed
 from monitor.extract.values import value_or_none
 
 _DIGIT = re.compile(r"\d")
@@ -51,10 +50,6 @@ class ShownAmount:
         roles = (role_by_markup(names_of(node)) or role_in(label_before(node)) for node in self.own_line)
         return next(filter(None, roles), "") or (role_in(self.text) if len(money_in(self.text)) < 2 else "")
 
-    @cached_property
-    def is_hidden(self) -> bool:
-        return any(map(is_concealed, self.line))
-
     @property
     def is_without_tax(self) -> bool:
         return any(LEXICON.says("without_tax", f"{label_before(node)} {text_of(node)}") for node in self.own_line)
@@ -62,7 +57,8 @@ class ShownAmount:
     @property
     def words(self) -> int:
         """Letters beside its numbers and currency."""
-        return len(self.text) - sum(amount.end - amount.start for amount in amounts_in(self.text))
+        currencies = sum(len(amount.currency or "") for amount in amounts_in(self.text))
+        return max(sum(map(str.isalpha, self.text)) - currencies, 0)
 
 
 def shown_amounts(root: Element, declared: Collection[float]) -> list[ShownAmount]:
@@ -81,7 +77,8 @@ def shown_amounts(root: Element, declared: Collection[float]) -> list[ShownAmoun
         if any(each in texts for each in islice(element.iterancestors(), 2) if text in texts.get(each, "")):
             continue
         ways = [value_or_none("price", text, each) for each in (notation, *(Notation(decimal_mark=m) for m in ".,"))]
-        value = next((each for each in ways if each in declared), ways[0])
+        stated = {*declared, value_or_none("number", element.get("content", ""), Notation(decimal_mark="."))} - {None}
+        value = next((each for each in ways if each in stated), ways[0])
         is_price = money_in(text) or _is_marked_as_price(element) or value in declared
         is_shown = not any(node.tag in UNSHOWN for node in element.iterancestors())
         if is_price and is_shown and isinstance(value, int | float) and value > 0:
@@ -101,7 +98,21 @@ def _whole_amount(seed: Element) -> tuple[Element, str]:
             break
         if not money_in(text) or amounts_in(wider)[0].digits != amounts_in(text)[0].digits:
             element, text = above, wider
-    return element, text
+    return element, text if money_in(text) else _with_neighbours(element, text)
+
+
+def _with_neighbours(element: Element, number: str) -> str:
+    """Where its parent has more, the parts of one amount are only neighbours."""
+    before, after = (
+        "" if each is None or len(each) else text_of(each) for each in (element.getprevious(), element.getnext())
+    )
+    if number[-1:] in (".", ",") and re.fullmatch(r"\d\d", after):
+        number, after = number + after, ""
+    joined = (f"{before}{number}", f"{number} {after}")
+    return next(
+        (each for each in joined if len(each) < len(number) + 5 and len(amounts_in(each)) == len(money_in(each)) == 1),
+        number,
+    )
 
 
 def _is_short(element: Element) -> bool:
