@@ -60,6 +60,8 @@ def price_choice(item, prices, site):
     if prices is not None:
         options = item.price_options
         right = [value in prices for value in options]
+        if any(value and abs(value / 1000 - price) < 0.001 for value in options for price in prices):
+            return None  # its label has taken a thousands mark for a decimal one
         right[0] = not any(right)
         return Choice("item price", site, list(options.values()), right, 0.5 if site == MADE_UP else 1)
     return None

@@ -15,6 +15,7 @@ from monitor.check.outcome import Options, Outcome, why_failed
 from monitor.check.publishing import Entry
 from monitor.check.reader import EDITED, Reader
 from monitor.check.shortcuts import Shortcut
+from monitor.check.waiting import learn_from_first_results, provisional
 from monitor.clock import now
 from monitor.config import Config
 from monitor.errors import RecordmonError, UsageError, did_you_mean
@@ -81,7 +82,8 @@ class _SiteRun:
         try:
             fields = self.reader.version.wrapper.fields
             fields = self.items.fields_beside(fields) if self.items else fields
-            check_field_names(self.config, self.name, fields)
+            if not self.reader.version.wrapper.pending:
+                check_field_names(self.config, self.name, fields)
         except UsageError as error:
             for keyword in keywords:
                 await self._commit(Entry(failure(keyword, str(error)), now(), is_misconfigured=True))
@@ -117,7 +119,7 @@ class _SiteRun:
         if not checks:
             return
         try:
-            decided = await self.reader.decide([check.search for check in checks.values()], objection)
+            decided = await self._verdicts([check.search for check in checks.values()], objection)
         except Exception as error:
             # One page may have taken too long, or too much memory. Alone, it does no harm to the others.
             for keyword, check in checks.items():
@@ -133,6 +135,15 @@ class _SiteRun:
                 rest = {each.keyword: replace(checks[each.keyword], search=each) for each, _ in decided[place:]}
                 await self._decide(rest, EDITED)
                 return
+
+    async def _verdicts(self, searches: Sequence[Search], objection: str) -> list[tuple[Search, Verdict]]:
+        reader = self.reader
+        if reader.version.wrapper.pending:
+            decided = await provisional(reader, searches)
+            if not await learn_from_first_results(reader, searches, [verdict for _, verdict in decided]):
+                return decided
+            searches = [replace(each, fetched=await reader.fetch(each.keyword)) for each in searches]
+        return await reader.decide(searches, objection)
 
     async def _conclude(self, check: _Check, search: Search, verdict: Verdict) -> None:
         shortcut = check.shortcut

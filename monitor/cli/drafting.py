@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from monitor.config.site import Site
     from monitor.extract.page import Page
     from monitor.induce.labels.annotators import Annotator
-    from monitor.manage.drafts import Draft
     from monitor.store.versions import Cause
     from monitor.store.workspace import Workspace
+    from monitor.verify.drafting import Draft
 
 Force = Annotated[bool, typer.Option("--force", help="Replace a wrapper that exists.")]
 Single = Annotated[bool, typer.Option("--single", help="Each page is about one item, and is not a list.")]
@@ -103,10 +103,12 @@ def _pages(
 def learned_draft(
     workspace: "Workspace", name: str, annotators: dict[str, "Annotator"], saved: Sequence[Path] | None, single: bool
 ) -> "Draft":
+    from monitor.check.waiting import circumstances
     from monitor.cli import output
     from monitor.induce import creation
     from monitor.induce.labels.annotators import Annotator
-    from monitor.manage.drafts import Draft, seen_elsewhere, try_out
+    from monitor.manage.drafts import seen_elsewhere
+    from monitor.verify.drafting import Draft, try_out
 
     for field in list(annotators) or ["title"]:
         if values := seen_elsewhere(workspace, [name], field):
@@ -119,15 +121,38 @@ def learned_draft(
         return Draft(name, str(pages))
     try:
         with output.progress("Learning"):
-            return try_out(name, site, pages, creation.learn(pages, annotators, single, site.locale))
+            return try_out(circumstances(name, site), pages, creation.learn(pages, annotators, single, site.locale))
     except creation.Unlabelled as error:
         return Draft(name, str(error))
 
 
+def add_fields(
+    workspace: "Workspace", name: str, annotators: dict[str, "Annotator"], saved: Sequence[Path] | None
+) -> None:
+    import asyncio
+
+    from monitor.cli import output
+    from monitor.extract.records import extract
+    from monitor.induce import creation
+    from monitor.manage.drafts import extend
+
+    site = workspace.config.settings.sites[workspace.config.owner_of(name)]
+    pages = _pages(workspace, {name: site}, saved)[name]
+    if isinstance(pages, PageError):
+        raise pages
+    fields = creation.further(pages, workspace.versions.sync(name).wrapper, annotators, site.locale)
+    version = asyncio.run(extend(workspace, name, fields))
+    output.show_records(extract(version.wrapper, pages[0]).records(site.locale))
+    output.say(f"Added {', '.join(fields)} to {workspace.versions.path(name)}")
+    show_report(workspace, version)
+
+
 def discovered_drafts(workspace: "Workspace", names: list[str], saved: Sequence[Path] | None) -> Iterable["Draft"]:
+    from monitor.check.waiting import circumstances
     from monitor.cli import output
     from monitor.induce import creation
-    from monitor.manage.drafts import Draft, seen_elsewhere, try_out
+    from monitor.manage.drafts import seen_elsewhere
+    from monitor.verify.drafting import Draft, try_out
 
     sites = {name: workspace.config.settings.sites[name] for name in names}
     fetched = _pages(workspace, sites, saved)
@@ -136,7 +161,7 @@ def discovered_drafts(workspace: "Workspace", names: list[str], saved: Sequence[
     locales = {name: site.locale for name, site in sites.items()}
     with output.progress("Discovering", len(pages)) as advance:
         for name, made in creation.discover(pages, seen_elsewhere(workspace, names, "title"), locales):
-            yield try_out(name, sites[name], pages[name], made)
+            yield try_out(circumstances(name, sites[name]), pages[name], made)
             advance()
 
 
@@ -151,16 +176,35 @@ def conclude(workspace: "Workspace", draft: "Draft", cause: "Cause", force: bool
         output.say(
             output.safe(draft.site, "bold"), workspace.config.secrets.hide(f"has no new wrapper: {draft.refusal}.")
         )
-        if draft.records:
-            output.say(
-                "This was the best guess. To correct it, give a few values of each field with --example FIELD=TEXT."
-            )
-            output.say("For a page about one item, add --single.")
-            output.show_records(draft.records, 3)
+        show_choices(draft, ["learn", "--site", draft.site])
         return False
     version = asyncio.run(install(workspace, draft, cause, force))
-    output.say(output.safe(draft.site, "bold"), f"{len(draft.records)} records, confidence {draft.confidence:.2f}")
-    output.show_records(draft.records)
+    show_draft(draft)
     output.say(f"Wrote {workspace.versions.path(draft.site)}")
     show_report(workspace, version)
     return True
+
+
+def show_draft(draft: "Draft") -> None:
+    from monitor.cli import output
+
+    count = len(draft.records)
+    output.say(
+        output.safe(draft.site, "bold"), f"{count} record{'s' * (count != 1)}, confidence {draft.confidence:.2f}"
+    )
+    output.show_records(draft.records)
+
+
+def show_choices(draft: "Draft", command: Sequence[str]) -> None:
+    """The likeliest lists, each with the command that takes it."""
+    import shlex
+
+    from monitor.cli import output
+
+    for each in draft.lists:
+        examples = [each.titles[0], each.titles[-1]]
+        output.say(f"A list of {each.size}:", " · ".join(title[:50] for title in each.titles[:3]))
+        output.say(" ", shlex.join(["recordmon", *command, *(f"--example=title={title}" for title in examples)]))
+    if draft.wrapper:
+        output.say("For anything else, give a few values of each field with --example FIELD=TEXT.")
+        output.say("For a page about one item, add --single.")

@@ -18,5 +18,6 @@ def init(
     path = folder / "config.toml" if folder else config_path(config)
     for written in copy_example(path):
         print(f"Wrote {written}")
-    print("Its example site is the shop that `recordmon demo --shop` serves. To watch a site of your own:")
-    print('  recordmon add NAME "URL OF A SEARCH" --keyword "WHAT YOU SEARCHED FOR"')
+    print("To watch a search, a list or one item's page:")
+    print('  recordmon add NAME "ADDRESS" [--keyword "WHAT TO SEARCH FOR"]')
+    print("To try the example first, take the # off its lines in the config, and start `recordmon demo --shop`.")

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from monitor.cli.options import ConfigOption, LogFormat, open_workspace
+from monitor.cli.options import ConfigOption, LogFormat, config_path, open_workspace
 
 
 def serve(log_format: LogFormat = "text", config: ConfigOption = None) -> None:
@@ -11,7 +11,13 @@ def serve(log_format: LogFormat = "text", config: ConfigOption = None) -> None:
 
     from monitor.cli import logs, output
     from monitor.serve.daemon import Daemon
+    from monitor.store.files import copy_example
 
+    path = config_path(config)
+    if path.parent.is_dir() and not any(
+        each.suffix in (".toml", ".db") or each.is_dir() for each in path.parent.glob("[!.]*")
+    ):
+        copy_example(path)
     with open_workspace(config, "serving", log_format) as workspace:
         show = logs.log_outcome if log_format == "json" else partial(output.show_outcome, timed=True)
         asyncio.run(Daemon(workspace, show).serve())

@@ -59,7 +59,7 @@ async def play(
 def _scratch_workspace(shop: Shop) -> Workspace:
     """The example, at this shop's port and at a pace that can be watched."""
     path = Path(tempfile.mkdtemp(prefix="recordmon-demo-")) / "config.toml"
-    copy_example(path)
+    copy_example(path, with_site=True)
     text = path.read_text(encoding="utf-8").replace(str(EXAMPLE_PORT), str(shop.server_port))
     text = text.replace('"1h"', '"3s"').replace("delay = 2", "delay = 0")
     path.write_text(f"{text}\n[web]\nenabled = false\n", encoding="utf-8")

@@ -11,6 +11,7 @@ from monitor.extract.suggestions import is_in_margin
 
 CAPTCHA = "a captcha"
 LOGIN_WALL = "a login wall"
+CONSENT_WALL = "a consent wall"
 _NOT_THE_MESSAGE = ("header", "nav", "aside", "form", "a", "button")
 _MAY_BE_MARKED = "//*[@*[contains(., 'esult') or contains(., 'hits') or contains(., 'match') or contains(., 'earch')]]"
 _MAY_BE_A_CAPTCHA = (
@@ -71,7 +72,7 @@ def wall(page: Page, familiar: Container[int] = ()) -> str | None:
     lexicon = Lexicon(page.keyword)
     if lexicon.says("captcha", text):
         return CAPTCHA
-    return "a consent wall" if lexicon.says("consent", text) else None
+    return CONSENT_WALL if lexicon.says("consent", text) else None
 
 
 def wall_parts(page: Page) -> list[int]:

@@ -33,7 +33,7 @@ class Pager:
         declared = self._page.root.xpath("//*[self::a or self::link][contains(concat(' ', @rel, ' '), ' next ')]")
         for link in sorted(declared, key=lambda each: each.tag != "a"):
             is_of_list = link.tag == "a" or _MAY_TURN.search(link.get("href", ""))
-            if self._address(link) and self._is_offered(link) and is_of_list:
+            if self.address(link) and self._is_offered(link) and is_of_list:
                 return link  # type: ignore[no-any-return]
         in_records = {link for record in self._records for link in record.iter("a")}
         links = [link for link in self._page.root.iter("a") if link not in in_records]
@@ -90,16 +90,23 @@ class Pager:
 
     def has_button(self) -> bool:
         """One that follows the last record closely, with no text of its own to unfold."""
-        near = [after for node in islice(lineage(self._records[-1]), _NEAR) for after in islice(node.itersiblings(), 2)]
-        if any(is_marked("more", names_of(after)) for after in near):
-            return True
+        return any(is_marked("more", names_of(after)) for after in self._after_list) or self.button() is not None
+
+    @cached_property
+    def _after_list(self) -> list[Element]:
+        line = islice(lineage(self._records[-1]), _NEAR)
+        return [after for node in line for after in islice(node.itersiblings(), 2)]
+
+    def button(self) -> Element | None:
+        """For more records or the next page, with no address of its own."""
         buttons = (
             each
-            for after in near
+            for after in self._after_list
             if after.find(".//p") is None or re.search(r"\d", text_of(after))
             for each in after.iter(*_CONTROLS)
         )
-        return any(self._is_labelled(each) and self._is_offered(each) and not self._address(each) for each in buttons)
+        offered = (each for each in buttons if self._is_labelled(each) and self._is_offered(each))
+        return next((each for each in offered if not self.address(each)), None)
 
     def _has_pager(self) -> bool:
         """Controls of any kind that are marked up as a pager, and offer a second page."""
@@ -127,7 +134,7 @@ class Pager:
             return False
         return not is_suggestion(control, Lexicon(self._page.keyword))
 
-    def _address(self, link: Element) -> str | None:
+    def address(self, link: Element) -> str | None:
         """Unless it is this page's own, or a script."""
         try:
             url = urldefrag(urljoin(self._page.base, link.get("href", "").strip())).url
@@ -138,7 +145,7 @@ class Pager:
 
     def _stays_in_list(self, link: Element) -> bool:
         """Its address is this page's, but for a page's number or a cursor."""
-        if (url := self._address(link)) is None:
+        if (url := self.address(link)) is None:
             return False
         here, there = urlsplit(self._page.url), urlsplit(url)
         stem = re.sub(r"(?:[/_-]?(?:[a-z]{1,6}[/_-]?)?1|/index)?(?:\.[a-z]{3,4})?/?$", "", here.path)

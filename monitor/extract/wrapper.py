@@ -151,6 +151,7 @@ def link_field(fields: Mapping[str, Field]) -> str | None:
 class Wrapper(Layout):
     fallback: tuple[Layout, ...] = ()
     empty: Selector | None = None  # matches only on the site's "no results" page
+    pending: bool = False  # the search has found nothing yet, so the selectors are still to be learned
     controls: dict[Text, Selector] = {}  # for a selector of the config's steps or next_page, the one that replaces it
 
     @property

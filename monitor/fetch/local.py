@@ -29,7 +29,8 @@ _CONNECTIONS = 16
 class LocalBackend:
     """It holds the browser, each site's cookies and each host's rules for as long as the process runs."""
 
-    def __init__(self, settings: Browser) -> None:
+    def __init__(self, settings: Browser, keeps_sessions: bool = True) -> None:
+        self._keeps_sessions = keeps_sessions  # in the workspace's folder
         self.tabs, self.connections, self._path = settings.tabs, _CONNECTIONS, settings.path
         self._robots = Robots()
         self._memories: dict[str, Memory] = {}
@@ -41,9 +42,8 @@ class LocalBackend:
     async def open(self, name: str, config: Config) -> AsyncIterator[Run]:
         site = config.settings.sites[name]
         kept = config.folder / ".recordmon" / "sessions" / f"{name}.json"
-        async with self.session(
-            name, site, config.secrets, kept if site.login or site.fetcher == "auto" else None
-        ) as run:
+        is_kept = self._keeps_sessions and (site.login or site.fetcher == "auto")
+        async with self.session(name, site, config.secrets, kept if is_kept else None) as run:
             yield run
 
     @asynccontextmanager

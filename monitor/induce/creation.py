@@ -3,21 +3,22 @@
 import math
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from monitor.errors import RecordmonError
-from monitor.extract.cells import find
-from monitor.extract.dom import spread
+from monitor.extract.cells import find, select
+from monitor.extract.dom import lineage, spread
 from monitor.extract.page import Page
 from monitor.extract.records import extract
 from monitor.extract.shapes import look_of, plain
 from monitor.extract.wrapper import Field, Layout, Selector
+from monitor.induce import finishing
 from monitor.induce.candidates.column import Column
 from monitor.induce.candidates.key_phrases import key_phrases, ranked_phrases
 from monitor.induce.candidates.lists import Group, without_ads
 from monitor.induce.creation_tasks import DiscoveryTask, LearningTask
 from monitor.induce.features.roles import type_of
-from monitor.induce.further_fields import further_fields
+from monitor.induce.further_fields import further_fields, left_out, stated_name
 from monitor.induce.labels.annotators import Annotator
 from monitor.induce.labels.single_item import labels_the_headline, learn_single
 from monitor.induce.page_index import PageIndex
@@ -35,6 +36,14 @@ class Creation:
     layout: Layout
     confidence: float
     features: Features  # what the confidence was worked out from
+    left_out: Sequence[str] = ()  # a value of each text that no field has
+    lists: Sequence["ListSample"] = ()  # the likeliest on the page
+
+
+@dataclass(frozen=True)
+class ListSample:
+    size: int
+    titles: list[str]
 
 
 class Unlabelled(RecordmonError):
@@ -77,11 +86,49 @@ def learn(
     return Creation(Layout(record=Selector(xpath="/html"), fields=fields), 1.0 if is_item else 0.5, {})
 
 
+def further(
+    pages: Sequence[Page], layout: Layout, annotators: Mapping[str, Annotator], locale: str | None
+) -> dict[str, Field]:
+    """More fields for the records that a layout has."""
+    task = LearningTask(PageIndex.of(pages), shipped_weights(), annotators)
+    if layout.record.xpath == "/html":
+        found = learn_single(task.labels, locale) or {}
+    else:
+        nodes = (task.index.by_element.get(each) for each in select(layout.record, task.index.page.root))
+        group = tuple(filter(None, nodes))
+        columns = Ranking(task, task.weights).columns_of(group) if group else []
+        best = {
+            target.name: next(iter(target.shortlist(columns)), None)
+            for target in task.targets
+            if target.name in annotators
+        }
+        written = (
+            (name, field_selector(each, group, name, type_of(name, each, locale)))
+            for name, each in best.items()
+            if each
+        )
+        found = {name: field for name, field in written if field}
+    for name in annotators.keys() - found.keys():
+        raise Unlabelled(f"nothing in the records matches what was given for {name}")
+    return found
+
+
 def create(task: DiscoveryTask, locale: str | None = None) -> Creation | None:
     ranking = Ranking(task, task.weights)
     groups = ranking.shortlist(task.groups())
     readings = ranking.rank(dict.fromkeys(without_ads(group, task.index) for group in groups))
-    return next(filter(None, (_written(task, reading, locale) for reading in readings[:3])), None)
+    creation = next(filter(None, (_written(task, reading, locale) for reading in readings[:3])), None)
+    return creation and replace(creation, lists=_samples(readings))
+
+
+def _samples(readings: Sequence[Reading]) -> list[ListSample]:
+    samples: list[ListSample] = []
+    for reading in readings:
+        column = reading.columns.get("title")
+        titles = [cell.text for cell in column.cells if cell] if column else []
+        if len(titles) > 1 and not any(set(titles) & set(each.titles) for each in samples):
+            samples.append(ListSample(len(reading.group), titles))
+    return samples[:3]
 
 
 def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creation | None:
@@ -94,7 +141,11 @@ def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creat
     if task.choice == "discover":
         if "snippet" in columns and _takes_in_others(columns["snippet"], columns.values()):
             del columns["snippet"]  # it is the whole record
-        columns |= further_fields(reading.candidates, columns)
+        price = columns.get("price")
+        ranked = field_selector(price, reading.group, "price", type_of("price", price, locale)) if price else None
+        price_selector = finishing.price_field(reading.group, reading.candidates, ranked)
+        others = [each for each in reading.candidates if not _is_part_of(each, price_selector)]
+        columns |= further_fields(others, columns)
     written = (
         (name, field_selector(column, reading.group, name, type_of(name, column, locale)))
         for name, column in columns.items()
@@ -107,19 +158,54 @@ def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creat
     for name, labels in task.labels.items() if isinstance(task, LearningTask) else ():
         if name in fields:
             fields[name] = _by_pattern(fields[name], columns[name], labels.annotator.patterns)
-    record = record_selector(reading.group, task.index)
     required = task.needed if task.choice == "learn" else ["title"]
-    if record is None or not fields.keys() >= set(required):
+    if not fields.keys() >= set(required):
         return None
+    unused: list[str] = []
+    if task.choice == "discover":
+        fields = _finished(fields, price_selector, reading.group)
+        unused = left_out(others, list(columns.values()))
+    needed = [fields[name] for name in task.needed if name in fields]
+    wider = finishing.with_sparse_records(reading.group, task.index, needed) if len(needed) > 1 else reading.group
+    record = record_selector(wider, task.index) or record_selector(reading.group, task.index)
+    if record is None:
+        return None
+    title = columns.get("title")
+    is_table = bool(title and title.fills_cell and title.header)  # which is a list of records without any link
     sure = math.prod(chances[name] for name in task.needed if name in fields)
     features = {
         "base.found": 1.0,
         "chance.all": logit(reading.chance * sure),
         "list.few": len(reading.group) < 4,
-        "fields.lost": not fields.keys() >= set(task.needed),
+        "fields.lost": not (fields.keys() >= set(task.needed) or is_table),
     }
     confidence = logistic(score(task.weights[f"{task.choice} confidence"], features))
-    return Creation(Layout(record=record, fields=fields), confidence, features)
+    layout = Layout(record=record, fields=fields)
+    if isinstance(task, LearningTask) and (holds := task.holds_examples(extract(layout, task.index.page))) is not None:
+        if not holds:
+            return None
+        confidence = max(confidence, CONFIDENT)
+    return Creation(layout, confidence, features, unused)
+
+
+def _finished(fields: dict[str, Field], price: Field | None, group: Group) -> dict[str, Field]:
+    fields = {name: each if name == "title" else finishing.without_asides(each, group) for name, each in fields.items()}
+    fields["title"] = finishing.uncut(fields["title"], group)
+    if price and (price.type == "price" or "price" in fields):
+        fields["price"] = price
+        if finishing.shows_stock(group):
+            fields["in_stock"] = finishing.STOCK
+    first = {name: fields[name] for name in ("title", "url", "price", "in_stock") if name in fields}
+    return first | fields
+
+
+def _is_part_of(column: Column, price: Field | None) -> bool:
+    """Unless a header or a label gives it a name of its own, as "Salary" does."""
+    cells = [
+        (cell, find(price, record.element)) for cell, record in zip(column.cells, column.records) if cell and price
+    ]
+    is_inside = bool(cells) and all(whole and whole.element in lineage(cell.element) for cell, whole in cells)
+    return is_inside and stated_name(column) in ("", "price")
 
 
 def _takes_in_others(column: Column, others: Collection[Column]) -> bool:

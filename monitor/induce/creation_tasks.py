@@ -6,6 +6,7 @@ from functools import cached_property
 
 from monitor.extract.dom import spread
 from monitor.extract.notices import no_results_notices
+from monitor.extract.records import Extraction
 from monitor.extract.wrapper import Field
 from monitor.induce.candidates.column import Cut
 from monitor.induce.candidates.key_phrases import all_regions, regions
@@ -87,7 +88,24 @@ class LearningTask(DiscoveryTask):
             group
             for group in super().groups()
             if unplaced or any(self._holding(group, each) for each in self.labels.values())
+            if all(self._holding(group, each) for each in self._examples)
         ]
+
+    @cached_property
+    def _examples(self) -> list[Labels]:
+        """Each on its own. Unlike other labels, they are taken to be right, so the list has to hold them all."""
+        examples = (each for labels in self.labels.values() for each in labels.annotator.each_example())
+        return [labels for each in examples if (labels := Labels(each, self.index)).nodes]
+
+    def holds_examples(self, extraction: Extraction) -> bool | None:
+        """None if the page has none."""
+        held = []
+        for name, labels in self.labels.items():
+            texts = extraction.texts(name)
+            for example in labels.annotator.each_example():
+                if Labels(example, self.index).nodes:
+                    held.append(any(example.labels(text) or example.part_of(text) for text in texts))
+        return all(held) if held else None
 
     def sample(self, group: Group) -> list[Node]:
         """Enough of it is labelled to tell the columns apart, however few the labels are."""

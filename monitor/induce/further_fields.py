@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
-from monitor.extract.dom import names_of
-from monitor.extract.lexicon import listed
+from monitor.extract.dom import is_for_screen_readers, lineage, names_of, text_of
+from monitor.extract.lexicon import is_marked, listed
+from monitor.extract.page import Element
+from monitor.extract.prices import label_before
 from monitor.induce.candidates.column import WHOLE, Column
-from monitor.induce.features.roles import ROLES, is_price
-from monitor.induce.ranking import agree
+from monitor.induce.features.roles import ROLES
 from monitor.induce.selectors.path_steps import hooks_of
 
 _FIELD_NAMES = re.compile(f"(?<![a-z])({'|'.join(listed('field_names'))})(?![a-z])")
@@ -19,11 +21,8 @@ _PLAIN_CLASS = 2.5  # the most that a class may cost as a selector, to be one th
 
 def further_fields(candidates: Sequence[Column], taken: Mapping[str, Column]) -> dict[str, Column]:
     found: dict[str, Column] = {}
-    if "price" not in taken and (price := _only_price(candidates)):
-        found["price"] = price
-    varied = [column for column in candidates if _fill(column) >= 0.5 and len(set(column.texts)) > 1]
-    varied.sort(key=_fill, reverse=True)
-    for name_of, room in ((_stated_name, len(varied)), (_class_name, _MOST_BY_CLASS)):
+    varied = _varied(candidates)
+    for name_of, room in ((stated_name, len(varied)), (_class_name, _MOST_BY_CLASS)):
         most = len(found) + room
         for column in varied:
             name = name_of(column) if len(found) < most else ""
@@ -34,25 +33,75 @@ def further_fields(candidates: Sequence[Column], taken: Mapping[str, Column]) ->
     return found
 
 
+def left_out(candidates: Sequence[Column], taken: Sequence[Column]) -> list[str]:
+    """A value of each text that the records show and no field has, so that a person can ask for it."""
+    others: list[Column] = []
+    for column in _varied(candidates):
+        if _is_one_element(column) and not column.first.attribute and _is_new(column, [*taken, *others]):
+            others.append(column)
+    return [column.first.text for column in others]
+
+
+def _varied(candidates: Sequence[Column]) -> list[Column]:
+    varied = (each for each in candidates if _fill(each) >= 0.5 and len(set(filter(None, each.texts))) > 1)
+    return sorted((each for each in varied if not _is_furniture(each)), key=_fill, reverse=True)
+
+
+def _is_furniture(column: Column) -> bool:
+    """A button, a tooltip or a highlight."""
+    line = list(islice(lineage(column.first.element), 2))
+    names = " ".join(map(names_of, line))
+    is_button = any(node.tag == "button" for node in line) or is_marked("buy", names) or is_marked("control", names)
+    is_keyword = all(
+        any(term in text for term in column.index.terms) and len(text) < 16 for text in column.texts if text
+    )
+    return is_button or is_keyword or is_for_screen_readers(line[0])
+
+
 def _is_new(column: Column, others: Sequence[Column]) -> bool:
-    return not any(column.cell_set & each.cell_set or column.holds(each) for each in others if not each.is_address)
+    texts = [each for each in others if not each.is_address]
+    return not any(column.cell_set & each.cell_set or column.holds(each) or _stands_in(column, each) for each in texts)
 
 
-def _only_price(candidates: Sequence[Column]) -> Column | None:
-    """Where nearly every record shows an amount, and no other that could be taken for it."""
-    prices = [column for column in candidates if is_price(column) and _fill(column) > 0.8 and column.part == WHOLE]
-    plainest = min(prices, key=lambda column: column.look.length, default=None)
-    if plainest is None or plainest.look.length > 3:
-        return None
-    return plainest if all(agree(plainest, other) or plainest.texts[0] in other.texts[0] for other in prices) else None
+def _stands_in(column: Column, other: Column) -> bool:
+    pairs = [(a, b) for a, b in zip(column.cells, other.cells) if a and b]
+    return bool(pairs) and all(a.text in b.text and b.element in lineage(a.element) for a, b in pairs)
 
 
-def _stated_name(column: Column) -> str:
-    """A table's header, or a well-known word in the markup."""
-    if column.fills_cell and column.header:
-        return "_".join(re.findall(r"\w+", column.header.lower()))[:30]
+def stated_name(column: Column) -> str:
+    """A table's header, a label, or a well-known word in the markup."""
+    label = column.header if column.fills_cell else _label(column)
+    if label:
+        return "_".join(re.findall(r"\w+", label.lower()))[:30]
     known = _FIELD_NAMES.search(names_of(column.first.element).lower())
     return known[1] if known and _is_one_element(column) else ""
+
+
+def _label(column: Column) -> str:
+    """A term, or words with a colon, that stand before the value in every record."""
+    if column.is_address or column.first.attribute:
+        return ""
+    part = column.part
+    if part.after and not part.before and part.occurrence == 1:
+        labels = {part.after.strip()}
+    elif part == WHOLE or part.without or part.text_node == 1:
+        labels = {_label_of(cell.element, inside=part != WHOLE) for cell in column.cells if cell}
+    else:
+        return ""
+    label = labels.pop() if len(labels) == 1 else ""
+    return label if re.fullmatch(r"[^\W\d][^\d:]{0,28}[:：]", label) else ""
+
+
+def _label_of(value: Element, inside: bool) -> str:
+    if inside:
+        return text_of(value[0]) if len(value) and not (value.text or "").strip() else ""
+    for node in islice(lineage(value), 2):
+        previous = node.getprevious()
+        if previous is not None and previous.tag in ("dt", "th"):
+            return text_of(previous).rstrip(": ") + ":"
+        if (label := label_before(node)) or previous is not None:
+            return label
+    return ""
 
 
 def _class_name(column: Column) -> str:

@@ -89,9 +89,10 @@ async def _queue(url: str) -> str:
 async def _wrapper(config: Config, name: str) -> str:
     site = config.settings.sites[name]
     paths = [config.folder / "wrappers" / f"{each}.toml" for each in site.wrappers(name)]
-    fields = {
-        key: each for path in paths for key, each in parse_wrapper(toml_files.read_text(path), path).fields.items()
-    }
+    wrappers = [parse_wrapper(toml_files.read_text(path), path) for path in paths]
+    if wrappers[0].pending:
+        return "it is learned when the search first finds something"
+    fields = {key: each for wrapper in wrappers for key, each in wrapper.fields.items()}
     check_field_names(config, name, fields)
     if lost := [key for key, each in fields.items() if each.lost]:
         raise _Caution(f"a repair did not find {', '.join(lost)} again")

@@ -12,7 +12,6 @@ from monitor import toml_files
 from monitor.config import Config, Needs, load_config, parse_config
 from monitor.config.values import web_address
 from monitor.errors import RecordmonError, UsageError
-from monitor.extract.wrapper import Selector
 from monitor.store.files import write_whole
 
 
@@ -22,7 +21,7 @@ class NewSite:
     name: str
     url: str  # as the browser showed it, for the first keyword
     keywords: Sequence[str]
-    settings: Mapping[str, str | None] = field(default_factory=dict)
+    settings: Mapping[str, object] = field(default_factory=dict)
 
     def require_new(self, advice: str = "choose another name") -> None:
         if self.path.exists() and self.name in load_config(self.path, "none").settings.sites:
@@ -32,9 +31,16 @@ class NewSite:
         """As it will be with this site in it."""
         return parse_config(self._config_text(), self.path, needs)
 
-    def save(self, next_page: Selector | None) -> None:
-        settings = {**self.settings, "next_page": next_page.xpath if next_page else None}
-        write_whole(self.path, replace(self, settings=settings)._config_text())
+    @property
+    def lacks_keyword(self) -> bool:
+        """Its address is not that of a search, so the page's search box is needed."""
+        return bool(self.keywords) and template_of(self.url.strip(), self.keywords[0]) is None
+
+    def with_settings(self, **settings: object) -> "NewSite":
+        return replace(self, settings={**self.settings, **settings})
+
+    def save(self) -> None:
+        write_whole(self.path, self._config_text())
 
     def _config_text(self) -> str:
         url = self.url.strip()
@@ -42,13 +48,13 @@ class NewSite:
             web_address(url)
         except ValueError as error:
             raise UsageError(f"the address cannot be used: {error}") from None
-        given = {"url": template_of(url, self.keywords[0]) if self.keywords else url, "keywords": self.keywords}
+        given = {"url": (self.keywords and template_of(url, self.keywords[0])) or url, "keywords": self.keywords}
         text = toml_files.read_text(self.path) if self.path.exists() else ""
         return with_site(text, self.name, {key: value for key, value in {**given, **self.settings}.items() if value})
 
 
-def template_of(url: str, keyword: str) -> str:
-    """The address with {keyword} wherever a search for this keyword has put it."""
+def template_of(url: str, keyword: str) -> str | None:
+    """The address with {keyword} wherever a search for this keyword has put it, if it has."""
     if "{keyword}" in url:
         return url
     parts = urlsplit(url)
@@ -68,17 +74,18 @@ def template_of(url: str, keyword: str) -> str:
     template, count = re.subn(
         rf"(?:(?<![a-z0-9])|(?<=%[0-9a-f]{{2}})){spelled}(?![a-z0-9])", "{keyword}", rest, flags=re.I
     )
-    if count != 1:
+    if count > 1:
         raise UsageError(
             f"cannot tell where {keyword!r} stands in the address; copy it after searching for just that, "
             "or write {keyword} in its place"
         )
-    return origin + template
+    return origin + template if count else None
 
 
 def with_site(config_text: str, name: str, settings: dict[str, object]) -> str:
     """The config with this site added, or with these of its keys replaced. Comments stay."""
     document = tomlkit.parse(config_text)
+    settings = {key: _inline(value) for key, value in settings.items()}
     sites = document.get("sites", {})
     if name in sites:
         if "keywords" not in settings:
@@ -91,3 +98,16 @@ def with_site(config_text: str, name: str, settings: dict[str, object]) -> str:
             filter(str.strip, [config_text.rstrip("\n") + "\n", tomlkit.dumps({"sites": {name: settings}})])
         )
     return tomlkit.dumps(document)
+
+
+def _inline(value: object) -> object:
+    """A form or a step stays in its site's table."""
+    if isinstance(value, dict):
+        table = tomlkit.inline_table()
+        table.update(value)
+        return table
+    if isinstance(value, list) and isinstance(value[0], dict):
+        steps = tomlkit.array().multiline(True)
+        steps.extend(map(_inline, value))
+        return steps
+    return value

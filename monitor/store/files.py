@@ -1,12 +1,14 @@
 """Writing files whole, and finding those that ship with the program."""
 
 import os
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from monitor.errors import RecordmonError
 
+_SITE = re.compile(r"^\[sites\..*?\n\n", re.M | re.S)
 _PACKAGE = Path(__file__).parent.parent
 
 
@@ -38,8 +40,8 @@ def write_whole(path: Path, content: str | bytes, private: bool = False) -> None
         draft.unlink(missing_ok=True)
 
 
-def copy_example(config: Path) -> list[Path]:
-    """Start a workspace. Nothing that exists is replaced."""
+def copy_example(config: Path, with_site: bool = False) -> list[Path]:
+    """Start a workspace. Nothing that exists is replaced. The example's site works only while the demo's shop runs."""
     if config.exists():
         raise RecordmonError(f"{config} already exists")
     wrappers = {config.parent / "wrappers" / path.name: path for path in shipped("wrappers").glob("*.toml")}
@@ -49,5 +51,8 @@ def copy_example(config: Path) -> list[Path]:
         if not target.exists()
     }
     for target, source in copies.items():
-        write_whole(target, source.read_text(encoding="utf-8"))
+        text = source.read_text(encoding="utf-8")
+        if target == config and not with_site:
+            text = _SITE.sub(lambda site: re.sub(r"(?m)^(?=[^#\n])", "# ", site[0]), text)
+        write_whole(target, text)
     return list(copies)

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count
 
@@ -9,11 +10,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from monitor import sandbox
 from monitor.errors import RecordmonError, UsageError
-from monitor.manage.drafts import Draft, discovered, fetch_samples, install, seen_elsewhere
+from monitor.manage.drafts import install, seen_elsewhere
 from monitor.manage.new_site import NewSite
+from monitor.manage.scouting import Scout
 from monitor.store.workspace import Workspace
+from monitor.verify.drafting import Draft
 from monitor.web.service import form_of, page, see, service_of, site_path, workspace_of
 
 _KEPT_DRAFTS = 20
@@ -24,6 +26,7 @@ class _Unsaved:
     url: str
     keywords: list[str]
     draft: Draft
+    settings: Mapping[str, object]
 
 
 async def ask(request: Request) -> Response:
@@ -35,16 +38,13 @@ async def discover(request: Request) -> Response:
     workspace, url, keywords = service.workspace, form.get("url", "").strip(), [form.get("keyword", "").strip()]
     try:
         new = _new_site(workspace, _free_name(workspace, url), url, keywords)
-        config = new.config("serving")
-        pages = await fetch_samples(workspace, service.fetcher, config, new.name)
-        site, seen = config.settings.sites[new.name], seen_elsewhere(workspace, [new.name], "title")
-        draft = await sandbox.run(discovered, new.name, site, pages, seen)
-        if draft.signature is None:
-            raise RecordmonError(f"{draft.refusal}; `recordmon add` with --example can be shown what to look for")
+        plan = await Scout(service.fetcher, new, "serving", seen_elsewhere(workspace, [new.name], "title")).plan()
+        if plan.draft.refusal and plan.draft.signature is None:
+            raise RecordmonError(f"{plan.draft.refusal}; `recordmon add` with --example can be shown what to look for")
     except RecordmonError as error:
         return page(request, "add", 422, form=form, error=str(error))
     drafts = request.app.state.drafts
-    drafts[key := secrets.token_hex(8)] = _Unsaved(url, keywords, draft)
+    drafts[key := secrets.token_hex(8)] = _Unsaved(url, keywords, plan.draft, plan.new.settings)
     if len(drafts) > _KEPT_DRAFTS:
         del drafts[next(iter(drafts))]
     return see(f"/add/{key}")
@@ -57,17 +57,20 @@ async def show(request: Request) -> Response:
 
 async def save(request: Request) -> Response:
     workspace, unsaved, form = workspace_of(request), _unsaved(request), await form_of(request)
-    assert unsaved.draft.wrapper
-    fields = enumerate(unsaved.draft.wrapper.fields)
+    draft = unsaved.draft
+    fields = enumerate(draft.wrapper.fields if draft.wrapper else ())
     names = {name: form.get(f"name{place}", "").strip() for place, name in fields if f"keep{place}" in form}
     try:
         keywords = unsaved.keywords + form.get("keywords", "").splitlines()
         new = _new_site(workspace, form.get("site", "").strip(), unsaved.url, keywords)
+        new = new.with_settings(**unsaved.settings)
         new.config("serving")
-        await install(workspace, unsaved.draft.renamed(new.name, names), "discovered", force=False)
+        await install(
+            workspace, draft.renamed(new.name, names) if draft.wrapper else Draft(new.name), "discovered", force=False
+        )
     except RecordmonError as error:
         return page(request, "draft", 422, unsaved=unsaved, draft=unsaved.draft, form=form, error=str(error))
-    new.save(unsaved.draft.next_page)
+    new.save()
     request.app.state.drafts.pop(request.path_params["draft"], None)
     service_of(request).reload()
     await service_of(request).check_now(new.name)

@@ -261,7 +261,8 @@ class ItemPage:
             self._stock_in_words,
             Fact(marked, self.root) if marked else None,
             None if declared is None else Fact(IN_STOCK if declared else SOLD_OUT, self.root),
-            None if button is None else Fact(IN_STOCK, button),
+            Fact(IN_STOCK, button) if button is not None else None,
+            Fact(SOLD_OUT, self.root) if self._buttons and all(map(is_disabled, self._buttons)) else None,
         ]
         ayes, noes = ([each for each in votes if each and read_stock(each.text) is side] for side in (True, False))
         if len(ayes) != len(noes):

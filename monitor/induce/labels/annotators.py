@@ -22,6 +22,7 @@ class Annotator:
     entries: set[str] = field(default_factory=set)  # canonical; they label a whole text
     patterns: list[re.Pattern[str]] = field(default_factory=list)  # they label a part of one too
     examples: list[re.Pattern[str]] = field(default_factory=list)  # so do these, but they describe one value only
+    _example_texts: list[str] = field(default_factory=list)
 
     def add_entries(self, texts: Iterable[str]) -> None:
         self.entries.update(filter(None, map(canonical, texts)))
@@ -35,9 +36,13 @@ class Annotator:
         self.add_entries(next(csv.reader([line[:10_000].rstrip(";")]))[0] for line in lines if line.startswith('"'))
 
     def add_example(self, text: str) -> None:
+        self._example_texts.append(text)
         self.add_entries([text])
         words = r"\s*".join(map(re.escape, text.split()))
         self.examples.append(re.compile(rf"(?<!\w){words}(?!\w)", re.I))
+
+    def each_example(self) -> list["Annotator"]:
+        return [Annotator({canonical(text)}, examples=[each]) for text, each in zip(self._example_texts, self.examples)]
 
     def labels(self, text: str) -> bool:
         if canonical(text) in self.entries:

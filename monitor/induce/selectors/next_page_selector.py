@@ -13,8 +13,11 @@ from monitor.induce.selectors.path_steps import hooks_of
 from monitor.signature.controls import Controls
 
 
-def next_page_selector(page: Page, records: Sequence[Element]) -> Selector | None:
-    link = Pager(page, records).next_link()
+def next_page_selector(page: Page, records: Sequence[Element], can_click: bool) -> Selector | None:
+    pager = Pager(page, records)
+    link = pager.next_link()
+    if link is None and can_click:
+        link = pager.button()
     if link is None:
         return None
     if link.tag == "link":

@@ -1,0 +1,61 @@
+"""`recordmon preview`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from monitor.cli.options import ConfigOption, JsonOption, config_path, read_page
+from monitor.cli.plans import FetcherOption, Keywords, LocaleOption, plan_for, show_plan
+from monitor.errors import RecordmonError
+
+if TYPE_CHECKING:
+    from monitor.manage.new_site import NewSite
+    from monitor.manage.scouting import Plan
+
+_NAME = "NAME"
+_NO_ADDRESS = "https://saved.invalid/"
+
+
+def preview(
+    pages: Annotated[list[str], typer.Argument(metavar="URL|FILE...", help="Addresses, or saved pages.")],
+    keyword: Keywords = None,
+    fetcher: FetcherOption = None,
+    locale: LocaleOption = None,
+    as_json: JsonOption = False,
+    config: ConfigOption = None,
+) -> None:
+    """Show what `add` would find, and write nothing."""
+    from monitor.cli import output
+    from monitor.manage.new_site import NewSite
+    from monitor.verify.drafting import summary
+
+    has_failed = False
+    for given in pages:
+        new = NewSite(config_path(config), _NAME, given, keyword or [], {"fetcher": fetcher, "locale": locale})
+        try:
+            plan = plan_for(new) if given.lower().startswith(("http://", "https://")) else _of_saved(new, locale)
+        except (RecordmonError, OSError) as error:
+            has_failed = True
+            output.err.print(output.safe(f"recordmon: {given}: {error}"), soft_wrap=True)
+            if as_json:
+                output.say_json({"page": given, **summary(None, None), "message": str(error)})
+            continue
+        if as_json:
+            output.say_json({"page": given, **summary(plan.draft, plan.page)})
+        else:
+            show_plan(plan, new if given == plan.new.url else replace(plan.new, settings={}))
+    raise typer.Exit(int(has_failed))
+
+
+def _of_saved(new: "NewSite", locale: str | None) -> "Plan":
+    from monitor.extract.page import Page
+    from monitor.manage.scouting import Plan
+    from monitor.verify.drafting import Circumstances, discovered
+
+    saved = Page(_NO_ADDRESS, read_page(Path(new.url)), next(iter(new.keywords), ""))
+    page = replace(saved, url=saved.base, source=saved.root)
+    draft = discovered(Circumstances(_NAME, locale, can_click=True), [page])
+    settings = {"next_page": draft.next_page and draft.next_page.xpath}
+    return Plan(replace(new, url=page.url.replace("{", "%7B"), keywords=[], settings=settings), draft, page)

@@ -1,0 +1,123 @@
+"""Going over a new layout with all its records, for what a person who wrote it would also have seen to."""
+
+from collections.abc import Sequence
+
+from monitor.extract.amounts import money_in
+from monitor.extract.cells import Cell, find
+from monitor.extract.dom import collapse, is_for_screen_readers, lineage, names_of, spread, tag_of, text_of
+from monitor.extract.lexicon import LEXICON, is_marked
+from monitor.extract.main_price import PriceColumn, prices_in
+from monitor.extract.notation import ANY_WAY
+from monitor.extract.page import Element
+from monitor.extract.stock import stock_of_record
+from monitor.extract.values import Value, value_or_none
+from monitor.extract.wrapper import Field
+from monitor.induce.candidates.column import WHOLE, Column
+from monitor.induce.candidates.lists import Group, without_ads
+from monitor.induce.page_index import PageIndex
+from monitor.induce.selectors.field_selector import field_selector
+from monitor.induce.selectors.path_steps import hooks_of
+
+STOCK = Field.model_validate({"item": "in_stock"})
+_SAMPLE = 40
+_PRICE_TRIES = 8
+_ELLIPSES = ("…", "...")
+
+
+def with_sparse_records(group: Group, index: PageIndex, needed: Sequence[Field]) -> Group:
+    """With the neighbours in the same markup that only lack an optional field."""
+    kinds = {(node.parent, node.tag, node.element.get("class")) for node in group if node.element.get("class")}
+    members = set(group)
+    parents = dict.fromkeys(parent for parent, _, _ in kinds if parent)
+    sparse = [
+        node
+        for parent in parents
+        for node in parent.children
+        if node not in members and not node.hidden and (parent, node.tag, node.element.get("class")) in kinds
+        if all(find(field, node.element) for field in needed)
+    ]
+    return without_ads(tuple(sorted([*group, *sparse], key=lambda node: node.start)), index) if sparse else group
+
+
+def price_field(group: Group, columns: Sequence[Column], ranked: Field | None) -> Field | None:
+    """Sales and ranges make a price's texts unlike each other, so selectors are judged by the amounts that they give."""
+    records = [node.element for node in spread(group, _SAMPLE)]
+    plain = {record: [_amount(each.cell) for each in prices_in([record], record)] for record in records}
+    if ranked is None and sum(map(bool, plain.values())) < 0.6 * len(records):
+        return None
+
+    def merit(field: Field) -> int:
+        prices = PriceColumn(field, {record: find(field, record) for record in records})
+        return sum(_amount(prices.current(record)) in set(plain[record][:1]) - {None} for record in records)
+
+    priced = [each for each in columns if each.part == WHOLE and each.recipes and _holds_only_amounts(each)]
+    priced.sort(key=lambda each: (-len(each.cell_set), not _is_marked_as_price(each), -each.look.length))
+    written = (field_selector(each, group, "price", "price") for each in priced[:_PRICE_TRIES])
+    best = max(filter(None, written), key=merit, default=None)
+    if best is None or merit(best) < 0.6 * len(records):
+        return ranked
+    if ranked is None:
+        is_the_only_one = sum(len(set(amounts)) > 1 for amounts in plain.values()) < len(records) / 2
+        return best if is_the_only_one else None
+    found = [_amount(find(ranked, record)) for record in records]
+    is_the_same_one = all(each is None or each in plain[record][:1] for record, each in zip(records, found))
+    return best if is_the_same_one and merit(best) > merit(ranked) else ranked
+
+
+def _amount(cell: Cell | None) -> Value:
+    return value_or_none("price", cell.text, ANY_WAY) if cell and not cell.note else None
+
+
+def _holds_only_amounts(column: Column) -> bool:
+    texts = [cell.text for cell in column.cells if cell]
+    is_short = sum(len(text) < 30 for text in texts) >= len(texts) / 3 or _is_marked_as_price(column)
+    return is_short and sum(bool(money_in(text)) for text in texts) > 0.7 * len(texts)
+
+
+def _is_marked_as_price(column: Column) -> bool:
+    return is_marked("price", names_of(column.first.element))
+
+
+def shows_stock(group: Group) -> bool:
+    records = spread(group, _SAMPLE)
+    return sum(stock_of_record(node.element) is not None for node in records) > 0.6 * len(records)
+
+
+def uncut(title: Field, group: Group) -> Field:
+    """Where titles are cut short, an attribute may have them whole."""
+    cells = [cell for node in spread(group, _SAMPLE) if (cell := find(title, node.element))]
+    if not (title.is_whole_text and any(cell.text.endswith(_ELLIPSES) for cell in cells)):
+        return title
+    for path in ("", "//a", "/ancestor::a[1]"):
+        for attribute in ("title", "aria-label", "data-title"):
+            whole = [collapse(cell.element.xpath(f"string(.{path}/@{attribute})")) for cell in cells]
+            if all(text.startswith(cell.text.rstrip(" .…")) for text, cell in zip(whole, cells)):
+                own = title.model_copy(update={"attribute": attribute})
+                return Field(xpath=f"({title.expression})[1]{path}/@{attribute}") if path else own
+    return title
+
+
+def without_asides(field: Field, group: Group) -> Field:
+    """Without a "Continue reading" link, or what only screen readers are told."""
+    if not field.is_whole_text or field.type != "text":
+        return field
+    tests: dict[str, None] = {}
+    for cell in filter(None, (find(field, node.element) for node in spread(group, _SAMPLE))):
+        for inner in cell.element.iterdescendants("*"):
+            if (
+                _is_aside(inner)
+                and not any(map(_is_aside, list(lineage(inner, cell.element))[1:]))
+                and text_of(cell.element, [inner])
+            ):
+                hook = next((each.xpath for each in hooks_of(inner) if _names_an_aside(each.css)), None)
+                tests[f".//{tag_of(inner)}{hook}" if hook else ".//a[last()]"] = None
+    return field.model_copy(update={"without": " | ".join(tests)}) if tests else field
+
+
+def _is_aside(element: Element) -> bool:
+    is_link_on = element.tag == "a" and bool(LEXICON.says("read_on", text_of(element)[:25]))
+    return is_link_on or is_for_screen_readers(element) or is_marked("read_on", element.get("class", ""))
+
+
+def _names_an_aside(names: str) -> bool:
+    return is_marked("read_on", names) or is_marked("for_screen_readers", names)

@@ -1,0 +1,152 @@
+"""From any address to a site's settings and its first wrapper. Nothing is written here."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from urllib.parse import urljoin
+
+from monitor import sandbox
+from monitor.check.waiting import circumstances
+from monitor.config import Needs
+from monitor.config.site import Site
+from monitor.errors import PageError
+from monitor.extract.notices import CONSENT_WALL, wall
+from monitor.extract.page import Page
+from monitor.fetch.fetcher import Fetcher
+from monitor.fetch.job import Job
+from monitor.induce import creation
+from monitor.induce.labels.annotators import Annotator
+from monitor.induce.search_settings import past_banner, search_settings
+from monitor.manage.drafts import MOST_PAGES, first_pages
+from monitor.manage.new_site import NewSite
+from monitor.verify.drafting import Circumstances, Draft, discovered, of_item, try_out
+from monitor.verify.first_results import NONSENSE, few_results, is_without_results, other_keywords
+from monitor.verify.inputs import GONE, Fetched
+from monitor.verify.page_kinds import is_redirected
+
+_OTHER_SEARCHES = 3
+_USUAL_NEXT_LINK = "//a[@rel='next']"  # until there are results to show the site's own
+
+
+@dataclass(frozen=True)
+class Plan:
+    new: NewSite  # with the settings that were found
+    draft: Draft  # it has no wrapper and no refusal if the search has yet to find anything
+    page: Page  # the first that was seen
+    learned_from: str = ""  # another keyword, where the site's own found too little
+
+
+@dataclass
+class Scout:
+    fetcher: Fetcher
+    new: NewSite
+    needs: Needs = "all"
+    seen: Sequence[str] = ()  # the titles that other sites give
+    examples: Mapping[str, Annotator] = field(default_factory=dict)
+    single: bool = False
+
+    async def plan(self) -> Plan:
+        home = await self._find_search() if self.new.lacks_keyword else None
+        answers = await self._first_pages(self._site.searches[:MOST_PAGES])
+        if self._site.fetcher != "http" and (steps := await sandbox.run(_past_wall, answers[0].pages[0])):
+            self.new = self.new.with_settings(
+                steps=[*steps, *(each.model_dump(exclude_defaults=True) for each in self._site.steps)]
+            )
+            answers = await self._first_pages(self._site.searches[:MOST_PAGES])
+        pages = [each.pages[0] for each in answers]
+        if self.examples or self.single:
+            return self._plan(
+                await sandbox.run(_taught, self._circumstances, pages, self.examples, self.single), pages[0]
+            )
+        draft = await sandbox.run(discovered, self._circumstances, pages)
+        is_one_hit = draft.is_of_item and bool(self.new.keywords) and any(map(is_redirected, answers))
+        if not self.new.keywords or (not draft.refusal and not is_one_hit and (draft.is_of_item or draft.has_keyword)):
+            return self._plan(draft, pages[0])
+        return await self._for_few_results(answers, draft, home)
+
+    async def _find_search(self) -> Page:
+        home = await self._page_at(self.new.url)
+        can_click = replace(self.new, keywords=[]).config(self.needs).settings.sites[self.new.name].fetcher != "http"
+        self.new = self.new.with_settings(**await sandbox.run(search_settings, home, can_click))
+        return home
+
+    async def _for_few_results(self, answers: Sequence[Fetched], draft: Draft, home: Page | None) -> Plan:
+        """Some or all of the searches may have found nothing, or one thing."""
+        pages = [each.pages[0] for each in answers]
+        blank = await self._answer_to(NONSENSE)
+        full = [each.pages[0] for each in answers if not await sandbox.run(_has_few_results, each, blank)]
+        if full:
+            return self._plan(
+                draft if full == pages else await sandbox.run(discovered, self._circumstances, full), full[0]
+            )
+        known = [*pages, *([home] if home else await self._home_page())]
+        for keyword in await sandbox.run(other_keywords, known, _OTHER_SEARCHES):
+            answer = await self._answer_to(keyword)
+            if answer and not await sandbox.run(_has_few_results, answer, blank):
+                other = await sandbox.run(discovered, self._circumstances, answer.pages[:1])
+                if not (other.refusal or other.is_of_item) and other.has_keyword:
+                    return replace(self._plan(other, pages[0]), learned_from=keyword)
+        new = self.new if self._site.has_pages else self.new.with_settings(next_page=_USUAL_NEXT_LINK)
+        return Plan(new, Draft(new.name), pages[0])
+
+    def _plan(self, draft: Draft, page: Page) -> Plan:
+        return Plan(self.new.with_settings(next_page=draft.next_page and draft.next_page.xpath), draft, page)
+
+    async def _first_pages(self, keywords: Sequence[str], new: NewSite | None = None) -> list[Fetched]:
+        """Some sites answer a search that finds nothing with HTTP 404."""
+        new = new or self.new
+        async with self.fetcher.session(new.name, new.config(self.needs)) as fetch:
+            jobs = (fetch(Job(keyword, first_page_only=True)) for keyword in keywords)
+            results = await asyncio.gather(*jobs, return_exceptions=True)
+        answers = [each for each in results if isinstance(each, Fetched) and not each.stuck]
+        gone = [each for each in answers if each.pages[0].status in GONE and each.pages[0].keyword]
+        says_none = await sandbox.run(is_without_results, gone[0].pages[0], None) if gone else False
+        if says_none:
+            return [each for each in answers if each.pages[0].status < 400 or each in gone]
+        pages = first_pages(results)
+        return [each for each in answers if each.pages[0] in pages]
+
+    async def _answer_to(self, keyword: str) -> Fetched | None:
+        try:
+            return (await self._first_pages([keyword]))[0]
+        except PageError:
+            return None
+
+    async def _page_at(self, url: str) -> Page:
+        settings = {name: each for name, each in self.new.settings.items() if name in ("fetcher", "locale")}
+        return (await self._first_pages([""], replace(self.new, url=url, keywords=[], settings=settings)))[0].pages[0]
+
+    async def _home_page(self) -> list[Page]:
+        try:
+            return [await self._page_at(urljoin(self.new.url, "/"))]
+        except PageError:
+            return []
+
+    @property
+    def _site(self) -> Site:
+        return self.new.config(self.needs).settings.sites[self.new.name]
+
+    @property
+    def _circumstances(self) -> Circumstances:
+        return circumstances(self.new.name, self._site, self.seen)
+
+
+def _past_wall(page: Page) -> list[dict[str, object]]:
+    return past_banner(page) if wall(page) == CONSENT_WALL else []
+
+
+def _has_few_results(answer: Fetched, blank: Fetched | None) -> bool:
+    page = answer.pages[0]
+    if blank is None:
+        return is_without_results(page, None)
+    has_led_on = is_redirected(answer) and not is_redirected(blank)
+    return is_without_results(page, blank.pages[0]) or len(few_results(page, blank.pages[0], has_led_on)) == 1
+
+
+def _taught(site: Circumstances, pages: Sequence[Page], examples: Mapping[str, Annotator], single: bool) -> Draft:
+    if not examples:
+        return of_item(site, pages)
+    try:
+        return try_out(site, pages, creation.learn(pages, examples, single, site.locale))
+    except creation.Unlabelled as error:
+        return Draft(site.name, str(error))

@@ -1,0 +1,163 @@
+"""A first wrapper for some pages, tried on them before it is written."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from monitor.errors import UsageError
+from monitor.extract.cells import select
+from monitor.extract.dom import text_of
+from monitor.extract.item.item_page import item_page
+from monitor.extract.notices import wall
+from monitor.extract.page import Page
+from monitor.extract.pager import Pager
+from monitor.extract.records import Record, extract
+from monitor.extract.search_box import search_box
+from monitor.extract.shapes import plain
+from monitor.extract.suggestions import is_in_margin
+from monitor.extract.wrapper import Field, Layout, Selector, Wrapper
+from monitor.induce.creation import CONFIDENT, Creation, ListSample, discover
+from monitor.induce.selectors.next_page_selector import next_page_selector
+from monitor.signature.layout import Signature
+from monitor.verify.decision import decide
+from monitor.verify.doubts import holds_keyword
+from monitor.verify.inputs import Fetched, Memory
+from monitor.verify.search import Search
+
+T = TypeVar("T")
+_SURELY_AN_ITEM = 0.9
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """What a draft needs to know of its site."""
+
+    name: str
+    locale: str | None = None
+    has_pages: bool = False  # already
+    can_click: bool = False
+    seen: Sequence[str] = ()  # the titles that other sites give
+
+
+@dataclass
+class Draft:
+    """A wrapper that has been tried on its pages, and not yet written."""
+
+    site: str
+    refusal: str = ""  # why it is not to be written
+    wrapper: Wrapper | None = None
+    confidence: float = 0.0
+    signature: Signature | None = None
+    records: list[Record] = field(default_factory=list)
+    next_page: Selector | None = None  # of its pages, if the site has no paging yet
+
+    left_out: Sequence[str] = ()  # a value of each text that no field has
+    lists: Sequence[ListSample] = ()  # the likeliest on its pages
+    has_keyword: bool = False  # some record holds what was searched for
+
+    @property
+    def is_of_item(self) -> bool:
+        return self.wrapper is not None and self.wrapper.record.xpath == "/html"
+
+    def renamed(self, site: str, names: Mapping[str, str]) -> "Draft":
+        """With only these of its fields, each under its new name."""
+        assert self.wrapper and self.signature
+        if not names or not all(name.isprintable() and 0 < len(name) <= 64 for name in names.values()):
+            raise UsageError("keep at least one field, and give each a name of up to 64 characters")
+        if len(set(names.values())) < len(names):
+            raise UsageError("two fields have the same name")
+
+        def kept(by_name: Mapping[str, T]) -> dict[str, T]:
+            return {new: by_name[old] for old, new in names.items() if old in by_name}
+
+        return replace(
+            self,
+            site=site,
+            wrapper=Wrapper(record=self.wrapper.record, fields=kept(self.wrapper.fields)),
+            signature=replace(self.signature, fields=kept(self.signature.fields)),
+            records=[Record(kept(each.values), kept(each.raw), kept(each.notes)) for each in self.records],
+        )
+
+
+def discovered(site: Circumstances, pages: Sequence[Page]) -> Draft:
+    """Of an item, or of a list."""
+    chance = min(item_page(page.root).chance for page in pages)
+    if chance < _SURELY_AN_ITEM:
+        ((_, creation),) = discover({site.name: pages}, site.seen, {site.name: site.locale})
+        draft = _heeding_the_keyword(try_out(site, pages, creation), pages)
+        if chance < 0.5 or (
+            not draft.refusal and draft.confidence > chance and not _is_beside_an_item(draft, pages[0])
+        ):
+            return draft
+    return of_item(site, pages)
+
+
+def of_item(site: Circumstances, pages: Sequence[Page]) -> Draft:
+    fields = {name: Field.model_validate({"item": name}) for name in ("title", "price", "former_price", "in_stock")}
+    layout = Layout(record=Selector(xpath="/html"), fields=fields)
+    draft = try_out(site, pages, Creation(layout, max(item_page(pages[0].root).chance, CONFIDENT), {}))
+    if draft.signature is None and draft.records:
+        return replace(draft, refusal="it is about one item, but no amount on it is surely the price")
+    return draft
+
+
+def _is_beside_an_item(draft: Draft, page: Page) -> bool:
+    """The page's own price stands outside the list, which is then of related items or reviews."""
+    assert draft.wrapper
+    price = item_page(page.root).price
+    return price is not None and set(select(draft.wrapper.record, page.root)).isdisjoint(price.element.iterancestors())
+
+
+def _heeding_the_keyword(draft: Draft, pages: Sequence[Page]) -> Draft:
+    if draft.refusal or draft.has_keyword:
+        return draft
+    for page in pages:
+        links = (link for link in page.root.iter("a") if page.keyword and plain(page.keyword) in plain(text_of(link)))
+        if any(not is_in_margin(link) and "?" not in link.get("href", "?") for link in links):
+            return replace(draft, refusal="no record of the likeliest list holds the keyword, though other links do")
+    return draft
+
+
+def try_out(site: Circumstances, pages: Sequence[Page], creation: Creation | None) -> Draft:
+    if creation is None:
+        obstacle = wall(pages[0])
+        return Draft(site.name, f"the page is {obstacle}" if obstacle else "no records were found")
+    wrapper = Wrapper(record=creation.layout.record, fields=creation.layout.fields)
+    searches = [Search(str(place), Fetched([page])) for place, page in enumerate(pages)]
+    verdicts = decide(searches, Memory(wrapper, repair="off", locale=site.locale, can_refetch=False)).verdicts
+    signature = next(filter(None, (verdict.best.signature for verdict in reversed(verdicts))), None)
+    records = [record for verdict in verdicts for record in verdict.records if not record.is_ad]
+    draft = Draft(
+        site.name,
+        wrapper=wrapper,
+        confidence=creation.confidence,
+        signature=replace(signature, ads=0.0) if signature else None,
+        records=records or extract(wrapper, pages[0]).records(None),
+        left_out=creation.left_out,
+        lists=creation.lists,
+        has_keyword=any(holds_keyword(record, page.keyword) for record in records for page in pages),
+    )
+    if signature is None:
+        return replace(draft, refusal="the best wrapper's output does not verify")
+    if not (signature.single or site.has_pages):
+        listed = (page for page, verdict in zip(pages, verdicts) if verdict.records)
+        found = (next_page_selector(page, select(wrapper.record, page.root), site.can_click) for page in listed)
+        draft.next_page = next(filter(None, found), None)
+    if creation.confidence < CONFIDENT:
+        return replace(draft, refusal=f"its confidence of {creation.confidence:.2f} is below {CONFIDENT}")
+    return draft
+
+
+def summary(draft: Draft | None, page: Page | None) -> dict[str, object]:
+    """For programs. It has no records that are not to be trusted."""
+    if draft is None or page is None:
+        return {"kind": None, "records": [], "next": None, "search_box": None}
+    wrapper = None if draft.refusal else draft.wrapper
+    pager = Pager(page, select(wrapper.record, page.root) if wrapper and not draft.is_of_item else [])
+    link, box = pager.next_link(), search_box(page)
+    return {
+        "kind": wrapper and ("item" if draft.is_of_item else "list"),
+        "records": [record.values for record in draft.records if wrapper],
+        "next": None if link is None else pager.address(link),
+        "search_box": box.name if box and box.form is not None else None,  # only a form sends it under that name
+    }

@@ -1,0 +1,90 @@
+"""Searches that have found nothing or next to nothing, told by the site's answer to a word that nothing has."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from urllib.parse import unquote_plus
+
+from monitor.extract.cells import Cell
+from monitor.extract.dom import HEADINGS, lineage, shown_texts, text_of
+from monitor.extract.lexicon import Lexicon
+from monitor.extract.notices import no_results_notices
+from monitor.extract.page import Element, Page
+from monitor.extract.records import Extraction, Record
+from monitor.extract.shapes import plain
+from monitor.extract.suggestions import is_in_margin, is_suggestion
+from monitor.extract.wrapper import Wrapper
+
+NONSENSE = "qzxvkjwy"
+PENDING_WRAPPER = """# The search has found nothing yet. When it does, recordmon writes the selectors here.
+pending = true
+record = "/.."
+
+[fields]
+title = "."
+url = { xpath = ".", type = "url" }
+"""
+_MOST_NEW_TEXT = 200  # characters, in which two pages without results may differ
+
+
+def is_without_results(page: Page, blank: Page | None) -> bool:
+    """The blank page is the answer to nonsense. A site that ignores the keyword gives the same one, keyword and all."""
+    if blank is None or plain(page.keyword) in plain(" ".join(_texts(blank))):
+        return bool(no_results_notices(page))
+    known = {text.replace(NONSENSE, page.keyword.casefold()) for text in _texts(blank)}
+    new = [text for text in _texts(page) if text not in known]
+    is_echoed = any(NONSENSE in text for text in _texts(blank)) or bool(no_results_notices(blank))
+    return (
+        is_echoed and not _hits(page, blank) and (sum(map(len, new)) < _MOST_NEW_TEXT or bool(no_results_notices(page)))
+    )
+
+
+def few_results(page: Page, blank: Page, has_led_on: bool) -> list[Record]:
+    """Their titles and links, until there are enough of them to learn the layout from."""
+    if has_led_on:  # to the page of its one hit
+        heading = next((each for each in page.root.iter("h1") if text_of(each) and not is_in_margin(each)), None)
+        rows = (
+            {}
+            if heading is None
+            else {heading: {"title": Cell(text_of(heading), heading), "url": Cell(page.url, heading)}}
+        )
+    else:
+        rows = {
+            link: {"title": Cell(text_of(link), link), "url": Cell(link.get("href", ""), link)}
+            for link in _hits(page, blank)
+        }
+    return Extraction(page, Wrapper.model_validate(tomllib.loads(PENDING_WRAPPER)), rows).records(None)
+
+
+def other_keywords(pages: Sequence[Page], count: int) -> list[str]:
+    """Words that the site's own links have often, and that its search is therefore likely to find."""
+    texts = {text_of(link).casefold() for page in pages for link in page.root.iter("a") if not is_in_margin(link)}
+    words = Counter(
+        word for text in sorted(texts) if " " in text for word in dict.fromkeys(re.findall(r"[^\W\d_]{5,}", text))
+    )
+    return [word for word, _ in words.most_common() if not any(word in page.keyword.casefold() for page in pages)][
+        :count
+    ]
+
+
+def _hits(page: Page, blank: Page) -> list[Element]:
+    """Links that the blank page lacks, and that head something or hold the keyword. One for each address."""
+    keyword = page.keyword.casefold()
+    known = {unquote_plus(link.get("href", "")).casefold().replace(NONSENSE, keyword) for link in blank.root.iter("a")}
+    hits: dict[str, Element] = {}
+    for link in page.root.iter("a"):
+        address, text = link.get("href", ""), text_of(link)
+        if text and unquote_plus(address).casefold() not in known and not address.startswith(("#", "javascript:")):
+            is_heading = any(node.tag in HEADINGS for node in (*link.iter(), *lineage(link)))
+            if (
+                (is_heading or keyword in text.casefold())
+                and not is_in_margin(link)
+                and not is_suggestion(link, Lexicon(keyword))
+            ):
+                hits.setdefault(address, link)
+    return list(hits.values())
+
+
+def _texts(page: Page) -> list[str]:
+    return [text.casefold() for _, text in shown_texts(page.root)]
