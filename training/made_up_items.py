@@ -13,22 +13,26 @@ def page(chance):
     named = chance.choice([' class="price"', ' class="price"', ""])
     button = chance.choice(["<button>Add to basket</button>", "<button>Add to cart</button>", ""])
     cards = "".join(
-        f'<li class="card"><a href="/p/{n}">{chance.choice(GOODS)}</a><span{named}>{money(n * 7 + 3.49)}</span>{button}</li>'
+        f'<li class="card"><a href="/p/{n}">{chance.choice(GOODS)}</a>'
+        f"<span{named}>{money(n * 7 + 3.49)}</span>{button}</li>"
         for n in range(chance.randrange(2, 9))
     )
-    top = f'<header><a href="/">Shop</a> <a class="basket" href="/basket">{money(0)}</a> Free delivery over {money(50)}</header>'
+    basket = f'<a class="basket" href="/basket">{money(0)}</a>'
+    top = f'<header><a href="/">Shop</a> {basket} Free delivery over {money(50)}</header>'
     if chance.random() < 0.3:
         heading = chance.choice(["Kitchen", "Results for oak", "New in this week's range", "Offers"])
         return f"<title>{heading}</title>{top}<main><h1>{heading}</h1><ul>{cards}</ul></main>", None
-    state = chance.choice(["usual", "usual", "sale", "sale", "sold out", "no price"])
+    state = chance.choice(["usual", "usual", "sale", "sale", "sold out", "no price", "by script"])
     former = round(price * 1.25, 2)
     was = chance.choice([f"<del>{money(former)}</del> ", f'<span class="was">Was {money(former)}</span> '])
-    offer = f"<p>{was if state == 'sale' else ''}<span{named}>{money(price)}</span></p>" * (state != "no price")
+    offer = f"<p>{was if state == 'sale' else ''}<span{named}>{money(price)}</span></p>"
+    offer *= state not in ("no price", "by script")
     offer += chance.choice(["", f"<p>Delivery {money(3.95)}</p>"])
     offer += "<p>Sold out</p>" if state in ("sold out", "no price") else chance.choice(["<p>In stock</p>", ""]) + button
     declared = former if state == "sale" and chance.random() < 0.6 else price
     data = json.dumps({"@type": "Product", "name": name, "offers": {"price": declared}})
-    script = f'<script type="application/ld+json">{data}</script>' * (state != "no price" and chance.random() < 0.5)
+    is_declared = state == "by script" or (state != "no price" and chance.random() < 0.5)
+    script = f'<script type="application/ld+json">{data}</script>' * is_declared
     related = chance.choice(["", f"<h2>{chance.choice(['You may also like', 'More'])}</h2><ul>{cards}</ul>"])
     html = f"<title>{name} | Shop</title>{script}{top}<main><div><h1>{name}</h1>{offer}</div>{related}</main>"
     return html, [] if state == "no price" else [price]

@@ -14,9 +14,8 @@ def serve(log_format: LogFormat = "text", config: ConfigOption = None) -> None:
     from monitor.store.files import copy_example
 
     path = config_path(config)
-    if path.parent.is_dir() and not any(
-        each.suffix in (".toml", ".db") or each.is_dir() for each in path.parent.glob("[!.]*")
-    ):
+    others = (each for each in path.parent.glob("[!.]*") if each.suffix != ".log")
+    if path.parent.is_dir() and not any(others):  # in any other folder, a missing config is likelier a mistake
         copy_example(path)
     with open_workspace(config, "serving", log_format) as workspace:
         show = logs.log_outcome if log_format == "json" else partial(output.show_outcome, timed=True)

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from monitor.extract.amounts import amounts_in, normalised
 from monitor.extract.cells import Cell, select
-from monitor.extract.dom import children, is_hidden, lineage, names_of, spread, text_of
+from monitor.extract.dom import children, is_for_screen_readers, is_hidden, lineage, names_of, spread, text_of
 from monitor.extract.lexicon import LEXICON, is_marked
-from monitor.extract.notation import Notation
+from monitor.extract.notation import ANY_WAY, Notation
 from monitor.extract.page import Element
 from monitor.extract.price_text import role_in
 from monitor.extract.prices import STRUCK, count_amounts, is_struck, label_before, role_by_markup
-from monitor.extract.values import value_or_none
+from monitor.extract.values import is_readable, value_or_none
 from monitor.extract.wrapper import Field, Layout
 
 _IS_STRUCK = "it is struck out"
@@ -87,6 +87,10 @@ class PriceColumn:
         match = cell.element
         if not len(match) and not _role(match, cell.text, record):  # as nearly all are
             return self._beside(Shown(cell, ""), record) or cell
+        spoken = [inner for inner in match.iterdescendants("*") if is_for_screen_readers(inner)]
+        seen = text_of(match, spoken, amount=True) if spoken else ""
+        if count_amounts(seen) > 1 and not any(map(is_struck, match.iter("*"))) and is_readable("price", seen, ANY_WAY):
+            return cell._replace(text=seen)  # a range, which screen readers are told once more
         struck = [inner for inner in match.iterdescendants("*") if is_struck(inner)]
         if struck and not count_amounts(cell.text):  # bare numbers
             rest = text_of(match, struck, amount=True)

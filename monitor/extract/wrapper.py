@@ -89,6 +89,7 @@ class Field(Selector):
     before: Text | None = None
     pattern: re.Pattern[str] | None = None  # only its first group, or else its match, is taken
     type: FieldType = "text"
+    optional: bool = False  # where it is gone or looks wrong it is null, and the check is healthy all the same
     lost: bool = False  # a repair found no successor: the value is null, and each check looks for it again
 
     @model_validator(mode="before")

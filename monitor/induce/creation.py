@@ -139,6 +139,8 @@ def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creat
         if column and (name in task.needed or chances[name] > SURE_ENOUGH)
     }
     if task.choice == "discover":
+        if "title" in columns and "url" in columns:
+            columns["title"] = finishing.linked_heading(reading.candidates, columns["title"], columns["url"])
         if "snippet" in columns and _takes_in_others(columns["snippet"], columns.values()):
             del columns["snippet"]  # it is the whole record
         price = columns.get("price")
@@ -164,6 +166,8 @@ def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creat
     unused: list[str] = []
     if task.choice == "discover":
         fields = _finished(fields, price_selector, reading.group)
+        guessed = [name for name in fields if name in columns and _is_a_guess(name, columns[name])]
+        fields |= {name: fields[name].model_copy(update={"optional": True}) for name in guessed}
         unused = left_out(others, list(columns.values()))
     needed = [fields[name] for name in task.needed if name in fields]
     wider = finishing.with_sparse_records(reading.group, task.index, needed) if len(needed) > 1 else reading.group
@@ -180,12 +184,26 @@ def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creat
         "fields.lost": not (fields.keys() >= set(task.needed) or is_table),
     }
     confidence = logistic(score(task.weights[f"{task.choice} confidence"], features))
+    if is_table and _fills_the_page(reading.group, task.index):
+        confidence = max(confidence, CONFIDENT)
     layout = Layout(record=record, fields=fields)
     if isinstance(task, LearningTask) and (holds := task.holds_examples(extract(layout, task.index.page))) is not None:
         if not holds:
             return None
         confidence = max(confidence, CONFIDENT)
     return Creation(layout, confidence, features, unused)
+
+
+def _is_a_guess(name: str, column: Column) -> bool:
+    """Nobody has asked for it, and the site has not said what it is."""
+    is_stated = stated_name(column) or column.first.element.tag == "time"
+    return name not in ("title", "url", "price") and not is_stated
+
+
+def _fills_the_page(group: Group, index: PageIndex) -> bool:
+    """A table with headers leaves no doubt if the page has little else."""
+    rest = sum(len(text) for node in index.nodes if not (node.marginal or node.hidden) for text in node.own)
+    return len(group) > 2 and len(group[0].children) > 2 and sum(node.size for node in group) > rest / 2
 
 
 def _finished(fields: dict[str, Field], price: Field | None, group: Group) -> dict[str, Field]:

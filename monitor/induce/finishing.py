@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from monitor.extract.amounts import money_in
 from monitor.extract.cells import Cell, find
-from monitor.extract.dom import collapse, is_for_screen_readers, lineage, names_of, spread, tag_of, text_of
+from monitor.extract.dom import HEADINGS, collapse, is_for_screen_readers, lineage, names_of, spread, tag_of, text_of
 from monitor.extract.lexicon import LEXICON, is_marked
 from monitor.extract.main_price import PriceColumn, prices_in
 from monitor.extract.notation import ANY_WAY
 from monitor.extract.page import Element
 from monitor.extract.stock import stock_of_record
+from monitor.extract.suggestions import is_suggestion
 from monitor.extract.values import Value, value_or_none
 from monitor.extract.wrapper import Field
 from monitor.induce.candidates.column import WHOLE, Column
@@ -26,29 +27,42 @@ _ELLIPSES = ("…", "...")
 
 def with_sparse_records(group: Group, index: PageIndex, needed: Sequence[Field]) -> Group:
     """With the neighbours in the same markup that only lack an optional field."""
-    kinds = {(node.parent, node.tag, node.element.get("class")) for node in group if node.element.get("class")}
+    kinds = {(node.route, node.element.get("class")) for node in group if node.element.get("class")}
+    regions = {node.parent.element.get("class") for node in group if node.parent}
     members = set(group)
-    parents = dict.fromkeys(parent for parent, _, _ in kinds if parent)
+    alike = (node for node in index.nodes if (node.route, node.element.get("class")) in kinds and node not in members)
     sparse = [
         node
-        for parent in parents
-        for node in parent.children
-        if node not in members and not node.hidden and (parent, node.tag, node.element.get("class")) in kinds
-        if all(find(field, node.element) for field in needed)
+        for node in alike
+        if node.parent and node.parent.element.get("class") in regions and not (node.hidden or node.marginal)
+        if all(find(field, node.element) for field in needed) and not is_suggestion(node.element, index.lexicon)
     ]
     return without_ads(tuple(sorted([*group, *sparse], key=lambda node: node.start)), index) if sparse else group
 
 
+def linked_heading(columns: Sequence[Column], title: Column, url: Column) -> Column:
+    """A heading that holds the record's link is its title, even where it is cut too short to look like one."""
+
+    def heading_of(cell: Cell | None) -> Element | None:
+        return next((node for node in lineage(cell.element) if node.tag in HEADINGS), None) if cell else None
+
+    headings = list(map(heading_of, url.cells))
+    if any(each is None for each in headings) or any(heading_of(cell) is not None for cell in title.cells):
+        return title
+    whole = (each for each in columns if each.part == WHOLE and each.recipes and not each.first.attribute)
+    return next((each for each in whole if list(map(heading_of, each.cells)) == headings), title)
+
+
 def price_field(group: Group, columns: Sequence[Column], ranked: Field | None) -> Field | None:
-    """Sales and ranges make a price's texts unlike each other, so selectors are judged by the amounts that they give."""
+    """Sales and ranges make a price's texts unlike each other, so selectors are judged by the amounts they give."""
     records = [node.element for node in spread(group, _SAMPLE)]
-    plain = {record: [_amount(each.cell) for each in prices_in([record], record)] for record in records}
+    plain = {record: _plain_amounts(record) for record in records}
     if ranked is None and sum(map(bool, plain.values())) < 0.6 * len(records):
         return None
 
     def merit(field: Field) -> int:
         prices = PriceColumn(field, {record: find(field, record) for record in records})
-        return sum(_amount(prices.current(record)) in set(plain[record][:1]) - {None} for record in records)
+        return sum(_amount(prices.current(record)) in plain[record][:1] for record in records)
 
     priced = [each for each in columns if each.part == WHOLE and each.recipes and _holds_only_amounts(each)]
     priced.sort(key=lambda each: (-len(each.cell_set), not _is_marked_as_price(each), -each.look.length))
@@ -62,6 +76,11 @@ def price_field(group: Group, columns: Sequence[Column], ranked: Field | None) -
     found = [_amount(find(ranked, record)) for record in records]
     is_the_same_one = all(each is None or each in plain[record][:1] for record, each in zip(records, found))
     return best if is_the_same_one and merit(best) > merit(ranked) else ranked
+
+
+def _plain_amounts(record: Element) -> list[Value]:
+    amounts = (_amount(each.cell) for each in prices_in([record], record))
+    return [each for each in amounts if each is not None]
 
 
 def _amount(cell: Cell | None) -> Value:

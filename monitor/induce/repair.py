@@ -116,7 +116,8 @@ class _Draft:
         kept = next((o.column for o in self.reading.options[name] if o.column and name in o.column.kept_for), None)
         if kept and kept.texts == column.texts:
             return present.model_copy(update={"lost": False})
-        return field_selector(column, self.reading.group, name, present.type)
+        found = field_selector(column, self.reading.group, name, present.type)
+        return found and found.model_copy(update={"optional": present.optional})
 
     def _option(self, name: str) -> Option:
         return next(option for option in self.reading.options[name] if option.column is self.reading.columns[name])

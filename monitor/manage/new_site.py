@@ -34,7 +34,7 @@ class NewSite:
     @property
     def lacks_keyword(self) -> bool:
         """Its address is not that of a search, so the page's search box is needed."""
-        return bool(self.keywords) and template_of(self.url.strip(), self.keywords[0]) is None
+        return bool(self.keywords) and template_of(self._address(), self.keywords[0]) is None
 
     def with_settings(self, **settings: object) -> "NewSite":
         return replace(self, settings={**self.settings, **settings})
@@ -42,12 +42,14 @@ class NewSite:
     def save(self) -> None:
         write_whole(self.path, self._config_text())
 
-    def _config_text(self) -> str:
-        url = self.url.strip()
+    def _address(self) -> str:
         try:
-            web_address(url)
+            return web_address(self.url)
         except ValueError as error:
             raise UsageError(f"the address cannot be used: {error}") from None
+
+    def _config_text(self) -> str:
+        url = self._address()
         given = {"url": (self.keywords and template_of(url, self.keywords[0])) or url, "keywords": self.keywords}
         text = toml_files.read_text(self.path) if self.path.exists() else ""
         return with_site(text, self.name, {key: value for key, value in {**given, **self.settings}.items() if value})

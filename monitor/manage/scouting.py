@@ -19,7 +19,7 @@ from monitor.induce.labels.annotators import Annotator
 from monitor.induce.search_settings import past_banner, search_settings
 from monitor.manage.drafts import MOST_PAGES, first_pages
 from monitor.manage.new_site import NewSite
-from monitor.verify.drafting import Circumstances, Draft, discovered, of_item, try_out
+from monitor.verify.drafting import Circumstances, Draft, discovered, of_item, serves, try_out
 from monitor.verify.first_results import NONSENSE, few_results, is_without_results, other_keywords
 from monitor.verify.inputs import GONE, Fetched
 from monitor.verify.page_kinds import is_redirected
@@ -85,7 +85,9 @@ class Scout:
             if answer and not await sandbox.run(_has_few_results, answer, blank):
                 other = await sandbox.run(discovered, self._circumstances, answer.pages[:1])
                 if not (other.refusal or other.is_of_item) and other.has_keyword:
-                    return replace(self._plan(other, pages[0]), learned_from=keyword)
+                    if await sandbox.run(serves, other, answers):
+                        return replace(self._plan(other, pages[0]), learned_from=keyword)
+                    break
         new = self.new if self._site.has_pages else self.new.with_settings(next_page=_USUAL_NEXT_LINK)
         return Plan(new, Draft(new.name), pages[0])
 

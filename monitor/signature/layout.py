@@ -71,7 +71,7 @@ class Signature:
 
 
 def _same_selector(a: Field, b: Field | None) -> bool:
-    return b is not None and a.model_dump(exclude={"type"}) == b.model_dump(exclude={"type"})
+    return b is not None and a.model_dump(exclude={"type", "optional"}) == b.model_dump(exclude={"type", "optional"})
 
 
 def signature_for(layout: Layout, signatures: Iterable[Signature]) -> Signature | None:

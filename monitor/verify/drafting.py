@@ -148,6 +148,14 @@ def try_out(site: Circumstances, pages: Sequence[Page], creation: Creation | Non
     return draft
 
 
+def serves(draft: Draft, answers: Sequence[Fetched]) -> bool:
+    """Whether it can also tell what other searches than its own have found."""
+    assert draft.wrapper and draft.signature
+    memory = Memory(draft.wrapper, signatures=[draft.signature], repair="off", can_refetch=False)
+    searches = [Search(str(place), answer) for place, answer in enumerate(answers)]
+    return all(verdict.publishes for verdict in decide(searches, memory).verdicts)
+
+
 def summary(draft: Draft | None, page: Page | None) -> dict[str, object]:
     """For programs. It has no records that are not to be trusted."""
     if draft is None or page is None:

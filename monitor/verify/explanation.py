@@ -57,6 +57,10 @@ class Explanation:
         return [signal.field for signal in self.signals if signal.name == "lost field" and signal.field]
 
     @property
+    def nulled(self) -> list[str]:
+        return [each.field for each in self.signals if each.name in ("lost field", "optional field") and each.field]
+
+    @property
     def is_sound(self) -> bool:
         return not any(signal.is_grave for signal in self.signals)
 

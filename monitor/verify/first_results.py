@@ -2,12 +2,12 @@
 
 import re
 import tomllib
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from urllib.parse import unquote_plus
 
 from monitor.extract.cells import Cell
-from monitor.extract.dom import HEADINGS, lineage, shown_texts, text_of
+from monitor.extract.dom import HEADINGS, lineage, shown_texts, tag_of, text_of
 from monitor.extract.lexicon import Lexicon
 from monitor.extract.notices import no_results_notices
 from monitor.extract.page import Element, Page
@@ -69,21 +69,26 @@ def other_keywords(pages: Sequence[Page], count: int) -> list[str]:
 
 
 def _hits(page: Page, blank: Page) -> list[Element]:
-    """Links that the blank page lacks, and that head something or hold the keyword. One for each address."""
+    """Of the links that the blank page lacks, those of one kind that are likeliest to name results."""
     keyword = page.keyword.casefold()
-    known = {unquote_plus(link.get("href", "")).casefold().replace(NONSENSE, keyword) for link in blank.root.iter("a")}
-    hits: dict[str, Element] = {}
+    known = {_address(link).replace(NONSENSE, keyword) for link in blank.root.iter("a")}
+    kinds: defaultdict[Hashable, dict[str, Element]] = defaultdict(dict)
     for link in page.root.iter("a"):
-        address, text = link.get("href", ""), text_of(link)
-        if text and unquote_plus(address).casefold() not in known and not address.startswith(("#", "javascript:")):
-            is_heading = any(node.tag in HEADINGS for node in (*link.iter(), *lineage(link)))
-            if (
-                (is_heading or keyword in text.casefold())
-                and not is_in_margin(link)
-                and not is_suggestion(link, Lexicon(keyword))
-            ):
-                hits.setdefault(address, link)
-    return list(hits.values())
+        address = _address(link)
+        is_new = address not in known and not address.startswith(("#", "javascript:")) and len(text_of(link)) > 2
+        if is_new and not is_in_margin(link) and not is_suggestion(link, Lexicon(keyword)):
+            kinds[tuple(map(tag_of, lineage(link)))].setdefault(address, link)
+
+    def merit(links: list[Element]) -> tuple[bool, bool, int]:
+        is_heading = any(node.tag in HEADINGS for node in (*links[0].iter(), *lineage(links[0])))
+        texts = [text_of(link).casefold() for link in links]
+        return is_heading, any(keyword in text for text in texts), sum(map(len, texts))
+
+    return max((list(links.values()) for links in kinds.values()), key=merit, default=[])
+
+
+def _address(link: Element) -> str:
+    return unquote_plus(link.get("href", "")).casefold()
 
 
 def _texts(page: Page) -> list[str]:

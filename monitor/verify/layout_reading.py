@@ -65,7 +65,13 @@ class LayoutReading:
             empty = {name for name in signature.fields if not self.extraction.texts(name)}
             if any(signal.name == "lost field" for signal in signals) and is_mostly_lost(signature, empty):
                 signals.append(Signal("wrong values", "Most of the fields are empty."))
-        return signals
+        return list(map(self._eased, signals))
+
+    def _eased(self, signal: Signal) -> Signal:
+        """An optional field that is gone or looks wrong is null, and no trouble."""
+        is_optional = signal.field is not None and self.layout.fields[signal.field].optional
+        is_trouble = signal.name in ("lost field", "wrong values")
+        return replace(signal, name="optional field") if is_optional and is_trouble else signal
 
     @cached_property
     def lacks_records(self) -> bool:
@@ -82,7 +88,7 @@ class LayoutReading:
 
     def explanation(self, locale: str | None, more: Sequence[Signal] = ()) -> Explanation:
         found = Explanation("records", [*self.signals, *more], self.layout, is_single=self.is_single)
-        records = self.extraction.records(locale, found.lost)
+        records = self.extraction.records(locale, found.nulled)
         if self._has_only_ads:
             records = [replace(record, is_ad=True) for record in records]
         return replace(found, records=records)
@@ -96,7 +102,7 @@ class LayoutReading:
 
     def teaching(self, found: Explanation) -> Explanation:
         """With the signature that a healthy page leaves. Nothing is learned while a field is newly lost."""
-        if self._has_only_ads or not all(self.layout.fields[name].lost for name in found.lost):
+        if self._has_only_ads or not all(self.layout.fields[name].lost for name in found.nulled):
             return found
         lesson = (
             self.seen.signature(self.signature)

@@ -15,6 +15,7 @@ WEIGHTS: dict[str, float] = {
     "new field markup": -1.2,
     "look-alikes left out": -2.4,
     "less filled": -2.4,
+    "optional field": -2.4,
     "lost field": -5,
     "wrong values": _GRAVE,
     "records left out": _GRAVE,

@@ -27,6 +27,7 @@ class _Unsaved:
     keywords: list[str]
     draft: Draft
     settings: Mapping[str, object]
+    learned_from: str
 
 
 async def ask(request: Request) -> Response:
@@ -44,7 +45,7 @@ async def discover(request: Request) -> Response:
     except RecordmonError as error:
         return page(request, "add", 422, form=form, error=str(error))
     drafts = request.app.state.drafts
-    drafts[key := secrets.token_hex(8)] = _Unsaved(url, keywords, plan.draft, plan.new.settings)
+    drafts[key := secrets.token_hex(8)] = _Unsaved(url, keywords, plan.draft, plan.new.settings, plan.learned_from)
     if len(drafts) > _KEPT_DRAFTS:
         del drafts[next(iter(drafts))]
     return see(f"/add/{key}")

@@ -1,5 +1,7 @@
 """learn, discover and add."""
 
+import re
+
 import pytest
 from pages import CARD, ROW, WRAPPER, books, cards, classic, each, expected, page, table
 
@@ -199,9 +201,10 @@ def test_an_address_becomes_a_template(url, keyword, template):
     assert template_of("https://java.example" + url, keyword) == "https://java.example" + template
 
 
-def test_an_address_without_the_keyword_is_refused():
+def test_an_address_without_a_clear_place_for_the_keyword():
     with pytest.raises(UsageError, match="cannot tell where"):
-        template_of("https://java.example/s?id=7", "java")
+        template_of("https://a.example/java-books/java-7", "java")
+    assert template_of("https://java.example/s?id=7", "java") is None
 
 
 def test_add_keeps_the_configs_comments(space, site):
@@ -234,6 +237,8 @@ def test_add_starts_a_workspace_and_learns_from_an_example_in_the_browser(space,
 def test_init_replaces_nothing(space):
     assert space.call("init").code == 1
     assert space.call("init", "fresh").code == 0
+    config = space.folder / "fresh" / "config.toml"
+    config.write_text(re.sub(r"(?m)^# (?=\[sites|url = \"http|keywords)", "", config.read_text()))
     assert "demo-shop" in space.call("status", "--config", "fresh/config.toml").out
     assert "demo-shop" in space.call("--config", "fresh", "status").out
 

@@ -182,8 +182,8 @@ def test_a_site_is_added_with_fields_renamed_and_dropped(space, site, visit):
         ("/?q=java&k=${HOME}", "java", "environment"),
         ("/search?q=java", "java", ""),
     ):
-        tab.get_by_label("Address of the results").fill(site.url + url)
-        tab.get_by_label("What you searched for").fill(keyword)
+        tab.get_by_label("Address").fill(site.url + url)
+        tab.get_by_label("Keyword").fill(keyword)
         click(tab, "Find the records", "button")
         expect(tab.locator("main")).to_contain_text(why or "Found 8 records")
     tab.get_by_label("Name for price").fill("cost")

@@ -175,7 +175,7 @@ class ItemPage:
 
     @cached_property
     def _ranked(self) -> list[tuple[float, float]]:
-        """Each value with its chance, the likeliest first. What they leave of 1 is the chance that none is the price."""
+        """Each value with its chance, the likeliest first. What they leave of 1 is the chance that none is right."""
         options = self.price_options
         chances = softmax([score(self.weights["item price"], each) for each in options.values()])
         return sorted(((chance, value) for chance, value in zip(chances, options) if value), reverse=True)
@@ -262,8 +262,9 @@ class ItemPage:
             Fact(marked, self.root) if marked else None,
             None if declared is None else Fact(IN_STOCK if declared else SOLD_OUT, self.root),
             Fact(IN_STOCK, button) if button is not None else None,
-            Fact(SOLD_OUT, self.root) if self._buttons and all(map(is_disabled, self._buttons)) else None,
         ]
+        if self._buttons and all(map(is_disabled, self._buttons)):
+            votes += [Fact(SOLD_OUT, self.root)] * (1 if any(map(_awaits_a_choice, self._buttons)) else 2)
         ayes, noes = ([each for each in votes if each and read_stock(each.text) is side] for side in (True, False))
         if len(ayes) != len(noes):
             return max(ayes, noes, key=len)[0]
@@ -334,3 +335,9 @@ def _heading_text(heading: Element) -> str:
         or (money_in(text_of(each)) and len(text_of(each)) < 16)
     ]
     return text_of(heading, left_out) or text_of(heading)
+
+
+def _awaits_a_choice(button: Element) -> bool:
+    """A shop may keep its button off until a size or colour is chosen."""
+    around = [*islice(lineage(button), 10)][-1]
+    return any(is_marked("variant", names_of(each)) for each in around.iter("select", "ul", "div", "fieldset"))

@@ -1,0 +1,287 @@
+"""`add` and `preview`, given any address."""
+
+import json
+import shlex
+import tomllib
+
+import pytest
+from conftest import wait_until
+from pages import books, classic, page
+
+from monitor.extract.item.item_page import item_page
+from monitor.extract.notation import Unreadable
+from monitor.extract.page import Page
+from monitor.extract.search_box import search_box
+from monitor.extract.stock import read_stock
+
+JAVA = books("java")
+NOTHING = "<p>Hakusi {} ei tuottanut osumaa.</p>"  # in words that the lexicon lacks
+
+
+@pytest.fixture
+def add(space, site):
+    space.wrapper.unlink()
+    space.config.write_text('[defaults]\nfetcher = "http"\ndelay = 0\n')
+
+    def call(path, *more, code=0):
+        result = space.call("add", "shop", site.url + path, *more)
+        assert result.code == code, result.out + result.err
+        return result.out + result.err
+
+    return call
+
+
+def entry(space):
+    return tomllib.loads(space.config.read_text())["sites"]["shop"]
+
+
+def kettle(offer, declared=None, name="Steel kettle"):
+    data = json.dumps({"@graph": [{"@type": "Product", "name": name, "offers": [declared]}]})
+    related = "".join(f'<li class="card"><a href="/p/{i}">Copper pan {i}</a><b>£{11 + i}.00</b></li>' for i in range(6))
+    script = f'<script type="application/ld+json">{data}</script>' if declared else ""
+    return page(f"{script}<div><h1>{name}</h1>{offer}</div><h2>You may also like</h2><ul>{related}</ul>")
+
+
+BUY = "<button>Add to basket</button>"
+
+
+def test_an_item_goes_on_sale_sells_out_and_returns(add, space, site, hook):
+    site.answer(kettle(f'<p class="price">£40.00</p>{BUY}'))
+    assert "Watches one item" in add("/search")
+    space.config.write_text(space.config.read_text() + "alert_when = [{ in_stock = true, below = 35 }]" + hook.target())
+    written = space.wrapper.read_text()
+    for offer, declared, values in [
+        (f'<p class="price">£40.00</p>{BUY}', None, (40, None, True)),
+        (f'<p><del>£40.00</del> <ins class="sale">£30.00</ins></p>{BUY}', {"price": "40.00"}, (30, 40, True)),
+        ("<p>Sold out</p>", None, (None, None, False)),
+        (f'<span class="amount">£32.50</span><p>Delivery £3.95</p>{BUY}', None, (32.5, None, True)),
+    ]:
+        site.answer(kettle(offer, declared))
+        line = space.run()
+        assert (line["status"], [tuple(each.values()) for each in line["records"]]) == (
+            "ok",
+            [("Steel kettle", *values)],
+        )
+    assert (hook.titles(), space.wrapper.read_text()) == (["shop: 1 changed"] * 2, written)
+
+
+@pytest.mark.parametrize(
+    ("html", "status"),
+    [
+        ("<h1>We will be back soon</h1><p>The shop is down for maintenance.</p>", "failed"),
+        (classic(JAVA), "broken"),
+        (kettle(f"<p>Ask us</p>{BUY}", {"availability": "InStock"}), "degraded"),
+    ],
+    ids=["outage", "list", "no price"],
+)
+def test_another_page_in_an_items_place_gives_no_price(add, space, site, html, status):
+    site.answer(kettle(f'<p class="price">£40.00</p>{BUY}'))
+    add("/search")
+    space.run()
+    site.answer(html)
+    line = space.run()
+    assert (
+        line["status"],
+        [each["price"] for each in line["records"] if each["price"]],
+        line["changes"]["changed"],
+    ) == (status, [], [])
+
+
+@pytest.mark.parametrize(
+    ("html", "facts"),
+    [
+        (kettle("", {"price": 12.5, "priceCurrency": "EUR", "availability": "https://schema.org/OutOfStock"}), ("12.50 EUR", "sold out")),
+        (kettle('<p class="preis">1.299 €</p><p>Sofort lieferbar</p>', {"price": "1299"}), ("1299.00 €", "Sofort lieferbar")),
+        (kettle('<div itemscope itemtype="http://schema.org/Product"><b itemprop="price">2 490 Kč</b></div><button>Do košíku</button>'), ("2 490 Kč", "in stock")),
+        (kettle(f'<p class="price">¥3,980</p><select><option>L: sold out</option></select>{BUY}'), ("3980.00 ¥", "in stock")),
+    ],
+)  # fmt: skip
+def test_what_a_page_shows_and_declares(html, facts):
+    item = item_page(Page("http://a.test/", html).root)
+    assert (item.chance > 0.5, item.price.text, item.in_stock.text) == (True, *facts)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("In stock", True), ("Only 3 left", True), ("12", True), ("0", False), ("Not available", False), ("Nicht lieferbar", False),
+     ("在庫あり", True), ("https://schema.org/SoldOut", False), ("Blue", None)],
+)  # fmt: skip
+def test_the_stock_type(text, value):
+    try:
+        assert read_stock(text) is value
+    except Unreadable:
+        assert value is None
+
+
+def shop_cards(sold_out=()):
+    def card(i, book):
+        amount = f"£{book['price']:.2f}"
+        price = [amount, f"<del>£99.00</del> <ins>{amount}</ins>", f'{amount} – £98.00<span class="sr-only">From {amount} through £98.00</span>'][i % 3]  # fmt: skip
+        state = "<span>Sold out</span>" if i in sold_out else '<a class="btn" href="/basket">Add to cart</a>'
+        return (
+            f'<li class="tile"><h2><a href="/book/{book["id"]}" title="{book["title"]}">{book["title"][:14]}…</a></h2>'
+            f'<p class="price">{price}</p><p><b>Publisher:</b> {book["author"]}</p>{state}'
+            f'<p class="about">A long look at {book["title"]}, as told by {book["author"]} in {i + 3} parts and many words. '
+            f'<a class="more-link" href="/book/{book["id"]}">Continue reading</a></p></li>'
+        )
+
+    return page(f'<ul class="tiles">{"".join(card(i, book) for i, book in enumerate(JAVA))}</ul>')
+
+
+def test_a_list_gets_whole_titles_sale_prices_stock_and_labelled_values(add, space, site, hook):
+    site.answer(shop_cards(sold_out=[2]))
+    add("/search?q=java", "--keyword", "java")
+    space.config.write_text(space.config.read_text() + "alert_when = [{ in_stock = true }]" + hook.target())
+    records = space.run()["records"]
+    assert [(each["title"], each["price"], each["in_stock"], each["publisher"]) for each in records] == [
+        (book["title"], book["price"], i != 2, book["author"]) for i, book in enumerate(JAVA)
+    ]
+    assert "Continue reading" not in json.dumps(records)
+    site.answer(shop_cards(sold_out=[5]))
+    space.run()
+    assert (hook.titles(), JAVA[2]["title"] in hook[1]["message"]) == (["shop: 7 new", "shop: 1 changed"], True)
+
+
+def test_a_table_without_links(add, space, site):
+    rows = "".join(f"<tr><td>T-{100 + i}</td><td>Repair of {'roofs' if i % 2 else 'lifts'} in ward {i // 4}</td><td>{b['author']}</td></tr>" for i, b in enumerate(JAVA))  # fmt: skip
+    site.answer(page(f"<table><tr><th>Reference</th><th>Title</th><th>Buyer</th></tr>{rows}</table>"))
+    add("/search")
+    assert [each["reference"] for each in space.run()["records"]] == [f"T-{100 + i}" for i in range(8)]
+
+
+def test_an_optional_field_that_goes_is_null_and_no_trouble(space, site):
+    space.wrapper.write_text(space.wrapper.read_text().replace("[fields]", '[fields]\nnote = { css = ".note", optional = true }'))  # fmt: skip
+    site.answer(classic(JAVA).replace("</h2>", '</h2><i class="note">Signed</i>'))
+    space.run()
+    site.answer(classic(JAVA))
+    line = space.run()
+    assert (line["status"], {each["note"] for each in line["records"]}, line["changes"]["changed"]) == (
+        "ok",
+        {None},
+        [],
+    )
+
+
+LOG_IN = '<form method="post" action="/login"><input name="user"><input type="password" name="pw"></form>'
+NEWSLETTER = '<form method="post" action="/letter"><input name="email" placeholder="Your address"></form>'
+
+
+@pytest.mark.parametrize(
+    ("form", "fetcher", "settings"),
+    [
+        ('<form action="/search"><input name="q"><input type="hidden" name="in" value="a b"><button name="go" value="1">Suchen</button></form>',
+         "http", {"url": "/search?q={keyword}&in=a+b&go=1"}),
+        ('<form action="/search" method="post" role="search"><input type="search" name="q"></form>', "http", {"url": "/search", "form": {"q": "{keyword}"}}),
+        ("""<div id="veil" style="position:fixed;inset:0"><button onclick="veil.remove()">Accept all</button><button onclick="veil.remove()">Reject all</button></div>
+         <input type="search" placeholder="Search" onkeydown="if (event.key == 'Enter') location = '/search?q=' + this.value">""", "browser",
+         {"url": "/", "steps": [{"click": "//button[normalize-space()='Reject all']", "optional": True}, {"fill": "//input[@placeholder='Search']", "text": "{keyword}"}, {"press": "Enter"}]}),
+    ],
+    ids=["address", "form", "steps"],
+)  # fmt: skip
+def test_a_home_page_and_a_keyword(add, space, site, form, fetcher, settings):
+    site.routes["/"] = page(LOG_IN + NEWSLETTER + form + "<p>We sell books of all kinds. </p>" * 60)
+    add("/", "--keyword", "java", "--fetcher", fetcher)
+    assert entry(space) == settings | {"url": site.url + settings["url"], "keywords": ["java"], "fetcher": fetcher}
+    assert [each["title"] for each in space.run()["records"]] == [book["title"] for book in JAVA]
+    assert not {"/login", "/letter"} & set(site.paths())
+
+
+@pytest.mark.parametrize("form", [LOG_IN + NEWSLETTER, '<form method="post" action="/x"><input name="s"></form>'])
+def test_nothing_is_posted_to_what_is_not_clearly_the_search(add, site, form):
+    site.routes["/"] = page(form)
+    assert "search there yourself" in add("/", "--keyword", "java", code=1)
+    assert site.paths() == ["/"]
+    assert search_box(Page(site.url, LOG_IN + NEWSLETTER)) is None
+
+
+def test_a_button_for_more_is_found(add, space, site):
+    rest = json.dumps(classic(JAVA[5:]).partition('id="results">')[2].partition("</ul>")[0])
+    button = f"<button onclick='results.insertAdjacentHTML(\"beforeend\", rest); this.remove()'>Load more</button><script>const rest = {rest}</script>"
+    site.answer(classic(JAVA[:5]).replace("</ul>", f"</ul>{button}", 1))
+    add("/search?q=java", "--keyword", "java", "--fetcher", "browser")
+    assert len(space.run()["records"]) == 8
+
+
+def stocked(site, stock, nothing=NOTHING):
+    popular = '<div><a href="/book/1">Our guide</a> <a href="/book/2">Gift card</a></div>'
+    site.answer(
+        lambda r: classic(stock[r.keyword]) if stock.get(r.keyword) else page(nothing.format(r.keyword) + popular)
+    )
+
+
+def test_a_search_with_no_results_learns_from_another(add, space, site):
+    site.routes["/"] = page('<a href="/a">Learn python today</a> <a href="/b">More python</a>')
+    stocked(site, stock := {"python": books("python")}, "<p>No results for {}.</p>")
+    assert "what one for “python” gives" in add("/search?q=java", "--keyword", "java")
+    assert (space.run()["status"], len(site.requests) <= 6) == ("empty", True)
+    stock["java"] = JAVA[:1]
+    assert [each["price"] for each in space.run()["changes"]["new"]] == [JAVA[0]["price"]]
+
+
+@pytest.mark.parametrize("hits", [0, 1])
+def test_a_search_with_too_few_results_learns_when_they_come(add, space, site, hook, hits):
+    stocked(site, stock := {"java": JAVA[:hits]})
+    assert "learned when more results come" in add("/search?q=java", "--keyword", "java")
+    space.config.write_text(space.config.read_text() + hook.target())
+    assert [space.run()["status"] for _ in range(2)] == ["ok" if hits else "empty"] * 2
+    for count in (1, 8, 8):
+        stock["java"] = JAVA[:count]
+        line = space.run()
+    assert hook.titles() == ["shop: 1 new", "shop: 7 new"][hits:]
+    assert [each["price"] for each in line["records"]] == [book["price"] for book in JAVA]
+
+
+def two_lists():
+    news = "".join(f'<article><h3><a href="/n/{i}">Council news, part {i}</a></h3><p>The council met on day {i} and spoke of many things at length.</p></article>' for i in range(8))  # fmt: skip
+    rows = "".join(f'<tr><td>T-{i}</td><td><a href="/t/{i}">{name}</a></td></tr>' for i, name in enumerate(TENDERS))
+    return page(f"<table>{rows}</table><h2>News</h2><div>{news}</div>")
+
+
+TENDERS = ["Road resurfacing", "School meals", "Library roof", "Winter gritting"]
+
+
+def test_a_refusal_gives_commands_that_work(add, space, site):
+    site.answer(two_lists())
+    said = add("/search?q=resurfacing", "--keyword", "resurfacing", code=1)
+    (command,) = [line for line in said.splitlines() if "recordmon add" in line and TENDERS[0] in line]
+    assert space.call(*shlex.split(command)[1:]).code == 0
+    assert [each["title"] for each in space.run()["records"]] == TENDERS
+
+
+def test_one_more_field_keeps_the_others(space, site):
+    space.wrapper.write_text("# mine\n" + "\n".join(line for line in space.wrapper.read_text().splitlines() if not line.startswith("author")))  # fmt: skip
+    before = space.run()["records"]
+    assert space.call("learn", "--site", "shop", "--example", f"maker={JAVA[3]['author']}").code == 0
+    line = space.run()
+    assert line["records"] == [record | {"maker": book["author"]} for record, book in zip(before, JAVA)]
+    assert (space.wrapper.read_text()[:6], line["changes"]["changed"]) == ("# mine", [])
+
+
+def test_preview_writes_nothing(space, site, tmp_path_factory, monkeypatch):
+    saved = space.folder / "saved.html"
+    extras = '<a rel="next" href="?p=2">Next</a><form><input type="search" name="what"></form>'
+    saved.write_text('<base href="https://a.example/list">' + classic(JAVA) + extras)
+    site.routes |= {
+        "/item": kettle(f'<p class="price">£40.00</p>{BUY}'),
+        "/about": page("<h1>About us</h1><p>We sell books.</p>"),
+    }
+    monkeypatch.chdir(empty := tmp_path_factory.mktemp("empty"))
+    result = space.call(
+        "preview", "--json", "--fetcher", "http", saved, f"{site.url}/item", f"{site.url}/about", "none.html"
+    )
+    lines = list(map(json.loads, result.out.splitlines()))
+    assert [(each["kind"], len(each["records"]), each["next"], each["search_box"]) for each in lines] == [
+        ("list", 8, "https://a.example/list?p=2", "what"),
+        ("item", 1, None, None),
+        *[(None, 0, None, None)] * 2,
+    ]
+    assert "Watches up to 5 pages of a list at https://a.example/list" in space.call("preview", saved).out
+    assert (result.code, list(empty.iterdir())) == (1, [])
+
+
+def test_a_new_workspace_has_no_failing_site(space, serve, tmp_path_factory, monkeypatch):
+    monkeypatch.chdir(tmp_path_factory.mktemp("init"))
+    assert [space.call(verb).code for verb in ("init", "run", "status")] == [0, 0, 0]
+    empty = tmp_path_factory.mktemp("empty")
+    daemon = serve(cwd=empty)
+    wait_until(lambda: "Watching 0 site(s)" in daemon.log.read_text())
