@@ -37,6 +37,11 @@ class NewSite:
         return bool(self.keywords) and template_of(self._address(), self.keywords[0]) is None
 
     def with_settings(self, **settings: object) -> "NewSite":
+        """They come from the site's pages, which are not to make the config read the environment."""
+        if "${" in str(settings):
+            raise RecordmonError(
+                "the page's search or paging has ${...} in it; write this site into the config by hand"
+            )
         return replace(self, settings={**self.settings, **settings})
 
     def save(self) -> None:

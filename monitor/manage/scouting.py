@@ -14,6 +14,7 @@ from monitor.extract.notices import CONSENT_WALL, wall
 from monitor.extract.page import Page
 from monitor.fetch.fetcher import Fetcher
 from monitor.fetch.job import Job
+from monitor.fetch.policy.addresses import Boundary
 from monitor.induce import creation
 from monitor.induce.labels.annotators import Annotator
 from monitor.induce.search_settings import past_banner, search_settings
@@ -67,7 +68,9 @@ class Scout:
     async def _find_search(self) -> Page:
         home = await self._page_at(self.new.url)
         can_click = replace(self.new, keywords=[]).config(self.needs).settings.sites[self.new.name].fetcher != "http"
-        self.new = self.new.with_settings(**await sandbox.run(search_settings, home, can_click))
+        settings = await sandbox.run(search_settings, home, can_click)
+        await Boundary(self.new.url).require_inside(str(settings.get("url", self.new.url)))
+        self.new = self.new.with_settings(**settings)
         return home
 
     async def _for_few_results(self, answers: Sequence[Fetched], draft: Draft, home: Page | None) -> Plan:

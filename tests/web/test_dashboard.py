@@ -178,7 +178,7 @@ def test_a_site_is_added_with_fields_renamed_and_dropped(space, site, visit):
     tab = visit()
     click(tab, "Add a site")
     for url, keyword, why in (
-        ("/search?q=java", "rust", "where 'rust' stands"),
+        ("/search?q=java", "rust", "its page has no search box"),
         ("/?q=java&k=${HOME}", "java", "environment"),
         ("/search?q=java", "java", ""),
     ):

@@ -13,7 +13,7 @@ from monitor.induce.selectors.path_steps import hooks_of
 from monitor.signature.controls import Controls
 
 
-def next_page_selector(page: Page, records: Sequence[Element], can_click: bool) -> Selector | None:
+def next_page_selector(page: Page, records: Sequence[Element], can_click: bool = False) -> Selector | None:
     pager = Pager(page, records)
     link = pager.next_link()
     if link is None and can_click:

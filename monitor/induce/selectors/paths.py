@@ -75,12 +75,8 @@ def _labelled(node: Node, top: Node, index: PageIndex) -> Iterator[Path]:
         ("preceding", parent.children[at + 1 :][:1]),
     ):
         neighbour = next((each for each in side if each.size), None)
-        if (
-            neighbour
-            and neighbour.size < 30
-            and not neighbour.links
-            and _LABEL.fullmatch(text := index.text(neighbour))
-        ):
+        is_label = neighbour and neighbour.size < 30 and not neighbour.links
+        if neighbour and is_label and _LABEL.fullmatch(text := index.text(neighbour)):
             test = f"//{neighbour.tag}[normalize-space()={literal(text)}]"
             cost = (2.3 if text.endswith(":") else 3.1) + (axis == "preceding")
             yield (xpath_step(f"{test}/{axis}-sibling::{node.tag}[1]", cost), *below)
