@@ -17,6 +17,14 @@ FLOORS = {
     "discover": (0.64, 0.1),
     "cross-site": (0.84, 0.03),
     "price-text": (0.98, 0.003),
+    "product-price": (0.88, 0.075),
+    "in-stock": (0.81, 0.04),
+    "sold-out": (1, 0),
+    "next-page": (0.85, 0.115),
+    "last-page": (0.82, 0.18),
+    "search-box": (0.94, 0.02),
+    "no-search-box": (0.97, 0.03),
+    **dict.fromkeys(("add-search", "add-home", "add-product", "add-empty", "one-hit", "later"), (0.96, 0)),
 }
 # The least and the most for each total of life.py.
 LIFE = {
@@ -25,6 +33,7 @@ LIFE = {
     "wrong_values": (0, 0),
     "needless_rewrites": (0, 0),
     "alarms": (0, 2),
+    "needed_help": (0, 0),
 }
 
 

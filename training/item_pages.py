@@ -40,7 +40,7 @@ def pages(first_look):
     for site in map(corpus.load_site, sorted(path.parent for path in first_look.parent.glob("corpus/*/site.json"))):
         for layout in site.layouts[-3:]:
             yield site.name, layout.name, layout.pages[0].html, None
-    for number in range(120):
+    for number in range(150):
         yield MADE_UP, number, *made_up_items.page(random.Random(number))
 
 

@@ -22,12 +22,15 @@ def page(chance):
     if chance.random() < 0.3:
         heading = chance.choice(["Kitchen", "Results for oak", "New in this week's range", "Offers"])
         return f"<title>{heading}</title>{top}<main><h1>{heading}</h1><ul>{cards}</ul></main>", None
+    if chance.random() < 0.15:
+        return _article(chance, top, money(price)), None
     state = chance.choice(["usual", "usual", "sale", "sale", "sold out", "no price", "by script"])
     former = round(price * 1.25, 2)
     was = chance.choice([f"<del>{money(former)}</del> ", f'<span class="was">Was {money(former)}</span> '])
     offer = f"<p>{was if state == 'sale' else ''}<span{named}>{money(price)}</span></p>"
     offer *= state not in ("no price", "by script")
     offer += chance.choice(["", f"<p>Delivery {money(3.95)}</p>"])
+    offer += chance.choice(["", "", f"<label><input type=checkbox> Add a cover <span>{money(4.5)}</span></label>"])
     offer += "<p>Sold out</p>" if state in ("sold out", "no price") else chance.choice(["<p>In stock</p>", ""]) + button
     declared = former if state == "sale" and chance.random() < 0.6 else price
     data = json.dumps({"@type": "Product", "name": name, "offers": {"price": declared}})
@@ -36,3 +39,12 @@ def page(chance):
     related = chance.choice(["", f"<h2>{chance.choice(['You may also like', 'More'])}</h2><ul>{cards}</ul>"])
     html = f"<title>{name} | Shop</title>{script}{top}<main><div><h1>{name}</h1>{offer}</div>{related}</main>"
     return html, [] if state == "no price" else [price]
+
+
+def _article(chance, top, amount):
+    heading = chance.choice(["Fares are to rise in the spring", "The new library opens at last", "About us"])
+    declared = chance.choice(["", '<meta property="og:type" content="article">'])
+    mention = chance.choice([f"<p>It will cost {amount}.</p>", f"<p>A ticket is now {amount}.</p>", ""])
+    offer = chance.choice(["", f"<aside><b>{amount}</b> <a href='/join'>Subscribe</a></aside>"])
+    text = "<p>The council met on Monday, and spoke of this for most of the evening.</p>" * chance.randrange(1, 9)
+    return f"<title>{heading}</title>{declared}{top}<main><h1>{heading}</h1>{mention}{text}</main>{offer}"

@@ -81,5 +81,5 @@ def show_plan(plan: "Plan", as_given: "NewSite") -> None:
         output.say(f"More pages are followed by next_page = {draft.next_page}")
     if draft.left_out:
         output.say("Left out: values such as", ", ".join(f"“{text[:40]}”" for text in draft.left_out[:_MOST_LEFT_OUT]))
-        command = ["recordmon", "learn", "--site", draft.site, "--example", f"NAME={draft.left_out[0]}"]
-        output.say("  To watch one too:", shlex.join(command))
+        command = ["recordmon", "learn", "--site", draft.site, "--example", f"extra={draft.left_out[0]}"]
+        output.say("  To watch one too, under a name of your choice:", shlex.join(command))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from monitor.cli.drafting import show_draft
 from monitor.cli.options import ConfigOption, JsonOption, config_path, read_page
 from monitor.cli.plans import FetcherOption, Keywords, LocaleOption, plan_for, show_plan
 from monitor.errors import RecordmonError
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from monitor.manage.new_site import NewSite
     from monitor.manage.scouting import Plan
 
-_NAME = "NAME"
+_NAME = "site"
 _NO_ADDRESS = "https://saved.invalid/"
 
 
@@ -44,9 +45,20 @@ def preview(
             continue
         if as_json:
             output.say_json({"page": given, **summary(plan.draft, plan.page)})
+        elif plan.page.url == _NO_ADDRESS:
+            _show_without_address(given, plan)
         else:
             show_plan(plan, new if given == plan.new.url else replace(plan.new, settings={}))
     raise typer.Exit(int(has_failed))
+
+
+def _show_without_address(given: str, plan: "Plan") -> None:
+    from monitor.cli import output
+
+    if plan.draft.refusal:
+        output.say(output.safe(given, "bold"), f"would be refused: {plan.draft.refusal}.")
+    else:
+        show_draft(replace(plan.draft, site=given))
 
 
 def _of_saved(new: "NewSite", locale: str | None) -> "Plan":

@@ -9,7 +9,7 @@ from monitor.extract.notation import Unreadable
 from monitor.extract.page import Element
 
 IN_STOCK, SOLD_OUT = "in stock", "sold out"  # stand for what the markup says without words
-_LONGEST = 60
+_LONGEST = 50
 _CHOICES = ("option", "select", "label")  # which are about one size or colour
 # The values of schema.org's availability, and OpenGraph's.
 _CAN_BE_HAD = re.compile(r"in[ _]?stock|limited ?availability|online ?only|(?:pre|back)[ -]?order|pre ?sale|true|yes")
@@ -44,7 +44,8 @@ def stock_texts(scope: Element, apart: Iterable[Element] = ()) -> Iterator[tuple
             line = list(lineage(element, scope))
             is_choice = any(node.tag in _CHOICES or is_marked("variant", names_of(node)) for node in line[:4])
             if not is_choice and not any(map(is_concealed, line)):
-                yield element, text
+                is_belied = stock_by_markup(element) == SOLD_OUT and read_stock(text)
+                yield element, SOLD_OUT if is_belied else text
 
 
 def stock_by_markup(element: Element) -> str:
@@ -53,6 +54,11 @@ def stock_by_markup(element: Element) -> str:
 
 
 def is_concealed(element: Element) -> bool:
+    is_closed_dialog = (
+        element.get("aria-hidden") == "true" and len(element) > 0 and is_marked("dialog", names_of(element))
+    )
+    if is_closed_dialog or (element.tag == "dialog" and element.get("open") is None):
+        return True
     return is_hidden(element) or any(is_marked("hidden", name) for name in element.get("class", "").split())
 
 

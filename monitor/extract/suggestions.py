@@ -54,3 +54,9 @@ def _is_card_like(element: Element, model: Element) -> bool:
     if (element.tag, element.get("class"), len(element)) != (model.tag, model.get("class"), len(model)):
         return False
     return len(element) > 1 and any(len(text_of(link)) > 3 for link in element.iter("a"))
+
+
+def is_in_review(element: Element) -> bool:
+    """What customers write of an item says nothing sure of it."""
+    line = _below_the_page(element)
+    return any(is_marked("review", names_of(node)) or LEXICON.says("review", _heading_before(node)) for node in line)

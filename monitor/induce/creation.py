@@ -4,26 +4,26 @@ import math
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from monitor.errors import RecordmonError
 from monitor.extract.cells import find, select
-from monitor.extract.dom import lineage, spread
 from monitor.extract.page import Page
 from monitor.extract.records import extract
-from monitor.extract.shapes import look_of, plain
+from monitor.extract.shapes import plain
 from monitor.extract.wrapper import Field, Layout, Selector
 from monitor.induce import finishing
 from monitor.induce.candidates.column import Column
 from monitor.induce.candidates.key_phrases import key_phrases, ranked_phrases
 from monitor.induce.candidates.lists import Group, without_ads
 from monitor.induce.creation_tasks import DiscoveryTask, LearningTask
-from monitor.induce.features.roles import type_of
-from monitor.induce.further_fields import further_fields, left_out, stated_name
+from monitor.induce.discovered_fields import discovered_fields, selectors_for
+from monitor.induce.features.roles import Labelled
+from monitor.induce.further_fields import stated_name
 from monitor.induce.labels.annotators import Annotator
 from monitor.induce.labels.single_item import labels_the_headline, learn_single
 from monitor.induce.page_index import PageIndex
 from monitor.induce.ranking import Ranking, Reading
-from monitor.induce.selectors.field_selector import field_selector
 from monitor.induce.selectors.record_selector import record_selector
 from monitor.scoring import Features, logistic, logit, score, shipped_weights
 
@@ -94,23 +94,35 @@ def further(
     if layout.record.xpath == "/html":
         found = learn_single(task.labels, locale) or {}
     else:
-        nodes = (task.index.by_element.get(each) for each in select(layout.record, task.index.page.root))
-        group = tuple(filter(None, nodes))
+        group = _records_of(layout, task.index)
         columns = Ranking(task, task.weights).columns_of(group) if group else []
-        best = {
-            target.name: next(iter(target.shortlist(columns)), None)
-            for target in task.targets
-            if target.name in annotators
-        }
-        written = (
-            (name, field_selector(each, group, name, type_of(name, each, locale)))
-            for name, each in best.items()
-            if each
-        )
-        found = {name: field for name, field in written if field}
+        targets = (target for target in task.targets if isinstance(target, Labelled))
+        best = {each.name: max(each.shortlist(columns), key=partial(_merit, each), default=None) for each in targets}
+        found = selectors_for({name: each for name, each in best.items() if each}, group, locale)
     for name in annotators.keys() - found.keys():
         raise Unlabelled(f"nothing in the records matches what was given for {name}")
     return found
+
+
+def _merit(target: Labelled, column: Column) -> tuple[int, bool]:
+    """A value's label finds it also in a record that lacks the value before."""
+    return target.hits(column), bool(stated_name(column))
+
+
+def completed(pages: Sequence[Page], creation: Creation, locale: str | None) -> Creation:
+    """With the fields that discovery finds in the same records."""
+    task = DiscoveryTask(PageIndex.of(pages), shipped_weights())
+    group = _records_of(creation.layout, task.index)
+    found = _written(task, Ranking(task, task.weights).read(group), locale) if group else None
+    if found is None:
+        return creation
+    own = creation.layout.fields
+    fields = found.layout.fields | own | {"title": finishing.uncut(own["title"], group)}
+    return replace(creation, layout=Layout(record=creation.layout.record, fields=fields), left_out=found.left_out)
+
+
+def _records_of(layout: Layout, index: PageIndex) -> Group:
+    return tuple(filter(None, map(index.by_element.get, select(layout.record, index.page.root))))
 
 
 def create(task: DiscoveryTask, locale: str | None = None) -> Creation | None:
@@ -126,7 +138,8 @@ def _samples(readings: Sequence[Reading]) -> list[ListSample]:
     for reading in readings:
         column = reading.columns.get("title")
         titles = [cell.text for cell in column.cells if cell] if column else []
-        if len(titles) > 1 and not any(set(titles) & set(each.titles) for each in samples):
+        is_likely = len(titles) > 1 and not reading.group[0].marginal
+        if is_likely and not any(set(titles) & set(each.titles) for each in samples):
             samples.append(ListSample(len(reading.group), titles))
     return samples[:3]
 
@@ -138,37 +151,12 @@ def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creat
         for name, column in reading.columns.items()
         if column and (name in task.needed or chances[name] > SURE_ENOUGH)
     }
-    if task.choice == "discover":
-        if "title" in columns and "url" in columns:
-            columns["title"] = finishing.linked_heading(reading.candidates, columns["title"], columns["url"])
-        if "snippet" in columns and _takes_in_others(columns["snippet"], columns.values()):
-            del columns["snippet"]  # it is the whole record
-        price = columns.get("price")
-        ranked = field_selector(price, reading.group, "price", type_of("price", price, locale)) if price else None
-        price_selector = finishing.price_field(reading.group, reading.candidates, ranked)
-        others = [each for each in reading.candidates if not _is_part_of(each, price_selector)]
-        columns |= further_fields(others, columns)
-    written = (
-        (name, field_selector(column, reading.group, name, type_of(name, column, locale)))
-        for name, column in columns.items()
-    )
-    fields = {
-        name: field
-        for name, field in written
-        if field and (name in task.needed or _keeps_its_kind(name, field, reading.group))
-    }
-    for name, labels in task.labels.items() if isinstance(task, LearningTask) else ():
-        if name in fields:
-            fields[name] = _by_pattern(fields[name], columns[name], labels.annotator.patterns)
-    required = task.needed if task.choice == "learn" else ["title"]
-    if not fields.keys() >= set(required):
+    if isinstance(task, LearningTask):
+        fields, unused = _learned_fields(task, reading.group, columns, locale), list[str]()
+    else:
+        fields, unused = discovered_fields(reading, columns, locale)
+    if not fields.keys() >= set(task.needed if task.choice == "learn" else ["title"]):
         return None
-    unused: list[str] = []
-    if task.choice == "discover":
-        fields = _finished(fields, price_selector, reading.group)
-        guessed = [name for name in fields if name in columns and _is_a_guess(name, columns[name])]
-        fields |= {name: fields[name].model_copy(update={"optional": True}) for name in guessed}
-        unused = left_out(others, list(columns.values()))
     needed = [fields[name] for name in task.needed if name in fields]
     wider = finishing.with_sparse_records(reading.group, task.index, needed) if len(needed) > 1 else reading.group
     record = record_selector(wider, task.index) or record_selector(reading.group, task.index)
@@ -184,7 +172,8 @@ def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creat
         "fields.lost": not (fields.keys() >= set(task.needed) or is_table),
     }
     confidence = logistic(score(task.weights[f"{task.choice} confidence"], features))
-    if is_table and _fills_the_page(reading.group, task.index):
+    is_shop = {"url", "price"} <= fields.keys() and task.choice == "discover"
+    if (is_table or is_shop) and _fills_the_page(reading.group, task.index):
         confidence = max(confidence, CONFIDENT)
     layout = Layout(record=record, fields=fields)
     if isinstance(task, LearningTask) and (holds := task.holds_examples(extract(layout, task.index.page))) is not None:
@@ -194,49 +183,20 @@ def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creat
     return Creation(layout, confidence, features, unused)
 
 
-def _is_a_guess(name: str, column: Column) -> bool:
-    """Nobody has asked for it, and the site has not said what it is."""
-    is_stated = stated_name(column) or column.first.element.tag == "time"
-    return name not in ("title", "url", "price") and not is_stated
+def _learned_fields(
+    task: LearningTask, group: Group, columns: Mapping[str, Column], locale: str | None
+) -> dict[str, Field]:
+    fields = selectors_for(columns, group, locale)
+    for name, labels in task.labels.items():
+        if name in fields:
+            fields[name] = _by_pattern(fields[name], columns[name], labels.annotator.patterns)
+    return fields
 
 
 def _fills_the_page(group: Group, index: PageIndex) -> bool:
-    """A table with headers leaves no doubt if the page has little else."""
+    """A table with headers, or cards with prices, leave no doubt if the page has little else."""
     rest = sum(len(text) for node in index.nodes if not (node.marginal or node.hidden) for text in node.own)
-    return len(group) > 2 and len(group[0].children) > 2 and sum(node.size for node in group) > rest / 2
-
-
-def _finished(fields: dict[str, Field], price: Field | None, group: Group) -> dict[str, Field]:
-    fields = {name: each if name == "title" else finishing.without_asides(each, group) for name, each in fields.items()}
-    fields["title"] = finishing.uncut(fields["title"], group)
-    if price and (price.type == "price" or "price" in fields):
-        fields["price"] = price
-        if finishing.shows_stock(group):
-            fields["in_stock"] = finishing.STOCK
-    first = {name: fields[name] for name in ("title", "url", "price", "in_stock") if name in fields}
-    return first | fields
-
-
-def _is_part_of(column: Column, price: Field | None) -> bool:
-    """Unless a header or a label gives it a name of its own, as "Salary" does."""
-    cells = [
-        (cell, find(price, record.element)) for cell, record in zip(column.cells, column.records) if cell and price
-    ]
-    is_inside = bool(cells) and all(whole and whole.element in lineage(cell.element) for cell, whole in cells)
-    return is_inside and stated_name(column) in ("", "price")
-
-
-def _takes_in_others(column: Column, others: Collection[Column]) -> bool:
-    """Whole, or with one end cut off."""
-    prices = (other for other in others if other is not column and other.look.price)
-    has_price = any(all(a in b for a, b in zip(price.texts, column.texts)) for price in prices)
-    return has_price or any(map(column.holds, others))
-
-
-def _keeps_its_kind(name: str, field: Field, group: Group) -> bool:
-    """A price or date that nobody asked for is written only if its selector gives nothing else in any record."""
-    cells = (find(field, record.element) for record in spread(group, 200) if name in ("price", "date"))
-    return all(getattr(look_of(cell.text), name) or not look_of(cell.text).digits for cell in cells if cell)
+    return len(group) > 2 and group[0].texts > 1 and sum(node.size for node in group) > rest / 2
 
 
 def _by_pattern(field: Field, column: Column, patterns: Sequence[re.Pattern[str]]) -> Field:

@@ -9,7 +9,7 @@ from monitor.extract.lexicon import LEXICON, is_marked
 from monitor.extract.main_price import PriceColumn, prices_in
 from monitor.extract.notation import ANY_WAY
 from monitor.extract.page import Element
-from monitor.extract.stock import stock_of_record
+from monitor.extract.stock import read_stock, stock_of_record
 from monitor.extract.suggestions import is_suggestion
 from monitor.extract.values import Value, value_or_none
 from monitor.extract.wrapper import Field
@@ -60,9 +60,12 @@ def price_field(group: Group, columns: Sequence[Column], ranked: Field | None) -
     if ranked is None and sum(map(bool, plain.values())) < 0.6 * len(records):
         return None
 
-    def merit(field: Field) -> int:
+    def merit(field: Field) -> float:
+        """Among equals, the one that does not slide to another value where there is no price."""
         prices = PriceColumn(field, {record: find(field, record) for record in records})
-        return sum(_amount(prices.current(record)) in plain[record][:1] for record in records)
+        cells = {record: prices.current(record) for record in records}
+        right = sum(_amount(cell) in plain[record][:1] for record, cell in cells.items())
+        return right - sum(bool(cell and not plain[record]) for record, cell in cells.items()) / len(records) / 2
 
     priced = [each for each in columns if each.part == WHOLE and each.recipes and _holds_only_amounts(each)]
     priced.sort(key=lambda each: (-len(each.cell_set), not _is_marked_as_price(each), -each.look.length))
@@ -98,8 +101,9 @@ def _is_marked_as_price(column: Column) -> bool:
 
 
 def shows_stock(group: Group) -> bool:
-    records = spread(group, _SAMPLE)
-    return sum(stock_of_record(node.element) is not None for node in records) > 0.6 * len(records)
+    said = [stock_of_record(node.element) for node in spread(group, _SAMPLE)]
+    texts = [text for _, text in filter(None, said)]
+    return len(texts) > 0.6 * len(said) or not all(map(read_stock, texts))
 
 
 def uncut(title: Field, group: Group) -> Field:

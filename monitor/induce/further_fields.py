@@ -48,10 +48,12 @@ def _varied(candidates: Sequence[Column]) -> list[Column]:
 
 
 def _is_furniture(column: Column) -> bool:
-    """A button, a tooltip or a highlight."""
+    """A button, a term, a tooltip or a highlight."""
     line = list(islice(lineage(column.first.element), 2))
     names = " ".join(map(names_of, line))
-    is_button = any(node.tag == "button" for node in line) or is_marked("buy", names) or is_marked("control", names)
+    is_button = (
+        any(node.tag in ("button", "dt") for node in line) or is_marked("buy", names) or is_marked("control", names)
+    )
     is_keyword = all(
         any(term in text for term in column.index.terms) and len(text) < 16 for text in column.texts if text
     )

@@ -39,9 +39,7 @@ class NewSite:
     def with_settings(self, **settings: object) -> "NewSite":
         """They come from the site's pages, which are not to make the config read the environment."""
         if "${" in str(settings):
-            raise RecordmonError(
-                "the page's search or paging has ${...} in it; write this site into the config by hand"
-            )
+            raise RecordmonError("the page's search or paging has ${...} in it; add this site to the config by hand")
         return replace(self, settings={**self.settings, **settings})
 
     def save(self) -> None:

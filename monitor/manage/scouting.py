@@ -152,6 +152,9 @@ def _taught(site: Circumstances, pages: Sequence[Page], examples: Mapping[str, A
     if not examples:
         return of_item(site, pages)
     try:
-        return try_out(site, pages, creation.learn(pages, examples, single, site.locale))
+        learned = creation.learn(pages, examples, single, site.locale)
     except creation.Unlabelled as error:
         return Draft(site.name, str(error))
+    if learned and list(examples) == ["title"] and learned.layout.record.xpath != "/html":  # they only chose the list
+        learned = creation.completed(pages, learned, site.locale)
+    return try_out(site, pages, learned)

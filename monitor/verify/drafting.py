@@ -26,6 +26,7 @@ from monitor.verify.search import Search
 
 T = TypeVar("T")
 _SURELY_AN_ITEM = 0.9
+_HOPELESS = 0.1
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,8 @@ def try_out(site: Circumstances, pages: Sequence[Page], creation: Creation | Non
         listed = (page for page, verdict in zip(pages, verdicts) if verdict.records)
         found = (next_page_selector(page, select(wrapper.record, page.root), site.can_click) for page in listed)
         draft.next_page = next(filter(None, found), None)
+    if creation.confidence < _HOPELESS:
+        return replace(draft, refusal="the page seems to be no list of records, and not about one item")
     if creation.confidence < CONFIDENT:
         return replace(draft, refusal=f"its confidence of {creation.confidence:.2f} is below {CONFIDENT}")
     return draft

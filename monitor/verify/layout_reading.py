@@ -7,7 +7,7 @@ from functools import cached_property
 
 from monitor.extract.cells import find, select
 from monitor.extract.dom import classes, lineage, text_of
-from monitor.extract.item.item_page import fact_of
+from monitor.extract.item.item_page import fact_of, item_page
 from monitor.extract.lexicon import Lexicon, is_marked
 from monitor.extract.listed import without_hidden
 from monitor.extract.main_price import main_price_field
@@ -22,6 +22,7 @@ from monitor.signature.wrong_values import FieldCheck, distance, has_known_recor
 from monitor.verify.explanation import Explanation
 from monitor.verify.signals import Signal
 
+_STILL_AN_ITEM = 0.2  # the chance that is enough where a wrapper expects one
 _EXACT_CLASS = re.compile(r"@class\s*=\s*(['\"])([^'\"]+)\1")
 
 
@@ -41,7 +42,8 @@ class LayoutReading:
         self._sibling = sibling
         self._earlier = earlier  # the search's last records
         self.lexicon = Lexicon(page.keyword)
-        matched = _matches(layout.record, page, signature)
+        self._is_other_page = _is_no_items_page(page, layout, signature)
+        matched = [] if self._is_other_page else _matches(layout.record, page, signature)
         self.matched = _without_suggestions(without_hidden(matched, page), signature, self.lexicon)
         self.extraction = _without_dividers(extract(layout, page, self.matched), signature)
         self.seen = Observation(self.extraction, set(matched) - set(self.matched))
@@ -52,6 +54,8 @@ class LayoutReading:
 
     @cached_property
     def signals(self) -> list[Signal]:
+        if self._is_other_page:
+            return [Signal("no records", "The page no longer shows an item.")]
         if not self.extraction.rows:
             what = (
                 f"matched {len(self.matched)}, but no field has a value in them" if self.matched else "matched nothing"
@@ -225,6 +229,15 @@ def first_reading(page: Page, layout: Layout, old: Signature, locale: str | None
 def is_mostly_lost(signature: Signature, lost: set[str]) -> bool:
     usual = {name for name, was in signature.fields.items() if was.profile.fill > 0.5 and not was.selector.lost}
     return len(usual & lost) > len(usual) / 2
+
+
+def _is_no_items_page(page: Page, layout: Layout, signature: Signature | None) -> bool:
+    """Facts are found on any page. One that has kept the item's title is the item's, whatever else it has lost."""
+    if not any(field.item in ("title", "price") for field in layout.fields.values()):
+        return False
+    item = item_page(page.root)
+    known = {text for was in signature.fields.values() for text in was.known} if signature else set()
+    return item.chance < _STILL_AN_ITEM and not (item.title and item.title.text in known)
 
 
 def _matches(record: Selector, page: Page, signature: Signature | None) -> list[Element]:

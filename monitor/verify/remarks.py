@@ -22,7 +22,7 @@ def remarks_on(best: Explanation, results: Results, memory: Memory) -> Iterator[
     if signature and signature.checks < SETTLED_CHECKS and results.records:
         # Only a person can tell these from sparse ones.
         for name, was in signature.fields.items():
-            if not was.profile.values and not was.selector.lost:
+            if not was.profile.values and not (was.selector.lost or was.selector.item):
                 yield f"{name} has matched nothing so far."
     yield from _unread(results.records)
 

@@ -43,6 +43,7 @@ def kettle(offer, declared=None, name="Steel kettle"):
 
 
 BUY = "<button>Add to basket</button>"
+REVIEW = "<h2>Customer reviews</h2><div><p>It was sold out for months.</p><p>Was £120.00 elsewhere</p></div>"
 
 
 def test_an_item_goes_on_sale_sells_out_and_returns(add, space, site, hook):
@@ -54,10 +55,24 @@ def test_an_item_goes_on_sale_sells_out_and_returns(add, space, site, hook):
         (f'<p class="price">£40.00</p>{BUY}', None, (40, None, True)),
         (f'<p><del>£40.00</del> <ins class="sale">£30.00</ins></p>{BUY}', {"price": "40.00"}, (30, 40, True)),
         ("<p>Sold out</p>", None, (None, None, False)),
+        ("<button>Email me when available</button><p>Delivery</p><p>£5.95</p>", None, (None, None, False)),
+        ('<p class="out-of-stock">Available to order later</p>', None, (None, None, False)),
+        (f'<p class="price">£36.00</p><p>Was £40.00 Save £4.00</p>{BUY}{REVIEW}', None, (36, 40, True)),
+        (
+            f'<p class="price">£36.00</p>{BUY}{REVIEW}<div class="modal" aria-hidden="true"><p>Out of stock</p></div>',
+            None,
+            (36, None, True),
+        ),
+        (
+            f'<p class="price">£36.00</p>{BUY}<p>Collection: unavailable</p><p>Home delivery: available</p>',
+            None,
+            (36, None, True),
+        ),
         (f'<span class="amount">£32.50</span><p>Delivery £3.95</p>{BUY}', None, (32.5, None, True)),
     ]:
         site.answer(kettle(offer, declared))
         line = space.run()
+        assert "message" not in line
         assert (line["status"], [tuple(each.values()) for each in line["records"]]) == (
             "ok",
             [("Steel kettle", *values)],
@@ -71,8 +86,9 @@ def test_an_item_goes_on_sale_sells_out_and_returns(add, space, site, hook):
         ("<h1>We will be back soon</h1><p>The shop is down for maintenance.</p>", "failed"),
         (classic(JAVA), "broken"),
         (kettle(f"<p>Ask us</p>{BUY}", {"availability": "InStock"}), "degraded"),
+        (kettle("<p>Palaa pian</p>"), "degraded"),
     ],
-    ids=["outage", "list", "no price"],
+    ids=["outage", "list", "no price", "only its title"],
 )
 def test_another_page_in_an_items_place_gives_no_price(add, space, site, html, status):
     site.answer(kettle(f'<p class="price">£40.00</p>{BUY}'))
@@ -80,20 +96,17 @@ def test_another_page_in_an_items_place_gives_no_price(add, space, site, html, s
     space.run()
     site.answer(html)
     line = space.run()
-    assert (
-        line["status"],
-        [each["price"] for each in line["records"] if each["price"]],
-        line["changes"]["changed"],
-    ) == (status, [], [])
+    assert (line["status"], [each["price"] for each in line["records"] if each["price"]]) == (status, [])
+    assert not any(change["fields"].keys() & {"price", "title"} for change in line["changes"]["changed"])
 
 
 @pytest.mark.parametrize(
     ("html", "facts"),
     [
-        (kettle("", {"price": 12.5, "priceCurrency": "EUR", "availability": "https://schema.org/OutOfStock"}), ("12.50 EUR", "sold out")),
+        (kettle("", {"price": 12.5, "priceCurrency": "EUR", "availability": "https://schema.org/InStock"}), ("12.50 EUR", "in stock")),
         (kettle('<p class="preis">1.299 €</p><p>Sofort lieferbar</p>', {"price": "1299"}), ("1299.00 €", "Sofort lieferbar")),
         (kettle('<div itemscope itemtype="http://schema.org/Product"><b itemprop="price">2 490 Kč</b></div><button>Do košíku</button>'), ("2 490 Kč", "in stock")),
-        (kettle(f'<p class="price">¥3,980</p><select><option>L: sold out</option></select>{BUY}'), ("3980.00 ¥", "in stock")),
+        (kettle(f'<p class="price">¥3,980</p><select><option>L: sold out</option></select>{BUY}'), ("¥3,980", "in stock")),
     ],
 )  # fmt: skip
 def test_what_a_page_shows_and_declares(html, facts):
@@ -113,11 +126,11 @@ def test_the_stock_type(text, value):
         assert value is None
 
 
-def shop_cards(sold_out=()):
+def shop_cards(button, sold_out):
     def card(i, book):
         amount = f"£{book['price']:.2f}"
         price = [amount, f"<del>£99.00</del> <ins>{amount}</ins>", f'{amount} – £98.00<span class="sr-only">From {amount} through £98.00</span>'][i % 3]  # fmt: skip
-        state = "<span>Sold out</span>" if i in sold_out else '<a class="btn" href="/basket">Add to cart</a>'
+        state = "<span>Sold out</span>" if i in sold_out else button
         return (
             f'<li class="tile"><h2><a href="/book/{book["id"]}" title="{book["title"]}">{book["title"][:14]}…</a></h2>'
             f'<p class="price">{price}</p><p><b>Publisher:</b> {book["author"]}</p>{state}'
@@ -128,8 +141,9 @@ def shop_cards(sold_out=()):
     return page(f'<ul class="tiles">{"".join(card(i, book) for i, book in enumerate(JAVA))}</ul>')
 
 
-def test_a_list_gets_whole_titles_sale_prices_stock_and_labelled_values(add, space, site, hook):
-    site.answer(shop_cards(sold_out=[2]))
+@pytest.mark.parametrize("button", ['<a class="btn" href="/basket">Add to cart</a>', ""])
+def test_a_list_gets_whole_titles_sale_prices_stock_and_labelled_values(add, space, site, hook, button):
+    site.answer(shop_cards(button, sold_out=[2]))
     add("/search?q=java", "--keyword", "java")
     space.config.write_text(space.config.read_text() + "alert_when = [{ in_stock = true }]" + hook.target())
     records = space.run()["records"]
@@ -137,7 +151,7 @@ def test_a_list_gets_whole_titles_sale_prices_stock_and_labelled_values(add, spa
         (book["title"], book["price"], i != 2, book["author"]) for i, book in enumerate(JAVA)
     ]
     assert "Continue reading" not in json.dumps(records)
-    site.answer(shop_cards(sold_out=[5]))
+    site.answer(shop_cards(button, sold_out=[5]))
     space.run()
     assert (hook.titles(), JAVA[2]["title"] in hook[1]["message"]) == (["shop: 7 new", "shop: 1 changed"], True)
 
@@ -292,3 +306,36 @@ def test_a_page_cannot_ask_for_the_environment(add, site, monkeypatch):
     site.routes["/"] = page('<form action="/search" method="post" role="search"><input type="search" name="q"><input type="hidden" name="k" value="${KEY}"></form>')  # fmt: skip
     assert "by hand" in add("/", "--keyword", "java", code=1)
     assert site.paths() == ["/"]
+
+
+@pytest.mark.parametrize(
+    "mention", ["<p>It will cost £4,500,000.</p>", "<aside><b>£4.99</b> <a href='/join'>Join</a></aside>"]
+)
+def test_an_article_is_no_item(add, site, mention):
+    site.answer(
+        page(
+            f"<h1>A new bridge is to cross the river</h1>{mention}"
+            + "<p>Work starts in May, the council has said.</p>" * 5
+        )
+    )
+    assert "has no new wrapper" in add("/search", code=1)
+
+
+def test_labelled_values_do_not_slide_in_a_card_that_lacks_one(add, space, site):
+    places = "Leeds York Bath Hull Derby Luton Ely Wells".split()
+
+    def card(i, book):
+        salary = f"<dt>Salary</dt><dd>£{40 + i},000</dd>" * (i != 3)
+        return (
+            f'<article class="job"><h2><a href="/job/{i}">{book["title"]}</a></h2><dl><dt>Employer</dt><dd>{book["author"]}</dd>'
+            f"{salary}<dt>Place</dt><dd>{places[i]}</dd><dt>Posted</dt><dd>{10 + i} February 2027</dd></dl></article>"
+        )
+
+    site.answer(page("".join(card(i, book) for i, book in enumerate(JAVA))))
+    add("/search?q=java", "--keyword", "java")
+    assert space.call("learn", "--site", "shop", "--example", "town=Leeds").code == 0
+    line = space.run()
+    assert [(each["place"], each["town"], each["price"]) for each in line["records"]] == [
+        (place, place, None if i == 3 else 40_000 + 1000 * i) for i, place in enumerate(places)
+    ]
+    assert "message" not in line

@@ -27,6 +27,7 @@ class Declared:
     prices: list[float] = field(default_factory=list)  # of its offers
     currency: str = ""
     stock: list[bool] = field(default_factory=list)
+    is_article: bool = False
 
     def add_offer(self, price: object, currency: object, availability: object) -> None:
         if amount := _amount(price):
@@ -120,6 +121,7 @@ def _open_graph(root: Element) -> Declared:
             tags.setdefault(name.partition(":")[2], meta.get("content", ""))
     kind = tags.get("type", "").lower()
     found = Declared("open_graph", "product" in kind and "group" not in kind, collapse(tags.get("title", "")))
+    found.is_article = kind == "article"
     price = tags.get("sale_price:amount") or tags.get("price:amount")
     found.add_offer(price, tags.get("price:currency"), tags.get("availability"))
     return found

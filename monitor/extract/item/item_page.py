@@ -3,14 +3,15 @@
 import math
 from collections import defaultdict
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
-from monitor.extract.amounts import amounts_in, currency_of, decimal_mark_in, money_in
+from monitor.extract.amounts import currency_of, money_in
 from monitor.extract.dom import is_disabled, is_for_screen_readers, lineage, names_of, text_of
 from monitor.extract.item.declared import declarations
 from monitor.extract.item.shown_amounts import ShownAmount, shown_amounts
 from monitor.extract.lexicon import LEXICON, is_marked
+from monitor.extract.notation import Notation
 from monitor.extract.page import Element
 from monitor.extract.prices import STRUCK
 from monitor.extract.shapes import words_of
@@ -24,11 +25,12 @@ from monitor.extract.stock import (
     stock_of_record,
     stock_texts,
 )
-from monitor.extract.suggestions import is_about_another_item, is_in_margin
+from monitor.extract.suggestions import is_about_another_item, is_in_margin, is_in_review
+from monitor.extract.values import value_or_none
 from monitor.scoring import Features, Weights, logistic, score, shipped_weights, softmax
 
 SURE = 0.6  # of a price, for it to be given at all
-_STILL_AN_ITEM = 0.05  # a page that a wrapper takes for an item's is one, unless it is plainly not
+_SENTENCE = 24  # letters beside an amount, from which it is only mentioned
 
 
 class Fact(NamedTuple):
@@ -40,9 +42,10 @@ def fact_of(record: Element, name: str) -> Fact | None:
     """Of a whole page, or the stock of one record of a list."""
     if record.getparent() is not None:
         found = stock_of_record(record)
+        if found is None and money_in(text_of(record)):  # many lists mark only what is sold out
+            return Fact(IN_STOCK, record)
         return Fact(found[1], found[0]) if found else None
-    page = item_page(record)
-    fact: Fact | None = getattr(page, name) if page.chance > _STILL_AN_ITEM else None
+    fact: Fact | None = getattr(item_page(record), name)
     return fact
 
 
@@ -85,6 +88,9 @@ class ItemPage:
                     "//*[self::input or self::select][contains(@name, 'qty') or contains(@name, 'uantity')]"
                 )
             ),
+            "against.article": any(each.is_article for each in self._declared),
+            "against.price_in_words": bool(own) and min(each.words for each in own) > 8,
+            "against.price_in_margin": bool(own) and all(is_in_margin(each.element) for each in own),
             "against.no_amount": not self._amounts,
             "against.many_buttons": math.log1p(max(len(self._buttons) - 3, 0)),
             "against.heading_of_results": bool(LEXICON.says("results", title) or LEXICON.says("search", title)),
@@ -144,7 +150,7 @@ class ItemPage:
             return None
         value = self._ranked[0][1]
         around = set(islice(lineage(self.price.element), 4)) - {self.root}
-        for each in self._shown:
+        for each in chain.from_iterable(self._amounts.values()):
             is_former = (
                 each.role in (STRUCK, "former_price") and each.value > value and not self._is_hidden(each.element)
             )
@@ -153,8 +159,8 @@ class ItemPage:
         return None
 
     def _as_fact(self, value: float, shown: ShownAmount | None) -> Fact:
-        """In the page's own words, unless those alone could be read in two ways."""
-        if shown and all(decimal_mark_in(each.digits) is not None for each in amounts_in(shown.text)):
+        """In the page's own words, unless those alone would be read otherwise."""
+        if shown and value_or_none("price", shown.text, Notation(None, self.root.get("lang", ""))) == value:
             return Fact(shown.text, shown.element)
         currency = (shown and currency_of(shown.text)) or next(
             (each.currency for each in self._declared if each.currency), ""
@@ -169,8 +175,11 @@ class ItemPage:
     def _amounts(self) -> dict[float, list[ShownAmount]]:
         """By value. One that is only declared is shown nowhere."""
         amounts = defaultdict(list)
+        declared = {price for each in self._declared for price in each.prices}
         for each in self._shown:
-            amounts[each.value].append(each)
+            is_other = each.role in ("saving", "surcharge") or each.words > _SENTENCE or is_in_review(each.element)
+            if each.value in declared or not is_other:
+                amounts[each.value].append(each)
         return {price: [] for each in self._declared for price in each.prices[:20]} | amounts
 
     @cached_property
@@ -226,6 +235,7 @@ class ItemPage:
             "against.elsewhere": not own,
             "against.margin": is_in_margin(best.element),
             "against.linked": self._is_linked(best),
+            "against.option": any(node.tag == "label" for node in best.line[:3]),
             "against.basket": is_marked("basket", names) and not is_marked("buy", names),
             "against.wordy": math.log1p(best.words) / 3,
             "against.no_currency": not money_in(best.text),
@@ -268,7 +278,7 @@ class ItemPage:
         ayes, noes = ([each for each in votes if each and read_stock(each.text) is side] for side in (True, False))
         if len(ayes) != len(noes):
             return max(ayes, noes, key=len)[0]
-        is_plain = self._stock_in_words in noes and self._nearness(noes[0].element) > 0.4
+        is_plain = button is None and self._stock_in_words in noes and self._nearness(noes[0].element) > 0.4
         return noes[0] if is_plain else None
 
     def _works(self, button: Element) -> bool:
@@ -288,10 +298,17 @@ class ItemPage:
         for scope in islice(self._anchor.iterancestors(), 5):
             if scope.tag in ("body", "html") and len(self._places) > 300:
                 break
-            for element, text in stock_texts(scope, [self._anchor]):
-                if not self._is_elsewhere(element) and not is_in_margin(element) and self._nearness(element) > 0.15:
-                    return Fact(text, element)
+            texts = stock_texts(scope, [self._anchor])
+            said = [Fact(text, element) for element, text in texts if self._speaks_for_item(element)]
+            # Those with a label, and those that differ, may be about branches or ways of delivery.
+            said = [each for each in said if ":" not in each.text] or said
+            if said:
+                return said[0] if len({read_stock(each.text) for each in said}) == 1 else None
         return None
+
+    def _speaks_for_item(self, element: Element) -> bool:
+        is_apart = self._is_elsewhere(element) or is_in_margin(element) or is_in_review(element)
+        return not is_apart and self._nearness(element) > 0.15
 
     @cached_property
     def _buttons(self) -> list[Element]:

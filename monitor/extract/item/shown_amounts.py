@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
-from monitor.extract.amounts import amounts_in, decimal_mark_in, money_in
+from monitor.extract.amounts import amounts_in, decimal_mark_in, money_in, normalised
 from monitor.extract.dom import UNSHOWN, children, lineage, names_of, shown_texts, text_of
 from monitor.extract.lexicon import LEXICON, is_marked
 from monitor.extract.notation import Notation
@@ -47,7 +47,10 @@ class ShownAmount:
             )
         ):
             return STRUCK
-        roles = (role_by_markup(names_of(node)) or role_in(label_before(node)) for node in self.own_line)
+        roles = (
+            role_by_markup(names_of(node)) or role_in(label_before(node) or _line_before(node))
+            for node in self.own_line
+        )
         return next(filter(None, roles), "") or (role_in(self.text) if len(money_in(self.text)) < 2 else "")
 
     @property
@@ -73,7 +76,7 @@ def shown_amounts(root: Element, declared: Collection[float]) -> list[ShownAmoun
     marks = {decimal_mark_in(each.digits) for text in texts.values() for each in money_in(text)} - {"", None}
     notation = Notation(None, root.get("lang", ""), marks.pop() if len(marks) == 1 else None)
     found = []
-    for element, text in texts.items():
+    for element, text in ((element, part) for element, whole in texts.items() for part in _labelled_parts(whole)):
         if any(each in texts for each in islice(element.iterancestors(), 2) if text in texts.get(each, "")):
             continue
         ways = [value_or_none("price", text, each) for each in (notation, *(Notation(decimal_mark=m) for m in ".,"))]
@@ -84,6 +87,21 @@ def shown_amounts(root: Element, declared: Collection[float]) -> list[ShownAmoun
         if is_price and is_shown and isinstance(value, int | float) and value > 0:
             found.append(ShownAmount(element, text, value))
     return found
+
+
+def _line_before(element: Element) -> str:
+    previous = element.getprevious()
+    label = (
+        text_of(previous) if previous is not None and previous.tag in ("p", "div", "td") and not len(previous) else ""
+    )
+    return label if len(label) <= 20 and not _DIGIT.search(label) else ""
+
+
+def _labelled_parts(text: str) -> list[str]:
+    """Such as "Was £89" and "Save £20". A range stays whole."""
+    ends = [0, *(each.end for each in money_in(text))]
+    parts = [normalised(text)[start:end].strip(" ,;·|") for start, end in pairwise(ends)]
+    return parts if len(parts) > 1 and all(map(role_in, parts)) else [text]
 
 
 def _whole_amount(seed: Element) -> tuple[Element, str]:
