@@ -28,6 +28,8 @@ def page(chance):
     former = round(price * 1.25, 2)
     was = chance.choice([f"<del>{money(former)}</del> ", f'<span class="was">Was {money(former)}</span> '])
     offer = f"<p>{was if state == 'sale' else ''}<span{named}>{money(price)}</span></p>"
+    if state == "sale" and chance.random() < 0.25:
+        offer = f"<p><span{named}>{money(former)}</span> <span{named}>Now {money(price)}</span></p>"
     offer *= state not in ("no price", "by script")
     offer += chance.choice(["", f"<p>Delivery {money(3.95)}</p>"])
     offer += chance.choice(["", "", f"<label><input type=checkbox> Add a cover <span>{money(4.5)}</span></label>"])

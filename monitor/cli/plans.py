@@ -9,8 +9,7 @@ from monitor.cli.drafting import show_choices, show_draft
 
 if TYPE_CHECKING:
     from monitor.induce.labels.annotators import Annotator
-    from monitor.manage.new_site import NewSite
-    from monitor.manage.scouting import Plan
+    from monitor.manage.new_site import NewSite, Plan
 
 Keywords = Annotated[list[str] | None, typer.Option("--keyword", help="What to search for. Repeat it to watch more.")]
 FetcherOption = Annotated[Literal["browser", "http", "auto"] | None, typer.Option(help="[default: the config's]")]

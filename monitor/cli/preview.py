@@ -12,8 +12,7 @@ from monitor.cli.plans import FetcherOption, Keywords, LocaleOption, plan_for, s
 from monitor.errors import RecordmonError
 
 if TYPE_CHECKING:
-    from monitor.manage.new_site import NewSite
-    from monitor.manage.scouting import Plan
+    from monitor.manage.new_site import NewSite, Plan
 
 _NAME = "site"
 _NO_ADDRESS = "https://saved.invalid/"
@@ -63,7 +62,7 @@ def _show_without_address(given: str, plan: "Plan") -> None:
 
 def _of_saved(new: "NewSite", locale: str | None) -> "Plan":
     from monitor.extract.page import Page
-    from monitor.manage.scouting import Plan
+    from monitor.manage.new_site import Plan
     from monitor.verify.drafting import Circumstances, discovered
 
     saved = Page(_NO_ADDRESS, read_page(Path(new.url)), next(iter(new.keywords), ""))

@@ -120,7 +120,9 @@ class Pager:
 
     def _is_labelled(self, control: Element) -> bool:
         label = _label_of(control)
-        if "prev" in control.get("rel", ""):
+        if "prev" in control.get("rel", "") or any(
+            is_marked("calendar", names_of(n)) for n in islice(lineage(control), 2)
+        ):
             return False
         if len(label) > 2 or _says_next(label):
             return _says_next(label)

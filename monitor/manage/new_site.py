@@ -12,7 +12,9 @@ from monitor import toml_files
 from monitor.config import Config, Needs, load_config, parse_config
 from monitor.config.values import web_address
 from monitor.errors import RecordmonError, UsageError
+from monitor.extract.page import Page
 from monitor.store.files import write_whole
+from monitor.verify.drafting import Draft
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,14 @@ class NewSite:
         given = {"url": (self.keywords and template_of(url, self.keywords[0])) or url, "keywords": self.keywords}
         text = toml_files.read_text(self.path) if self.path.exists() else ""
         return with_site(text, self.name, {key: value for key, value in {**given, **self.settings}.items() if value})
+
+
+@dataclass(frozen=True)
+class Plan:
+    new: NewSite  # with the settings that were found
+    draft: Draft  # it has no wrapper and no refusal if the search has yet to find anything
+    page: Page  # the first that was seen
+    learned_from: str = ""  # another keyword, where the site's own found too little
 
 
 def template_of(url: str, keyword: str) -> str | None:

@@ -19,7 +19,7 @@ from monitor.induce import creation
 from monitor.induce.labels.annotators import Annotator
 from monitor.induce.search_settings import past_banner, search_settings
 from monitor.manage.drafts import MOST_PAGES, first_pages
-from monitor.manage.new_site import NewSite
+from monitor.manage.new_site import NewSite, Plan
 from monitor.verify.drafting import Circumstances, Draft, discovered, of_item, serves, try_out
 from monitor.verify.first_results import NONSENSE, few_results, is_without_results, other_keywords
 from monitor.verify.inputs import GONE, Fetched
@@ -27,14 +27,6 @@ from monitor.verify.page_kinds import is_redirected
 
 _OTHER_SEARCHES = 3
 _USUAL_NEXT_LINK = "//a[@rel='next']"  # until there are results to show the site's own
-
-
-@dataclass(frozen=True)
-class Plan:
-    new: NewSite  # with the settings that were found
-    draft: Draft  # it has no wrapper and no refusal if the search has yet to find anything
-    page: Page  # the first that was seen
-    learned_from: str = ""  # another keyword, where the site's own found too little
 
 
 @dataclass

@@ -197,6 +197,7 @@ class ItemPage:
         for value, shown in self._amounts.items():
             options[value] = self._declared_features(value) | {"against.not_shown": not shown}
             options[value]["for.declared_and_shown"] = bool(shown and self._declared_features(value))
+            options[value]["against.contradicted"] = not shown and any(self._amounts.get(each) for each in declared)
             options[value]["for.only_declared_one"] = declared == {value}
             if shown:
                 options[value] |= self._shown_features(max(shown, key=self._plainness), shown)
@@ -222,6 +223,8 @@ class ItemPage:
             "for.by_button": max((self._closeness(best.element, each) for each in self._buttons), default=0),
             "for.marked": is_marked("price", names),
             "for.current": is_marked("current_price", " ".join(map(names_of, best.own_line))),
+            "for.said_current": bool(LEXICON.says("current_price", best.text)),
+            "against.current_beside": any(LEXICON.says("current_price", each.text) for each in beside),
             "for.repeated": math.log(max(len(own), 1)),
             "for.reduced": any(each.role in (STRUCK, "former_price") and each.value > best.value for each in beside),
             "against.cheaper_beside": any(
