@@ -25,6 +25,7 @@ ANSWER_SECONDS = 50  # Apprise's own 4 would take a slow service's success for a
 _LONGEST_CHAT = 4000
 _BRIEF = 500
 _NOT_ABOUT_THE_MESSAGE = (401, 404, 405, 407, 408, 410, 429)
+_BETWEEN_BLOCKS = re.compile(r"(?<=>)\s+(?=</?(?:p|div|h\d|ul|li)\b)")
 _UNANSWERED = re.compile("read timed out|closed: timed out|read operation timed out")
 _PARTLY_REFUSED = re.compile(r'recipient (\S+) was refused: (\d).*\nSending email to "(.+)" failed')
 
@@ -74,6 +75,7 @@ def _bodies(
     room = Room(size, service.maxlen_in_bytes, service.body_max_line_count).beside(title)
     if _is_mail(service):
         html = Reports(workspace).render("alert.html", subject=title, alerts=alerts)
+        html = _BETWEEN_BLOCKS.sub("", html)  # or the text part would have a blank line for each
         service.body_maxlen = len(html.encode())
         yield "html", html
     else:

@@ -17,7 +17,7 @@ from monitor.verify.inputs import Fetched
 from monitor.verify.page_kinds import is_redirected
 from monitor.verify.results import Results
 from monitor.verify.search import Search
-from monitor.verify.verdict import Verdict
+from monitor.verify.verdict import Verdict, failure
 
 
 def circumstances(name: str, site: Site, seen: Sequence[str] = ()) -> Circumstances:
@@ -31,7 +31,8 @@ async def learn_from_first_results(reader: Reader, searches: Sequence[Search], v
     if not pages or reader.options.dry_run:
         return False
     draft = await sandbox.run(discovered, replace(circumstances(reader.name, reader.site), has_pages=False), pages)
-    if draft.refusal or draft.is_of_item or not (draft.wrapper and draft.signature):
+    is_borne_out = draft.has_keyword or any(verdict.records for verdict in verdicts)
+    if draft.refusal or draft.is_of_item or not is_borne_out or not (draft.wrapper and draft.signature):
         return False
     workspace, before = reader.workspace, reader.version
     is_other_link = reader.site.next_page and draft.next_page and draft.next_page != reader.site.next_page
@@ -51,6 +52,8 @@ async def provisional(reader: Reader, searches: Sequence[Search]) -> list[tuple[
     layout = reader.version.wrapper.layouts[0]
     for place in unread:
         search, verdict = decided[place]
+        if blank.stuck and verdict.status == "broken":
+            verdict = failure(search.keyword, blank.stuck)
         other = await sandbox.run(_beside, blank, search.fetched, search.keyword, layout)
         decided[place] = search, other or verdict
     return decided

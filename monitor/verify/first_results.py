@@ -77,7 +77,13 @@ def _hits(page: Page, blank: Page) -> list[Element]:
         address = _address(link)
         is_new = address not in known and not address.startswith(("#", "javascript:")) and len(text_of(link)) > 2
         if is_new and not is_in_margin(link) and not is_suggestion(link, Lexicon(keyword)):
-            kinds[tuple(map(tag_of, lineage(link)))].setdefault(address, link)
+            kinds[_kind(link)].setdefault(address, link)
+    # A box that stands there anyway may show other things each time.
+    usual = Counter(map(_kind, blank.root.iter("a")))
+    shown = Counter(map(_kind, page.root.iter("a")))
+    for kind, links in list(kinds.items()):
+        if shown[kind] <= usual[kind] and not any(keyword in text_of(link).casefold() for link in links.values()):
+            del kinds[kind]
 
     def merit(links: list[Element]) -> tuple[bool, bool, int]:
         is_heading = any(node.tag in HEADINGS for node in (*links[0].iter(), *lineage(links[0])))
@@ -85,6 +91,10 @@ def _hits(page: Page, blank: Page) -> list[Element]:
         return is_heading, any(keyword in text for text in texts), sum(map(len, texts))
 
     return max((list(links.values()) for links in kinds.values()), key=merit, default=[])
+
+
+def _kind(link: Element) -> Hashable:
+    return tuple(map(tag_of, lineage(link)))
 
 
 def _address(link: Element) -> str:

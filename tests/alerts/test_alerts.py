@@ -19,6 +19,7 @@ def test_mail_and_webhook(space, site, mailbox, hook):
     for text in (mail.get_body(["plain"]).get_content(), message["message"]):
         assert link in text
         assert f"${JAVA[0]['price']:.2f} → $1.00" in text
+        assert "\n\n\n" not in text.replace("\r", "")
 
 
 def test_a_record_that_three_keywords_find_is_announced_once_in_one_message(space, hook):

@@ -217,9 +217,13 @@ def test_a_button_for_more_is_found(add, space, site):
 
 
 def stocked(site, stock, nothing=NOTHING):
-    popular = '<div><a href="/book/1">Our guide</a> <a href="/book/2">Gift card</a></div>'
+    def popular():
+        """Other ones on each load."""
+        at = len(site.requests)
+        return f'<div><h3><a href="/book/{at}">Guide {at}</a></h3><h3><a href="/card/{at}">Card {at}</a></h3></div>'
+
     site.answer(
-        lambda r: classic(stock[r.keyword]) if stock.get(r.keyword) else page(nothing.format(r.keyword) + popular)
+        lambda r: classic(stock[r.keyword]) if stock.get(r.keyword) else page(nothing.format(r.keyword) + popular())
     )
 
 
