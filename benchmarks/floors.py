@@ -14,7 +14,7 @@ FLOORS = {
     "redesign-listing": (0.87, 0.037),
     "redesign-detail": (0.81, 0.035),
     "learn": (0.8, 0.065),
-    "discover": (0.64, 0.1),
+    "discover": (0.77, 0.065),
     "cross-site": (0.84, 0.03),
     "price-text": (0.98, 0.003),
     "product-price": (0.88, 0.075),

@@ -140,6 +140,8 @@ class ItemPage:
         if not self._ranked or self._ranked[0][0] < SURE:
             return None
         value = self._ranked[0][1]
+        if self._anchor is self.root and not self._declared_features(value) and len(self._amounts) > 3:
+            return None  # with no heading to stand by, nothing sets it apart from the others
         shown = max(self._amounts[value], key=self._plainness, default=None)
         return self._as_fact(value, shown)
 
