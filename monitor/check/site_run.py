@@ -192,7 +192,7 @@ def check_field_names(config: Config, name: str, fields: Mapping[str, Field]) ->
         for missing in set(names) - fields.keys():
             raise UsageError(f"{place}.{key}: the wrapper has no field {missing!r}{did_you_mean(missing, fields)}")
     for condition in conditions:
-        if condition.in_stock is not None and not any(each.type == "stock" for each in fields.values()):
+        if condition.misses_stock_in(fields):
             raise UsageError(f'{place}.alert_when: in_stock needs a field such as in_stock = {{ item = "in_stock" }}')
         if not condition.applies_to(fields):
             raise UsageError(

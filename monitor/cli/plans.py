@@ -59,13 +59,8 @@ def show_plan(plan: "Plan", as_given: "NewSite") -> None:
         show_draft(draft)
     else:
         output.say("The search finds too little to learn from. The wrapper is learned when more results come.")
-    what = (
-        "one item"
-        if draft.is_of_item
-        else f"up to {site.max_pages} pages of a list"
-        if site.has_pages
-        else "one page of a list"
-    )
+    pages = f"up to {site.max_pages} pages" if site.has_pages else "one page"
+    what = "one item" if draft.is_of_item else f"{pages} of a list"
     searches = f", for {', '.join(f'“{each}”' for each in site.keywords)}" if site.keywords else ""
     how = " by its search box" if site.steps else " by its form" if site.form else ""
     output.say(config.secrets.hide(f"Watches {what} at {site.url}{how}{searches}."))

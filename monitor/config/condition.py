@@ -57,8 +57,11 @@ class Condition(Strict):
         """Any edit makes it another condition."""
         return self.model_dump_json(exclude_defaults=True)
 
+    def misses_stock_in(self, fields: Mapping[str, wrapper.Field]) -> bool:
+        return self.in_stock is not None and not any(each.type == "stock" for each in fields.values())
+
     def applies_to(self, fields: Mapping[str, wrapper.Field]) -> bool:
-        if self.in_stock is not None and not any(each.type == "stock" for each in fields.values()):
+        if self.misses_stock_in(fields):
             return False
         if self.number_field:
             return self.number_field in fields and fields[self.number_field].type in ("price", "number")

@@ -128,11 +128,16 @@ class Layout(Strict):
     record: Selector
     fields: dict[Text, Field] = Constraint(min_length=1, max_length=100)
 
+    @property
+    def is_of_page(self) -> bool:
+        """The page itself is its one record."""
+        return self.record.xpath == "/html"
+
     @model_validator(mode="after")
     def _selects_records(self) -> Self:
         if not isinstance(_try_xpath(self.record.expression), list):
             raise ValueError("record must select elements, not compute a value")
-        if self.record.xpath != "/html" and any(each.item not in (None, "in_stock") for each in self.fields.values()):
+        if not self.is_of_page and any(each.item not in (None, "in_stock") for each in self.fields.values()):
             raise ValueError('item = "title", "price" and "former_price" need record = "/html"')
         return self
 

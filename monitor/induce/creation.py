@@ -91,7 +91,7 @@ def further(
 ) -> dict[str, Field]:
     """More fields for the records that a layout has."""
     task = LearningTask(PageIndex.of(pages), shipped_weights(), annotators)
-    if layout.record.xpath == "/html":
+    if layout.is_of_page:
         found = learn_single(task.labels, locale) or {}
     else:
         group = _records_of(layout, task.index)

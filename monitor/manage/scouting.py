@@ -147,6 +147,6 @@ def _taught(site: Circumstances, pages: Sequence[Page], examples: Mapping[str, A
         learned = creation.learn(pages, examples, single, site.locale)
     except creation.Unlabelled as error:
         return Draft(site.name, str(error))
-    if learned and list(examples) == ["title"] and learned.layout.record.xpath != "/html":  # they only chose the list
+    if learned and list(examples) == ["title"] and not learned.layout.is_of_page:  # they only chose the list
         learned = creation.completed(pages, learned, site.locale)
     return try_out(site, pages, learned)

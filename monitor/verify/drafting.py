@@ -58,7 +58,7 @@ class Draft:
 
     @property
     def is_of_item(self) -> bool:
-        return self.wrapper is not None and self.wrapper.record.xpath == "/html"
+        return self.wrapper is not None and self.wrapper.is_of_page
 
     def renamed(self, site: str, names: Mapping[str, str]) -> "Draft":
         """With only these of its fields, each under its new name."""

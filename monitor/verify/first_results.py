@@ -15,6 +15,7 @@ from monitor.extract.records import Extraction, Record
 from monitor.extract.shapes import plain
 from monitor.extract.suggestions import is_in_margin, is_suggestion
 from monitor.extract.wrapper import Wrapper
+from monitor.verify.page_kinds import main_heading
 
 NONSENSE = "qzxvkjwy"
 PENDING_WRAPPER = """# The search has found nothing yet. When it does, recordmon writes the selectors here.
@@ -30,11 +31,12 @@ _MOST_NEW_TEXT = 200  # characters, in which two pages without results may diffe
 
 def is_without_results(page: Page, blank: Page | None) -> bool:
     """The blank page is the answer to nonsense. A site that ignores the keyword gives the same one, keyword and all."""
-    if blank is None or plain(page.keyword) in plain(" ".join(_texts(blank))):
+    usual = _texts(blank) if blank else []
+    if blank is None or plain(page.keyword) in plain(" ".join(usual)):
         return bool(no_results_notices(page))
-    known = {text.replace(NONSENSE, page.keyword.casefold()) for text in _texts(blank)}
+    known = {text.replace(NONSENSE, page.keyword.casefold()) for text in usual}
     new = [text for text in _texts(page) if text not in known]
-    is_echoed = any(NONSENSE in text for text in _texts(blank)) or bool(no_results_notices(blank))
+    is_echoed = any(NONSENSE in text for text in usual) or bool(no_results_notices(blank))
     return (
         is_echoed and not _hits(page, blank) and (sum(map(len, new)) < _MOST_NEW_TEXT or bool(no_results_notices(page)))
     )
@@ -43,17 +45,11 @@ def is_without_results(page: Page, blank: Page | None) -> bool:
 def few_results(page: Page, blank: Page, has_led_on: bool) -> list[Record]:
     """Their titles and links, until there are enough of them to learn the layout from."""
     if has_led_on:  # to the page of its one hit
-        heading = next((each for each in page.root.iter("h1") if text_of(each) and not is_in_margin(each)), None)
-        rows = (
-            {}
-            if heading is None
-            else {heading: {"title": Cell(text_of(heading), heading), "url": Cell(page.url, heading)}}
-        )
+        heading = main_heading(page)
+        addresses = {} if heading is None else {heading: page.url}
     else:
-        rows = {
-            link: {"title": Cell(text_of(link), link), "url": Cell(link.get("href", ""), link)}
-            for link in _hits(page, blank)
-        }
+        addresses = {link: link.get("href", "") for link in _hits(page, blank)}
+    rows = {each: {"title": Cell(text_of(each), each), "url": Cell(url, each)} for each, url in addresses.items()}
     return Extraction(page, Wrapper.model_validate(tomllib.loads(PENDING_WRAPPER)), rows).records(None)
 
 

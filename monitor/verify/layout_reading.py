@@ -7,13 +7,12 @@ from functools import cached_property
 
 from monitor.extract.cells import find, select
 from monitor.extract.dom import classes, lineage, text_of
-from monitor.extract.item.item_page import fact_of, item_page
+from monitor.extract.item.item_page import item_page
 from monitor.extract.lexicon import Lexicon, is_marked
 from monitor.extract.listed import without_hidden
 from monitor.extract.main_price import main_price_field
 from monitor.extract.page import Element, Page
 from monitor.extract.records import Extraction, Record, extract
-from monitor.extract.stock import read_stock
 from monitor.extract.suggestions import is_in_margin, is_suggestion
 from monitor.extract.wrapper import Layout, Selector
 from monitor.signature.layout import Signature
@@ -50,7 +49,7 @@ class LayoutReading:
 
     @property
     def is_single(self) -> bool:
-        return self.signature.single if self.signature else self.layout.record.xpath == "/html"
+        return self.signature.single if self.signature else self.layout.is_of_page
 
     @cached_property
     def signals(self) -> list[Signal]:
@@ -123,17 +122,12 @@ class LayoutReading:
             if field.lost:
                 yield Signal("lost field", f"{name} is lost: it was not found again after a redesign.", name)
                 continue
-            if field.item == "price" and not self.extraction.texts(name) and not self._is_sold_out:
+            if field.item == "price" and not self.extraction.texts(name) and not item_page(self.page.root).is_sold_out:
                 yield Signal("lost field", f"No amount on the page is surely the item's {name}.", name)
             first = self.extraction.column(name)[0] if len(rows) > 1 and field.expression.startswith("//") else None
             if first and any(node in rows for node in lineage(first.element)):
                 advice = f'its XPath searches the whole page; write ".{field.expression}"'
                 yield Signal("wrong values", f"Every record has the first one's {name}: {advice}.", name)
-
-    @property
-    def _is_sold_out(self) -> bool:
-        stock = fact_of(self.page.root, "in_stock")
-        return stock is not None and not read_stock(stock.text)
 
     def _sibling_signals(self) -> Iterator[Signal]:
         if self.signature or not self._sibling:

@@ -55,7 +55,7 @@ def without_records(reading: LayoutReading, memory: Memory) -> Iterator[Explanat
     elif signature and message and is_framed:
         if page.keyword and plain(page.keyword) in plain(message):
             yield Explanation("empty", [Signal("message on the keyword", f"In place of the list, {says}")])
-        elif (heading := _heading(page)) is not None and _is_usual(heading, signature):
+        elif (heading := main_heading(page)) is not None and _is_usual(heading, signature):
             yield Explanation("empty", [Signal("unclear message", f"In place of the list, {says}")])
 
 
@@ -65,7 +65,7 @@ def _asks_to_log_in(container: Element, memory: Memory) -> bool:
     return around is not None and around.find(".//input[@type='password']") is not None
 
 
-def _heading(page: Page) -> Element | None:
+def main_heading(page: Page) -> Element | None:
     return next((each for each in page.root.iter("h1") if text_of(each) and not is_in_margin(each)), None)
 
 
@@ -75,7 +75,7 @@ def _is_usual(heading: Element, signature: Signature) -> bool:
 
 def has_price_of_its_own(reading: LayoutReading) -> bool:
     """The page has a new heading with a price beside it, apart from any records, as an item's page has."""
-    heading = _heading(reading.page)
+    heading = main_heading(reading.page)
     if heading is None or not reading.signature or _is_usual(heading, reading.signature):
         return False
     records = set(reading.matched)
@@ -114,7 +114,7 @@ def not_the_item(reading: LayoutReading, fetched: Fetched, history: History) -> 
 def one_hit(reading: LayoutReading, fetched: Fetched, history: History, memory: Memory) -> Iterator[Explanation]:
     """A search with one hit may show that item's page, on which the layout would find only related items."""
     page = reading.page
-    heading = _heading(page)
+    heading = main_heading(page)
     if heading is None or not page.keyword or not _is_about_a_hit(reading, text_of(heading), fetched, history):
         return
     identity = Identity(reading.layout.fields)

@@ -59,6 +59,7 @@ class ItemPage:
         self.root = root
         self.weights = weights
         self._declared = declarations(root)
+        self._declared_prices = {price for each in self._declared for price in each.prices}
         self._is_elsewhere = lru_cache(maxsize=None)(is_about_another_item)
 
     # What kind of page it is
@@ -125,13 +126,9 @@ class ItemPage:
         )
         if best is not None and merit(best) >= 0.9:
             return Fact(_heading_text(best), best)
-        return (
-            Fact(stated[0], self.root)
-            if stated
-            else Fact(text_of(tab), self.root)
-            if tab is not None and tab.text
-            else None
-        )
+        if stated:
+            return Fact(stated[0], self.root)
+        return Fact(text_of(tab), self.root) if tab is not None and tab.text else None
 
     # Its price
 
@@ -171,16 +168,15 @@ class ItemPage:
 
     @cached_property
     def _shown(self) -> list[ShownAmount]:
-        return shown_amounts(self.root, {price for each in self._declared for price in each.prices})
+        return shown_amounts(self.root, self._declared_prices)
 
     @cached_property
     def _amounts(self) -> dict[float, list[ShownAmount]]:
         """By value. One that is only declared is shown nowhere."""
         amounts = defaultdict(list)
-        declared = {price for each in self._declared for price in each.prices}
         for each in self._shown:
             is_other = each.role in ("saving", "surcharge") or each.words > _SENTENCE or is_in_review(each.element)
-            if each.value in declared or not is_other:
+            if each.value in self._declared_prices or not is_other:
                 amounts[each.value].append(each)
         return {price: [] for each in self._declared for price in each.prices[:20]} | amounts
 
@@ -194,13 +190,12 @@ class ItemPage:
     @cached_property
     def price_options(self) -> dict[float | None, Features]:
         nearest = max((each for each in self._shown if self._is_plain(each)), key=self._plainness, default=None)
-        declared = {price for each in self._declared for price in each.prices}
-        options: dict[float | None, Features] = {None: {"base": 1, "for.sold_out": self._says_sold_out}}
+        options: dict[float | None, Features] = {None: {"base": 1, "for.sold_out": self.is_sold_out}}
         for value, shown in self._amounts.items():
             options[value] = self._declared_features(value) | {"against.not_shown": not shown}
             options[value]["for.declared_and_shown"] = bool(shown and self._declared_features(value))
-            options[value]["against.contradicted"] = not shown and any(self._amounts.get(each) for each in declared)
-            options[value]["for.only_declared_one"] = declared == {value}
+            options[value]["against.contradicted"] = not shown and any(map(self._amounts.get, self._declared_prices))
+            options[value]["for.only_declared_one"] = self._declared_prices == {value}
             if shown:
                 options[value] |= self._shown_features(max(shown, key=self._plainness), shown)
                 options[value]["for.nearest"] = nearest in shown
@@ -290,7 +285,7 @@ class ItemPage:
         return not (is_disabled(button) or self._is_hidden(button) or LEXICON.says("sold_out", text_of(button)))
 
     @property
-    def _says_sold_out(self) -> bool:
+    def is_sold_out(self) -> bool:
         return self.in_stock is not None and not read_stock(self.in_stock.text)
 
     @cached_property
