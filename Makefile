@@ -2,7 +2,7 @@ PYTHON ?= python3
 NEWEST ?= 3.14
 BIN := .venv/bin
 
-.PHONY: demo test test-lowest test-newest lint bench soak browser
+.PHONY: demo test test-lowest test-newest lint bench soak fit browser
 
 demo: browser
 	$(BIN)/recordmon demo
@@ -39,6 +39,14 @@ lint: .venv/installed
 
 bench: browser .venv/peers/installed
 	$(BIN)/python benchmarks/costs.py .venv/peers/bin
+
+# The scorecard is kept apart from this repository: make fit SCORECARD=its/folder
+fit: .venv/installed
+	$(if $(SCORECARD),,$(error name the scorecard's folder: make fit SCORECARD=FOLDER))
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[fit]'
+	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/item_pages.py '$(SCORECARD)/../first-look' --write
+	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/controls.py --write
+	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/fit.py --all-sites --write $(FIT)
 
 soak: browser
 	$(BIN)/python benchmarks/soak.py

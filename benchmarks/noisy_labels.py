@@ -33,14 +33,14 @@ def three_ways(case, precision, recall):
     """On the pages that are learned from: one rule from all the labels, the paper's ranking alone, and `learn`."""
     pages, annotator = list(map(corpus.page_of, case.before)), Annotator()
     annotator.add_entries(noisy_labels(case.before, "title", recall, precision, random.Random(case.name)))
-    index = PageIndex.of(pages)
+    index = PageIndex(pages)
     labels = Labels(annotator, index)
     naive = labels.nodes and labels.as_nodes(
         labels.inductor.extract(labels.inductor.induce(labels.as_set(labels.nodes)))
     )
     paper = next(iter(labels.best_lists(shipped_weights()["list prior"], 8)), [])
     made = creation.create(creation.LearningTask(index, shipped_weights(), {"title": annotator}))
-    learned = extract(made.layout, index.page).texts("title") if made else []
+    learned = [row["title"] for row in index.values(made.layout) if "title" in row] if made else []
     right = [record["title"] for page in case.before for record in page.records if record["title"]]
     return f1(map(index.text, naive), right), f1(map(index.text, paper), right), f1(learned, right)
 

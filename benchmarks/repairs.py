@@ -13,7 +13,7 @@ import sys
 import time
 from collections import defaultdict
 
-from corpus_cases import load, signature_of, verdict_on
+from corpus_cases import load, signature_of, sources_of, verdict_on, wrapper_of
 
 from monitor.config.site import DEFAULT_THRESHOLD
 
@@ -38,9 +38,10 @@ def main():
     gc.freeze()
     with subprocess.Popen([sys.argv[1], "-c", PEER], **pipes) as peer:
         for case in cases:
-            signature = signature_of(case)
+            wrapper = wrapper_of(case.wrapper)
+            signature = signature_of(case, wrapper)
             start = time.process_time()
-            verdict_on(case, signature, threshold=DEFAULT_THRESHOLD)
+            verdict_on(case, wrapper, signature, sources_of(case), DEFAULT_THRESHOLD)
             ours = time.process_time() - start
             peer.stdin.write(pickle.dumps(case))
             peer.stdin.flush()

@@ -7,28 +7,38 @@ weights that have not seen its site, so the tables that are printed are cross-va
 """
 
 import argparse
-import json
+import gc
 import math
 import pickle
 import zlib
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import compress
 from multiprocessing import Pool
 from pathlib import Path
 from typing import NamedTuple
 
 import tables
 from lessons import all_lessons
-from softmax import Choice, fit
+from softmax import Choice, fit, write
 
-from monitor import induce
+from monitor.extract.dom import spread
 from monitor.induce.labels.noisy import list_traits
 from monitor.induce.ranking import Ranking, presence_of
-from monitor.scoring import logistic, score, shipped_weights
+from monitor.scoring import logistic, score, softmax
 
 FOLDS = 5
 GONE_SHARE = 0.06  # how often a redesign drops a field
-EVIDENCE = ["tree", "known", "profile", "label", "markup", "phrase", "list", "paper"]
+MAIN_GONE_SHARE = 0.01  # or its title or link
+EVIDENCE = "tree known aligned declared item pages paper role doubt profile label markup phrase list".split()
+SOURCES = ["beside", "healthy", "blank", "items"]
+FIELDS = {"shrink": 0.3, "sharing": 1.5}
+FIELD_KINDS = ("column", "item", "address", "amount")
+# Columns have to be shortlisted before anything is fitted.
+FIRST_OUTLINE = {
+    **{"base.fill": 3, "known.any": 2, "declared.any": 2, "label.cues": 1, "label.own": 1, "base.cut": -0.3},
+    **{"profile.length": -1, "profile.digits": -2, "profile.kind_differs": -1, "markup.link": -0.5, "markup.far": -1},
+}
 TASKS = ["repair", "discover", "learn"]
 
 
@@ -37,12 +47,17 @@ class FieldChoice(NamedTuple):
     left_when_gone: list[bool]  # the columns that would remain without the field, once the others have theirs
     is_gone: bool
     fill: float
+    gone_share: float
+
+    @property
+    def is_of_repair(self):
+        return self.choice.kind in FIELD_KINDS
 
     def presence(self, weights):
         """Whether the best column is the field: as the page is, and as it would be without the field."""
         choice = self.choice
         scores = [score(weights[choice.kind], option) for option in choice.options]
-        cases = (True, choice.right, 1), (False, self.left_when_gone, 1 if self.is_gone else GONE_SHARE)
+        cases = (True, choice.right, 1), (False, self.left_when_gone, 1 if self.is_gone else self.gone_share)
         for present, among, share in cases:
             if places := [at for at, is_among in enumerate(among) if is_among]:
                 best = max(places, key=scores.__getitem__)
@@ -81,6 +96,13 @@ def outlines_and_columns(lesson, weights):
 def _columns(lesson, task, truth, group):
     columns = Ranking(task, {}).columns_of(group)
     shortlists = {target: target.shortlist(columns) for target in task.targets}
+    for target, shortlist in shortlists.items() if lesson.kind == "repair" else ():
+        possible = target.possible(columns)
+        good = list(filter(None, truth.right_columns(target.name, possible))) if possible else []
+        if good and len(possible) > len(shortlist):
+            options = list(dict.fromkeys([*good[:5], *shortlist, *spread(possible, 40)]))
+            yield lesson.choice("column outline", list(map(target.outline, options)), [c in good for c in options])
+            shortlist += good[:1] * set(good).isdisjoint(shortlist)
     rights = {target: truth.right_columns(target.name, possible) for target, possible in shortlists.items()}
     leads = {}
     for target, possible in shortlists.items():
@@ -90,7 +112,8 @@ def _columns(lesson, task, truth, group):
             left = [_would_remain(column, good, taken) for column in possible]
             options = [target.features(column, leads) for column in possible]
             choice = lesson.choice(target.choice, options, [column in good for column in possible])
-            yield FieldChoice(choice, left, rights[target] == [None], target.fill)
+            gone_share = MAIN_GONE_SHARE if lesson.kind == "repair" and target.is_main else GONE_SHARE
+            yield FieldChoice(choice, left, rights[target] == [None], target.fill, gone_share)
         elif target.name == "title":  # only the link is labelled, so take the title to be its text
             links = [column.links for column in rights[task.targets[1]] if column]
             good = [column for column in possible if column.links in links]
@@ -126,7 +149,7 @@ def result(lesson, weights):
 class Fitting:
     def __init__(self, pool, lessons, ablation):
         self.pool, self.lessons, self.ablation = pool, lessons, ablation
-        start = {f"{task} confidence": {"chance.all": 1.0} for task in TASKS}
+        start = {f"{task} confidence": {"chance.all": 1.0} for task in TASKS} | {"column outline": FIRST_OUTLINE}
         self.weights = [defaultdict(dict, start) for _ in range(FOLDS + 1)]  # the last has seen every site
 
     def unseen(self, site):
@@ -154,9 +177,10 @@ class Fitting:
             ]
             trial = Fitting(self.pool, [], False)
             trial.fit(fewer, **settings)
-            scores = ([score(trial.unseen(c.site)[c.kind], option) for option in c.options] for c in fewer)
-            right = sum(c.right[each.index(max(each))] for c, each in zip(fewer, scores))
-            print(f"{label} without {kind}: {right / len(fewer):.1%} of {len(fewer)}", flush=True)
+            chances = [softmax([score(trial.unseen(c.site)[c.kind], each) for each in c.options]) for c in fewer]
+            right = sum(c.right[each.index(max(each))] for c, each in zip(fewer, chances)) / len(fewer)
+            loss = -sum(math.log(sum(compress(each, c.right))) for c, each in zip(fewer, chances)) / len(fewer)
+            print(f"{label} without {kind}: {right:.1%} of {len(fewer)}, log loss {loss:.3f}", flush=True)
 
     def run(self):
         self.lessons = self.each(prepare)
@@ -167,24 +191,26 @@ class Fitting:
                 }
         choices = self.gathered(outlines_and_columns)
         fields = [each for each in choices if isinstance(each, FieldChoice)]
-        presence = []
+        self.fit([c for c in choices if isinstance(c, Choice) and c.kind == "column outline"], shrink=0.2)
         for family in ({"repair"}, {"discover", "learn"}):
             self.fit(
                 [c for c in choices if isinstance(c, Choice) and c.kind.split()[0] in family], shrink=0.2, sharing=0.3
             )
-            ours = [f for f in fields if (f.choice.kind in ("column", "item", "address")) == ("repair" in family)]
-            self.fit([field.choice for field in ours], shrink=0.15, sharing=0.5 * ("repair" in family))
+            ours = [f for f in fields if f.is_of_repair == ("repair" in family)]
+            self.fit([field.choice for field in ours], **(FIELDS if "repair" in family else {"shrink": 0.15}))
             presence = [choice for field in ours for choice in field.presence(self.unseen(field.choice.site))]
-            self.fit(presence, shrink=0.3, sharing=1, trusted="chance")
-        repaired = [field.choice for field in fields if field.choice.kind in ("column", "item", "address")]
-        self.ablate("fields", repaired, shrink=0.15, sharing=0.5)
+            self.fit(presence, shrink=0.06 if "repair" in family else 0.3, sharing=2, trusted="chance|doubt|role.main$")
+        repaired = [field.choice for field in fields if field.is_of_repair]
+        self.ablate("fields", repaired, **FIELDS)
         choices = self.gathered(lists)
-        self.ablate("lists", [choice for choice in choices if choice.kind == "repair list"], shrink=0.1)
+        self.choices = fields, choices
+        self.ablate("lists", [choice for choice in choices if choice.kind == "repair list"], shrink=0.4)
         for family in ({"repair"}, {"discover", "learn"}):
-            self.fit([choice for choice in choices if choice.kind.split()[0] in family], shrink=0.1, sharing=0.3)
-        return self._calibrated(list(zip(self.lessons, self.each(result))))
+            self.fit([choice for choice in choices if choice.kind.split()[0] in family], shrink=0.4, sharing=0.3)
 
-    def _calibrated(self, results):
+    def judge(self):
+        """Each lesson with its result. How sure a result may be is fitted on the way."""
+        results = list(zip(self.lessons, self.each(result)))
         judged = [(lesson, each) for lesson, each in results if each.candidate]
         sure = (
             lesson.choice(f"{lesson.kind} confidence", [r.candidate.features, {}], [r.sound, not r.sound])
@@ -197,6 +223,20 @@ class Fitting:
         return results
 
 
+def print_without_sources(fitting, results):
+    """The scorecard's redesigns and the made-up ones, judged again with one source withheld and the same weights."""
+    for source in SOURCES:
+        having = [
+            (lesson, each)
+            for lesson, each in results
+            if lesson.kind == "repair" and not lesson.portable and getattr(lesson.sources, source)
+            if lesson.case.suite not in ("extra", "steady", "no-records", "stranger")
+        ]
+        jobs = [(replace(lesson, without=(source,)), fitting.unseen(lesson.case.site)) for lesson, _ in having]
+        withheld = list(zip((lesson for lesson, _ in jobs), fitting.pool.starmap(result, jobs, 4)))
+        print(f"{source}: {tables.summary(having)}; without it: {tables.summary(withheld)}", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tasks", nargs="*", help="repair, or discover and learn; default: all")
@@ -206,17 +246,24 @@ def main():
     parser.add_argument("--keep", type=Path, help="pickle the folds' weights and each lesson's result into this file")
     args = parser.parse_args()
     lessons = [lesson for lesson in all_lessons(args.all_sites) if lesson.kind in (args.tasks or TASKS)]
+    gc.freeze()
+    gc.set_threshold(50_000)
     with Pool() as pool:
         fitting = Fitting(pool, lessons, args.ablation)
-        results = fitting.run()
+        fitting.run()
+        args.keep.with_suffix(".w").write_bytes(pickle.dumps((fitting.weights, fitting.lessons)))
+        results = fitting.judge()
+        if args.ablation:
+            print_without_sources(fitting, results)
     tables.print_suites(results)
     tables.print_reliability(results)
     if args.keep:
         args.keep.write_bytes(pickle.dumps((fitting.weights, results)))
+        args.keep.with_suffix(".ch").write_bytes(pickle.dumps(fitting.choices))
     if args.write:
         untouched = {f"{task} confidence" for task in TASKS if task not in (args.tasks or TASKS)}
-        weights = shipped_weights() | {kind: w for kind, w in fitting.weights[-1].items() if kind not in untouched}
-        (Path(induce.__file__).parent / "weights.json").write_text(json.dumps(weights, indent=1, sort_keys=True) + "\n")
+        untouched |= set() if "repair" in (args.tasks or TASKS) else {"column outline"}
+        write("induce", {kind: w for kind, w in fitting.weights[-1].items() if kind not in untouched and w})
 
 
 if __name__ == "__main__":

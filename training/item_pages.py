@@ -13,13 +13,12 @@ from pathlib import Path
 
 import corpus
 import made_up_items
-from softmax import Choice, fit
+from softmax import Choice, fit, write
 
 from monitor.extract.item.item_page import SURE, ItemPage
 from monitor.extract.page import Page
 from monitor.scoring import logistic, score, softmax
 
-WEIGHTS = Path(__file__).parent.parent / "monitor" / "extract" / "weights.json"
 FOLDS = 10
 MADE_UP = "made up"
 
@@ -101,7 +100,7 @@ def main():
     for verdict, count in sorted(counts.items()):
         print(f"{count:4} {verdict}")
     if args.write:
-        WEIGHTS.write_text(json.dumps({"item page": of_page[None], "item price": of_price[None]}, indent=1) + "\n")
+        write("extract", {"item page": of_page[None], "item price": of_price[None]})
 
 
 if __name__ == "__main__":

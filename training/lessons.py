@@ -51,16 +51,25 @@ class Lesson:
 class Repair(Lesson):
     portable: bool = False  # as in a fresh clone
     signature: object = None
+    without: tuple = ()  # the sources that are withheld
     kind = "repair"
 
+    @property
+    def wrapper(self):
+        return corpus.wrapper_of(self.case.wrapper, typed=not self.scored and len(self.case.name) % 3 > 0)
+
+    @property
+    def sources(self):
+        return corpus.sources_of(self.case, [*self.without, *["healthy"] * self.portable])
+
     def prepared(self):
-        signature = corpus.signature_of(self.case)
+        signature = corpus.signature_of(self.case, self.wrapper)
         return replace(self, signature=signature.portable() if self.portable else signature)
 
     def task(self, weights):
-        page, layout = corpus.page_of(self.case.page), corpus.wrapper_of(self.case.wrapper).layouts[0]
+        page, layout = corpus.page_of(self.case.page), self.wrapper.layouts[0]
         faulty = [signal.field for signal in LayoutReading(page, layout, self.signature).signals if signal.is_grave]
-        task = RepairTask(page, layout, self.signature, faulty)
+        task = RepairTask(page, layout, self.signature, weights, faulty, sources=self.sources)
         return task, corpus.Truth(self.case.site, self.case.page, task.index)
 
     @property
@@ -69,14 +78,16 @@ class Repair(Lesson):
 
     def result(self, weights):
         case, start = self.case, time.process_time()
-        verdict = corpus.verdict_on(case, self.signature, threshold=ANY_CONFIDENCE, repair="review", weights=weights)
+        verdict = corpus.verdict_on(
+            case, self.wrapper, self.signature, self.sources, ANY_CONFIDENCE, repair="review", weights=weights
+        )
         result = Result(time.process_time() - start, verdict.status)
         result.unrepaired = corpus.scored(verdict.records, case.page, case.fields)
         proposal = verdict.attempt and verdict.attempt.repair
         if proposal and not proposal.candidate.objection:
             layout = proposal.layout
             records = [record for record in proposal.records if self.signature.ads or not record.is_ad]
-            filled = [name for name in case.fields if not layout.fields[name].lost]
+            filled = [name for name in case.fields if not layout.fields[name].lost or name == "title"]
             result.candidate, result.first = proposal.candidate, records[0]
             result.score = corpus.scored(records, case.page, case.fields)
             result.sound = bool(case.page.records) and corpus.scored(records, case.page, filled).verdict == "right"
@@ -95,7 +106,7 @@ class Discovery(Lesson):
         titles = [plain(record.get("title") or "") for page in self.case.before for record in page.records]
         known = set(filter(None, titles[::3])) if self.shares_titles else ()
         return creation.DiscoveryTask(
-            PageIndex.of(list(map(corpus.page_of, self.case.before)), known), weights, dict.fromkeys(known, 2)
+            PageIndex(list(map(corpus.page_of, self.case.before)), known), weights, dict.fromkeys(known, 2)
         )
 
     def task(self, weights):
@@ -112,9 +123,6 @@ class Discovery(Lesson):
         result = Result(time.process_time() - start, "broken", corpus.scored([], case.page, self.fields), made)
         if made:
             records = extract(made.layout, corpus.page_of(case.page)).records(None)
-            records = [
-                replace(r, values={n: r.values[n] if n == "url" else t for n, t in r.raw.items()}) for r in records
-            ]
             result.score, result.first = corpus.scored(records, case.page, self.fields), next(iter(records), None)
             result.sound = bool(case.page.records) and result.score.verdict == "right"
         return result
@@ -130,7 +138,7 @@ class Learning(Discovery):
         annotator = Annotator()
         annotator.add_entries(self.dictionary)
         return creation.LearningTask(
-            PageIndex.of(list(map(corpus.page_of, self.case.before))), weights, {self.name: annotator}
+            PageIndex(list(map(corpus.page_of, self.case.before))), weights, {self.name: annotator}
         )
 
     @property
@@ -149,16 +157,17 @@ def noisy_labels(pages, name, recall, precision, rng):
 def all_lessons(all_sites):
     scored, extra, _ = corpus.load()
     cases = [case for case in scored + extra if all_sites or not corpus.set_aside(case.site)]
+    scored_count = sum(all_sites or not corpus.set_aside(case.site) for case in scored)
     per_site = Counter((case.site, bool(case.wrapper)) for case in cases)
     lessons = []
     for number, case in enumerate(cases):
-        made_up, is_scored = case.suite == "made-up", case.suite not in ("extra", "made-up")
+        made_up, is_scored = case.suite == "made-up", number < scored_count
         weight = 0.5 if made_up else (3 if case.wrapper else 1.5) / math.sqrt(per_site[case.site, bool(case.wrapper)])
         if case.wrapper:
             lessons.append(Repair(case, weight, is_scored))
             if case.suite == "redesign-detail" or number % 9 == 0:
                 lessons.append(Repair(case, weight / 2, False, portable=True))
-            if made_up or (case.suite == "no-records" and number % 3 == 0):
+            if (made_up and number % 8 < 5) or (case.suite == "no-records" and number % 3 == 0):
                 case, weight, is_scored = replace(case, wrapper=None, before=[case.page]), weight / 2, False
         if case.dictionary:
             lessons.append(Learning(case, weight, True, dictionary=tuple(case.dictionary)))

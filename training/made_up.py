@@ -8,6 +8,9 @@ from html import escape
 
 import cases
 import corpus
+from redesigns import Redesign
+
+from monitor.verify.first_results import NONSENSE
 
 _WORDS = (
     "amber basic bright classic coastal compact daily deluxe digital eastern field folding general grand harbour heavy "
@@ -61,6 +64,8 @@ class _Look:
         self.link = rng.choice(["/item/{}", "/p/{}.html", "/view?id={}"])
         self.dates = rng.choice(["{} March 2027", "2027-03-{:02}", "03/{:02}/2027", "Mar {}"])
         self.extras = rng.sample(["Add to list", "In stock", "Details", "4.5 stars", "Save"], rng.randint(0, 2))
+        self.other_amount = rng.choice(["", "", "struck", "shipping", "instalment", "recommended"])
+        self.is_other_first = rng.random() < 0.5
 
     def named(self, *choices):
         rng = random.Random(f"{self.seed} {choices}")
@@ -79,6 +84,8 @@ class _Look:
             label = random.Random(self.seed).choice(_LABELS[name])
             shown = self.labelled and self.form != "table" and name != "snippet"
             value = f"<span{self.named(name, *_LABELS[name])}{mark(name)}>{escape(values[name])}</span>"
+            if name == "price":
+                value = " ".join([value, self._other_amount(record)][:: -1 if self.is_other_first else 1])
             cells.append(f"<span>{label}:</span> " * shown + value)
         cells += [f"<span{self.named(extra)}>{extra}</span>" for extra in self.extras]
         trail = (
@@ -94,6 +101,27 @@ class _Look:
             "table": f"<tr{own}><td>{link}{title}</a></td>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>",
             "runs": f"<dt{own}>{link}{title}</a></dt><dd>{inner}</dd>",
         }[self.form]
+
+    def _other_amount(self, record):
+        amount = record["amount"]
+        text = {
+            "": "",
+            "struck": f"<s>${amount * 1.25:.2f}</s>" * (record["id"] % 3 == 0),
+            "shipping": f"+ ${record['id'] % 7 + 2}.95 shipping",
+            "instalment": f"${amount / 12:.2f}",
+            "recommended": f"${record.get('former', amount * 1.3):.2f}",
+        }[self.other_amount]
+        return f"<small{self.named('note', 'extra', 'info')}>{text}</small>" if text else ""
+
+    def item_pages(self, rng, records):
+        """A few show another price than the list, as one for a variant is."""
+        pages = {}
+        for record in records:
+            amount = record["amount"] * (1 if rng.random() < 0.9 else 1.1)
+            offer = f'<p class="price">${amount:.2f}</p><button>Add to cart</button>' * ("price" in self.fields)
+            heading = record["title"] if rng.random() < 0.9 else "Details"
+            pages[self.link.format(record["id"])] = f"<title>{heading}</title><main><h1>{heading}</h1>{offer}</main>"
+        return pages
 
     def listing(self, records, real):
         rows = "".join(self.record(record, real) for record in records)
@@ -139,26 +167,40 @@ class _Look:
         )
 
 
+def _later(rng, records, look):
+    """Some prices have moved. Where the look has room for a former price, a sale may have begun."""
+    if look.other_amount == "recommended" and rng.random() < 0.5:
+        return [each | {"former": each["amount"], "amount": round(each["amount"] * 0.8, 2)} for each in records]
+    return [each | {"amount": round(each["amount"] * rng.choice([1, 1, 1, 1, 0.9]), 2)} for each in records]
+
+
 def made_up_cases(count):
     """The cases, and the right wrapper for each of their pages."""
     made, truths = [], {}
     for number in range(count):
         rng, site = random.Random(number), f"made-up-{number}"
         fields = rng.choice(_TRADES)
-        old, new = _Look(rng, fields), _Look(rng, fields)
-        keyword, other = rng.sample(_KEYWORDS, 2)
+        old, new = _Look(rng, fields), _Look(rng, fields[:-1] if number % 7 == 0 else fields)
+        keyword, other, third = rng.sample(_KEYWORDS, 3)
         stock = [_record(rng, keyword) for _ in range(rng.randint(4, 20))]
         before = old.page(rng, keyword, stock, decoy=rng.random() < 0.3)
-        fresh = [_record(rng, other) for _ in range(rng.choice([1, 2, 5, 8, 12, 20]))]
-        match number % 5:
-            case 0:
-                page = new.page(rng, keyword, [*stock[1:], _record(rng, keyword)], decoy=rng.random() < 0.5)
-            case 1:
-                page = rng.choice([old, new]).page(rng, other, [], decoy=True)
-            case _:
-                page = new.page(rng, other, fresh, decoy=rng.random() < 0.5)
+        if number % 5 == 1:
+            look, keyword, records = rng.choice([old, new]), other, []
+        elif number % 5 in (0, 2):
+            look, records = new, [*_later(rng, stock[1:], new), _record(rng, keyword)]
+        else:
+            look, keyword, records = new, other, [_record(rng, other) for _ in range(rng.choice([1, 2, 5, 8, 12, 20]))]
+        decoy = not records or rng.random() < 0.5
+        more = {}
+        if records and number % 4 == 0:
+            turned_over = [*records[len(records) // 3 :], *(_record(rng, keyword) for _ in range(3))]
+            others = (keyword, turned_over) if number % 8 else (third, [_record(rng, third) for _ in range(6)])
+            more["beside"] = [look.page(rng, *others, decoy)]
+        if number % 3 == 0:
+            more |= {"blank": look.page(rng, NONSENSE, [], decoy), "items": look.item_pages(rng, records[:4])}
+        page = look.page(rng, keyword, records, decoy)
         if page.records:
             truths[site, page.id] = new.wrapper
         if before.records and (page.records or not old.wrapper.apply(page.html)):
-            made.append(cases.Case("made-up", site, site, old.wrapper, [before], page))
+            made.append(Redesign("made-up", site, site, old.wrapper, [before], page, **more))
     return made, truths

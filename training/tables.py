@@ -24,20 +24,29 @@ def verdict(lesson, result, threshold):
     )
 
 
+def summary(results):
+    verdicts = Counter(verdict(lesson, result, DEFAULT_THRESHOLD) for lesson, result in results)
+    return f"{verdicts['right']} right and {verdicts['wrong']} wrong of {verdicts.total()}"
+
+
 def print_suites(results, threshold=DEFAULT_THRESHOLD):
     rows = defaultdict(Counter)
     for lesson, result in results:
-        if lesson.scored or lesson.case.suite == "made-up":
-            suite = lesson.case.suite if lesson.scored else f"made-up {lesson.kind}"
+        is_shown = lesson.kind == "repair" and lesson.case.suite in ("made-up", "software", "same-item", "stranger")
+        if lesson.scored or (is_shown and not lesson.portable):
+            suite = lesson.case.suite
             for part in ("all", "set aside" if set_aside(lesson.case.site) else "tuning"):
                 rows[suite, part].update(["cases", verdict(lesson, result, threshold)])
                 rows[suite, part]["best"] += bool(result.candidate and result.score.verdict == "right")
                 rows[suite, part]["ms"] += 1000 * result.seconds
-    print(f"{'suite':18}{'sites':10}{'cases':>6}{'right':>8}{'wrong':>8}{'best is right':>15}{'CPU ms':>8}")
+                if result.holds is not None and verdict(lesson, result, threshold) == "right":
+                    rows[suite, part].update(tried=1, held=result.holds)
+    print(f"{'suite':18}{'sites':10}{'cases':>6}{'right':>8}{'wrong':>8}{'best is right':>15}{'CPU ms':>8}{'holds':>8}")
     for (suite, part), row in sorted(rows.items()):
         if part != "all" or (suite, "set aside") in rows:
             right, wrong, best, ms = (row[name] / row["cases"] for name in ("right", "wrong", "best", "ms"))
-            print(f"{suite:18}{part:10}{row['cases']:6}{right:8.1%}{wrong:8.1%}{best:15.1%}{ms:8.0f}")
+            holds = f"{row['held'] / row['tried']:8.1%}" if row["tried"] else ""
+            print(f"{suite:18}{part:10}{row['cases']:6}{right:8.1%}{wrong:8.1%}{best:15.1%}{ms:8.0f}{holds}")
 
 
 def print_reliability(results):

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Literal
 
 from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
 from monitor.changes.noise import Noise
-from monitor.changes.respelling import Respelling
+from monitor.changes.respelling import Respelling, is_cut_anew, is_only_uncut, is_other_excerpt
 from monitor.extract.ages import timeless
 from monitor.extract.amounts import currency_of
 from monitor.extract.currencies import are_same_currency
@@ -100,6 +101,7 @@ class _Comparison:
         matching = Matching(identity, [each.last_seen for each in known], records, is_renamed)
         pairs = [(known[old].last_seen, records[new]) for new, old in matching.pairs.items()]
         self.diff = Diff(identity.noise)
+        self._is_cut_anew = cache(lambda name: is_cut_anew(name, pairs))
         if not rules.reselected:
             noise = identity.noise.with_link_parts(identity.link_field or "", matching.passing)
             self.diff.noise = noise.learned_from(pairs, identity.fields)
@@ -189,6 +191,9 @@ class _Comparison:
         if before.notes.get(name) == LOST or before.raw.get(name) == now.raw[name]:
             return True
         if self._is_own_link(name) and before.raw.get(name) and now.raw[name]:
+            return True
+        old, new = before.raw.get(name) or "", now.raw[name] or ""
+        if is_other_excerpt(old, new) and (is_only_uncut(old, new) or self._is_cut_anew(name)):
             return True
         return name in self._respellings and self._respellings[name].explains(before, now)
 

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from monitor.extract.amounts import amounts_in
 from monitor.extract.notation import ANY_WAY
 from monitor.extract.records import Record
-from monitor.extract.shapes import look_of, plain, words_of
+from monitor.extract.shapes import letters_of, look_of, plain, words_of
 from monitor.extract.values import Value, value_or_none
 from monitor.extract.wrapper import Field
 
 _FEWEST = 3  # records that show how a whole column has changed
+_SHORTEST_EXCERPT = 40  # letters
 
 
 class Respelling:
@@ -51,7 +52,9 @@ class Respelling:
             return False
         if look_of(old).price:
             return _sums(old) == _sums(new)
-        if _letters(old) == _letters(new) or (_is_within(old, new) and min(old, new, key=len).endswith(("…", "..."))):
+        if letters_of(old) == letters_of(new) or (
+            _is_within(old, new) and min(old, new, key=len).endswith(("…", "..."))
+        ):
             return True
         if not self._is_recut:
             return False
@@ -67,21 +70,33 @@ class Respelling:
         return self._do_many_flip or self._is_edited or not is_read
 
 
+def is_cut_anew(name: str, pairs: Sequence[tuple[Record, Record]]) -> bool:
+    """A design that the same selectors read may still show more, or less, of each record's text."""
+    count = sum(is_other_excerpt(a.raw.get(name) or "", b.raw[name] or "") for a, b in pairs)
+    return count >= max(_FEWEST, len(pairs) / 3)
+
+
+def is_other_excerpt(old: str, new: str) -> bool:
+    short, long = sorted((letters_of(old), letters_of(new)), key=len)
+    return len(long) > len(short) >= _SHORTEST_EXCERPT and long.startswith(short)
+
+
+def is_only_uncut(old: str, new: str) -> bool:
+    """One of them was cut short, and the other goes on from there."""
+    return is_other_excerpt(old, new) and min(old, new, key=len).rstrip(" ]").endswith(("…", "..."))
+
+
 def _sums(text: str) -> list[str]:
     """Its amounts' digits, however they are marked."""
     return [re.sub(r"[.,]00$|[.,]", "", amount.digits) for amount in amounts_in(text)][:1]
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())
-
-
 def _is_within(a: str, b: str) -> bool:
-    short, long = sorted((_letters(a), _letters(b)), key=len)
+    short, long = sorted((letters_of(a), letters_of(b)), key=len)
     return short in long
 
 
 def _is_left_of(old: str, new: str) -> bool:
     """The new text is the old one with some of it left out, such as what was hidden."""
-    letters = iter(_letters(old))
-    return all(letter in letters for letter in _letters(new))
+    letters = iter(letters_of(old))
+    return all(letter in letters for letter in letters_of(new))

@@ -1,8 +1,9 @@
 """Gathering, from the store and the config, what a decision is made from."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 
 from pydantic import TypeAdapter
 
@@ -18,7 +19,11 @@ from monitor.store.database import as_json
 from monitor.store.rows import SearchState
 from monitor.store.versions import Version
 from monitor.store.workspace import Workspace
+from monitor.verify.company import MOST_PAGES
+from monitor.verify.gathering import Archive
 from monitor.verify.inputs import History, Memory
+
+_MOST_TITLES = 2000
 
 
 def memory_of(workspace: Workspace, version: Version, site: Site, options: Options) -> Memory:
@@ -42,6 +47,26 @@ def memory_of(workspace: Workspace, version: Version, site: Site, options: Optio
         refused=workspace.repairs.refused_columns(name),
         can_refetch=options.saved_page is None,
     )
+
+
+def archive_of(workspace: Workspace, version: Version, site: Site) -> Archive:
+    name, layouts = version.site, version.wrapper.layouts
+    healthy = {each.record.expression: workspace.healthy_pages.of(name, each) for each in layouts}
+    proposed = (workspace.repairs.page_of(each.id) for each in workspace.repairs.proposals(name)[: MOST_PAGES - 1])
+    return Archive(
+        {record: page for record, page in healthy.items() if page},
+        list(filter(None, proposed)),
+        list(islice(_titles_elsewhere(workspace, name, site), _MOST_TITLES)),
+    )
+
+
+def _titles_elsewhere(workspace: Workspace, name: str, site: Site) -> Iterator[str]:
+    """What other sites give for the same keywords."""
+    for other, settings in workspace.config.settings.sites.items():
+        for keyword in set(settings.keywords) & set(site.keywords) if other != name else ():
+            yield from filter(
+                None, (each.record.raw.get("title") for each in workspace.records.in_view(other, keyword))
+            )
 
 
 def history_of(

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from monitor import sandbox
-from monitor.check.memory import known_controls, memory_of
+from monitor.check.memory import archive_of, known_controls, memory_of
 from monitor.check.outcome import Options, why_failed
 from monitor.check.versioning import adopt
 from monitor.config.site import Site
@@ -21,6 +21,8 @@ from monitor.induce.control_repair import Control
 from monitor.store.versions import Version
 from monitor.store.workspace import Workspace
 from monitor.verify.decision import decide
+from monitor.verify.first_results import NONSENSE
+from monitor.verify.gathering import ProbeRequest, Probes
 from monitor.verify.inputs import Fetched, Memory
 from monitor.verify.search import Refetch, Search
 from monitor.verify.verdict import Verdict
@@ -72,12 +74,22 @@ class Reader:
         self, searches: Sequence[Search], objection: str = "", item: str | None = None
     ) -> list[tuple[Search, Verdict]]:
         """Fetches what the decision asks for. Each verdict comes with the search as it was last fetched."""
-        memory = replace(self.memory(), objection=objection)
+        memory = replace(self.memory(), objection=objection, archive=None)
+        memory = replace(memory, probes=None) if memory.can_refetch and not item else memory
         by_keyword = {search.keyword: search for search in searches}
-        while (decision := await sandbox.run(decide, list(by_keyword.values()), memory)).refetches:
+        while not (decision := await sandbox.run(decide, list(by_keyword.values()), memory)).is_made:
+            if decision.wanting and decision.wanting.probes:
+                memory = replace(memory, probes=await self._probes(decision.wanting.probes))
+            elif decision.wanting:
+                memory = replace(memory, archive=archive_of(self.workspace, self.version, self.site))
             for search in await asyncio.gather(*(self._refetch(each, item) for each in decision.refetches)):
                 by_keyword[search.keyword] = search
         return [(by_keyword[verdict.keyword], verdict) for verdict in decision.verdicts]
+
+    async def _probes(self, request: ProbeRequest) -> Probes:
+        blank = _answer(await self.fetch(NONSENSE, first_page_only=True)) if request.wants_blank else None
+        items = {link: _answer(await self.fetch("", item=url, records=())) for link, url in request.items.items()}
+        return Probes(blank, {link: page for link, page in items.items() if page})
 
     async def _refetch(self, refetch: Refetch, item: str | None) -> Search:
         search = refetch.search
@@ -85,6 +97,10 @@ class Reader:
         keyword = "" if item else search.keyword
         fetched = await self.fetch(keyword, refetch.layouts, trials, outline=refetch.outline, item=item)
         return replace(search, fetched=fetched, refetch=refetch)
+
+
+def _answer(fetched: Fetched) -> Page | None:
+    return next((page for page in fetched.pages if page.status < 400 and not fetched.stuck), None)
 
 
 def job_for(layouts: Sequence[Layout], keyword: str) -> Job:

@@ -21,7 +21,7 @@ def announce(workspace: Workspace, version: Version, report: WrapperReport) -> s
     name = Reports(workspace).file_wrapper_report(report)
     workspace.versions.set_report(version, name)
     if report.kind == "repaired":
-        detail = f"{' '.join(report.problems[:1])} Confidence {report.confidence:.2f}."
+        detail = f"{' '.join([*report.problems[:1], *report.farewell])} Confidence {report.confidence:.2f}."
         advice = f"To undo: {report.command}"
         alert = Alert(version.site, "repaired", detail, [report.keyword], advice=advice, link=report.link)
         enqueue(workspace, alert, version.id, report)

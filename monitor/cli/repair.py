@@ -22,6 +22,9 @@ def repair(
     proposal: Annotated[
         int | None, typer.Option("--proposal", help="With --accept or --reject: the one with this number.")
     ] = None,
+    gone: Annotated[
+        list[str] | None, typer.Option("--gone", metavar="FIELD", help="Say that the site no longer shows this field.")
+    ] = None,
     page: PageOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -29,15 +32,20 @@ def repair(
     from monitor.check.outcome import Options
     from monitor.cli import output
     from monitor.manage import proposals
+    from monitor.manage.letting_go import let_go
 
-    if accept + reject + dry_run > 1:
-        raise UsageError("give only one of --accept, --reject and --dry-run")
+    if accept + reject + dry_run + bool(gone) > 1:
+        raise UsageError("give only one of --accept, --reject, --gone and --dry-run")
     if proposal is not None and (page or not (accept or reject)):
         raise UsageError("--proposal goes with --accept or --reject, and without --page")
     with open_workspace(config) as workspace:
         owner = workspace.config.owner_of(site)
         if page and owner != site:
             raise UsageError("--page takes a page of results, and not an item's")
+        if gone:
+            number = locked(workspace, site, lambda: let_go(workspace, site, gone)).number
+            output.say(f"Version {number} of {workspace.versions.path(site)} has {', '.join(gone)} as gone.")
+            return
         if reject:
             number = locked(workspace, site, lambda: proposals.reject(workspace, site, proposal))
             output.say(f"Proposal {number} is rejected.")

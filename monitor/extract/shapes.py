@@ -24,6 +24,7 @@ _DURATION = re.compile(r"\d ?(?:m|h|mn|mins?|minut\w*|hrs?|hours?|heures?|std|st
 _NUMBER = re.compile(r"\(?[\d.,\s]+[kKM+%]?\)?")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,4}(?:[/›]|\s[›>]|$)|/\S+$")
 _WORDS = re.compile(r"[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+")
+_NO_LETTERS = re.compile(r"[\W_]+")
 _DENSE_SCRIPT = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
 
@@ -104,3 +105,8 @@ def plain(text: str) -> str:
 def common_ends(texts: list[str]) -> tuple[str, str]:
     """What they all begin with, and what they all end with."""
     return os.path.commonprefix(texts), os.path.commonprefix([text[::-1] for text in texts])[::-1]
+
+
+def letters_of(text: str) -> str:
+    """Its letters and digits alone, without case."""
+    return _NO_LETTERS.sub("", text.casefold())

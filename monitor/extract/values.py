@@ -38,9 +38,9 @@ def read(kind: FieldType, text: str, base: str, notation: Notation) -> Value:
             return read_stock(text)
 
 
-def value_or_none(kind: FieldType, text: str, notation: Notation) -> Value:
+def value_or_none(kind: FieldType, text: str, notation: Notation, base: str = "") -> Value:
     try:
-        return read(kind, text, "", notation)
+        return read(kind, text, base, notation)
     except Unreadable:
         return None
 

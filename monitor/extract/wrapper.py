@@ -91,6 +91,7 @@ class Field(Selector):
     type: FieldType = "text"
     optional: bool = False  # where it is gone or looks wrong it is null, and the check is healthy all the same
     lost: bool = False  # a repair found no successor: the value is null, and each check looks for it again
+    gone: bool = False  # it is lost because the site no longer shows it, which is no trouble
 
     @model_validator(mode="before")
     @classmethod
@@ -101,8 +102,21 @@ class Field(Selector):
             raise ValueError("give item or a selector, not both")
         return {"xpath": ".", "type": _TYPE_OF_FACT.get(value["item"], "text")} | value
 
+    @model_validator(mode="before")
+    @classmethod
+    def _what_is_gone_is_lost(cls, value: Any) -> Any:
+        return value | {"lost": True} if isinstance(value, dict) and value.get("gone") is True else value
+
+    def as_lost(self, gone: bool = False) -> "Field":
+        return self.model_copy(update={"lost": True, "gone": gone})
+
+    def as_found(self) -> "Field":
+        return self.model_copy(update={"lost": False, "gone": False})
+
     def plain(self) -> str | dict[str, Any]:
         settings = super().plain()
+        if self.gone and isinstance(settings, dict):
+            del settings["lost"]
         if self.item and isinstance(settings, dict):
             del settings["xpath"]
             settings["type"] = self.type
@@ -163,7 +177,7 @@ class Wrapper(Layout):
     @property
     def layouts(self) -> list[Layout]:
         """Each has the fields of the first. One that a fallback lacks is lost there."""
-        lost = {name: field.model_copy(update={"lost": True}) for name, field in self.fields.items() if self.fallback}
+        lost = {name: field.as_lost(field.gone) for name, field in self.fields.items() if self.fallback}
         others = (
             Layout.model_construct(
                 record=each.record, fields={name: each.fields.get(name, lost[name]) for name in lost}

@@ -28,7 +28,7 @@ class Choice:
 
 def choices_for(page: Page, layout: Layout, signature: Signature, name: str) -> list[Choice]:
     """The likeliest first. What a repair would rule out is offered too, since a person may know better."""
-    task, present = RepairTask(page, layout, signature), layout.fields[name]
+    task, present = RepairTask(page, layout, signature, shipped_weights()), layout.fields[name]
     if not (group := task.kept):
         return []
     target = next((target for target in task.targets if target.name == name), None)

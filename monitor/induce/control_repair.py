@@ -1,20 +1,24 @@
 """Finding a control again. Acting on the wrong one cannot be undone, so rules have the last word over the score."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from monitor.extract.cells import select
 from monitor.extract.dom import tag_of, text_of
 from monitor.extract.lexicon import LEXICON
 from monitor.extract.page import Element, Page
+from monitor.extract.pager import Pager
 from monitor.extract.wrapper import Selector
 from monitor.induce.selectors.path_steps import hooks_of, literal
-from monitor.scoring import softmax
+from monitor.scoring import Features, score, shipped_weights, softmax
 from monitor.signature.controls import Controls, ControlSignature, origin_of
 from monitor.signature.tree_matching import similarity
 
 _PURPOSES = ("search", "next", "more", "log_in")
+_MOST = 200
+_UNLIKELY = 0.15
+_HOPELESS = -4.0  # the evidence, from an outline alone, below which a control is not looked at
 _DOUBTFUL = -1.0  # the evidence below which a selector's match is taken for another control
 
 
@@ -49,7 +53,11 @@ def locate(
 
 
 def repair_control(
-    page: Page, control: Control, usable: Callable[[Element], bool], secret: bool = False
+    page: Page,
+    control: Control,
+    usable: Callable[[Element], bool],
+    secret: bool = False,
+    turns_pages: bool = False,
 ) -> ControlRepair | None:
     """For one that was not located."""
     controls = Controls(page)
@@ -59,11 +67,15 @@ def repair_control(
     # One that is there but hidden or disabled has not been replaced.
     if was is None or (match is None and any(_is_still(was, controls.described(m), secret) for m in matches[:5])):
         return None
-    element, chance = _successor(controls, was, usable, match)
+    options = successors(controls, was, usable, turns_pages)
+    element, chance = likeliest(options, shipped_weights()["next link" if turns_pages else "control"])
+    if chance <= _UNLIKELY:
+        chance, element = 0.0, match
     if element is None:
         return None
     new = controls.signature(element)
-    objection = _objection(was, new, origin_of(page.url), secret)
+    is_next_link = bool(options.get(element, {}).get("paging.next_link"))
+    objection = _objection(was, new, origin_of(page.url), secret, is_next_link)
     problem = "matches nothing" if match is None else f"now matches “{controls.label(match)[:60]}”, another control"
     return ControlRepair(
         problem,
@@ -85,41 +97,70 @@ def _is_still(was: ControlSignature, now: ControlSignature, secret: bool) -> boo
     return _evidence(was, now) > _DOUBTFUL
 
 
-def _successor(
-    controls: Controls, was: ControlSignature, usable: Callable[[Element], bool], match: Element | None
-) -> tuple[Element | None, float]:
-    twins: dict[int, Element] = {}
+def successors(
+    controls: Controls, was: ControlSignature, usable: Callable[[Element], bool], turns_pages: bool
+) -> dict[Element, Features]:
+    """One of each set of twins that might be the control, with the evidence."""
+    link = Pager(controls.page, []).next_link() if turns_pages else None
+    next_link = None if link is None else controls.outline(link)
+    found: dict[int, tuple[Element, bool]] = {}
     for element, outline in controls.all.items():
-        if outline.role == was.role and _evidence(was, outline) > -3 and usable(element):
-            twins.setdefault(outline.identity, element)
-    elements = list(twins.values())[:200]
-    *chances, _ = softmax([*(_evidence(was, controls.described(element)) for element in elements), 0.0])
-    chance, place = max(zip(chances, range(len(chances))), default=(0.0, 0))
-    return (elements[place], chance) if chance > 0.15 else (match, 0.0)
+        is_next = outline == next_link or (link is not None and link.tag == "link" and _leads_as(element, link))
+        if outline.role == was.role and (is_next or _evidence(was, outline) > _HOPELESS) and usable(element):
+            found.setdefault(outline.identity, (element, is_next and "0" not in outline.label))
+    return {
+        element: {
+            **_features(was, controls.described(element)),
+            "paging.next_link": is_next,
+            "paging.other_link": turns_pages and not is_next and bool(controls.outline(element).target),
+        }
+        for element, is_next in list(found.values())[:_MOST]
+    }
+
+
+def likeliest(options: Mapping[Element, Features], weights: dict[str, float]) -> tuple[Element | None, float]:
+    """Links that lead to the same page are no rivals."""
+    chances = dict(zip(options, softmax([*(score(weights, each) for each in options.values()), 0.0])))
+    best = max(chances, key=chances.__getitem__, default=None)
+    if best is None or not options[best]["paging.next_link"]:
+        return best, 0.0 if best is None else chances[best]
+    return best, sum(chance for each, chance in chances.items() if _leads_as(each, best))
+
+
+def _leads_as(element: Element, link: Element) -> bool:
+    return element.get("href") == link.get("href")
 
 
 def _evidence(was: ControlSignature, now: ControlSignature) -> float:
-    """Log odds that it is the same control. The weights are set by reasoning, and not fitted."""
+    """Log odds that it is the same control."""
+    return score(shipped_weights()["control"], _features(was, now))
+
+
+def _features(was: ControlSignature, now: ControlSignature) -> Features:
     said = _agreement(was.label, now.label)
-    return (
-        -2.5
-        + (4 * said if said or not (was.label and now.label) else -1.5)
-        + 3 * bool(was.name and was.name == now.name)
-        + (0 if not (was.target and now.target) else 1.5 if was.target == now.target else -1)
-        + 1.5 * _overlap(was.company, now.company)
-        + 2 * _overlap(was.marks, now.marks)
-        + _overlap(was.around, now.around)
-        + (0.5 * similarity(was.tree, now.tree) if was.tree and now.tree else 0)
-        - 6 * (now.identity in was.rivals)
-    )
+    has_targets = bool(was.target and now.target)
+    return {
+        "base.found": 1.0,
+        "label.agrees": said,
+        "label.differs": bool(was.label and now.label and not said),
+        "markup.same_name": bool(was.name and was.name == now.name),
+        "markup.same_target": has_targets and was.target == now.target,
+        "markup.other_target": has_targets and was.target != now.target,
+        "markup.form": _overlap(was.company, now.company),
+        "markup.words": _overlap(was.marks, now.marks),
+        "markup.context": _overlap(was.around, now.around),
+        "tree.around": similarity(was.tree, now.tree) if was.tree and now.tree else 0,
+        "known.rival": now.identity in was.rivals,
+    }
 
 
-def _objection(was: ControlSignature, now: ControlSignature, page_origin: str, secret: bool) -> str:
+def _objection(was: ControlSignature, now: ControlSignature, page_origin: str, secret: bool, is_next_link: bool) -> str:
+    """A link to the list's next page does no harm, whatever it says."""
     if now.origin not in ("", was.origin, page_origin):
         return f"it leads to {now.origin}"
     if secret and not _is_same_field(was, now):
         return "it is not clearly the same field, and the text is a secret"
-    if was.role in ("button", "toggle"):
+    if was.role in ("button", "toggle") and not is_next_link:
         unlabelled = not (was.label or now.label) and was.target and (was.name, was.target) == (now.name, now.target)
         if not unlabelled and (_agreement(was.label, now.label) < 1 or was.label == "0"):
             return "it is not clearly the same control"

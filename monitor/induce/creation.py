@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from monitor.errors import RecordmonError
-from monitor.extract.cells import find, select
+from monitor.extract.cells import find
 from monitor.extract.page import Page
-from monitor.extract.records import extract
 from monitor.extract.shapes import plain
 from monitor.extract.wrapper import Field, Layout, Selector
 from monitor.induce import finishing
@@ -55,15 +54,15 @@ def discover(
 ) -> Iterator[tuple[str, Creation | None]]:
     """A wrapper for each site. `seen` has the titles that sites with working wrappers give."""
     can_compare = len(sites) > 1 or bool(seen)
-    phrases = {name: set(key_phrases(PageIndex.of(sites[name])).values()) if can_compare else set() for name in sites}
+    phrases = {name: set(key_phrases(PageIndex(sites[name])).values()) if can_compare else set() for name in sites}
     ranks = ranked_phrases([*phrases.values(), map(plain, seen)])
     titles = set(map(plain, seen))
     for name in sorted(sites, key=lambda name: -sum(ranks[phrase] - 1 for phrase in phrases[name])):
         shared = titles | {phrase for phrase in phrases[name] if ranks[phrase] > 1}
-        index = PageIndex.of(sites[name], {text for text in shared if len(text) > 7})
+        index = PageIndex(sites[name], {text for text in shared if len(text) > 7})
         creation = create(DiscoveryTask(index, shipped_weights(), ranks), (locales or {}).get(name))
         if creation and creation.confidence >= CONFIDENT:
-            found = {plain(text) for text in extract(creation.layout, index.page).texts("title")}
+            found = {plain(row["title"]) for row in index.values(creation.layout) if "title" in row}
             ranks.update(found - phrases[name])
             titles |= found
         yield name, creation
@@ -75,12 +74,13 @@ def learn(
     single: bool = False,
     locale: str | None = None,
 ) -> Creation | None:
-    task = LearningTask(PageIndex.of(pages), shipped_weights(), annotators)
+    task = LearningTask(PageIndex(pages), shipped_weights(), annotators)
     listed = None if single else create(task, locale)
     if listed is None and (missing := [name for name, each in task.labels.items() if not each.nodes]):
         raise Unlabelled(f"nothing on the pages matches what was given for {missing[0]}")
     is_item = single or any(map(labels_the_headline, task.labels.values()))
-    fields = learn_single(task.labels, locale) if listed is None or (is_item and listed.confidence < 0.95) else None
+    is_list = listed is not None and listed.confidence >= 0.95 and len(task.index.values(listed.layout)) > len(pages)
+    fields = learn_single(task.labels, locale) if listed is None or (is_item and not is_list) else None
     if fields is None:
         return listed
     return Creation(Layout(record=Selector(xpath="/html"), fields=fields), 1.0 if is_item else 0.5, {})
@@ -90,11 +90,11 @@ def further(
     pages: Sequence[Page], layout: Layout, annotators: Mapping[str, Annotator], locale: str | None
 ) -> dict[str, Field]:
     """More fields for the records that a layout has."""
-    task = LearningTask(PageIndex.of(pages), shipped_weights(), annotators)
+    task = LearningTask(PageIndex(pages), shipped_weights(), annotators)
     if layout.is_of_page:
         found = learn_single(task.labels, locale) or {}
     else:
-        group = _records_of(layout, task.index)
+        group = tuple(task.index.select(layout.record))
         columns = Ranking(task, task.weights).columns_of(group) if group else []
         targets = (target for target in task.targets if isinstance(target, Labelled))
         best = {each.name: max(each.shortlist(columns), key=partial(_merit, each), default=None) for each in targets}
@@ -111,18 +111,14 @@ def _merit(target: Labelled, column: Column) -> tuple[int, bool]:
 
 def completed(pages: Sequence[Page], creation: Creation, locale: str | None) -> Creation:
     """With the fields that discovery finds in the same records."""
-    task = DiscoveryTask(PageIndex.of(pages), shipped_weights())
-    group = _records_of(creation.layout, task.index)
+    task = DiscoveryTask(PageIndex(pages), shipped_weights())
+    group = tuple(task.index.select(creation.layout.record))
     found = _written(task, Ranking(task, task.weights).read(group), locale) if group else None
     if found is None:
         return creation
     own = creation.layout.fields
     fields = found.layout.fields | own | {"title": finishing.uncut(own["title"], group)}
     return replace(creation, layout=Layout(record=creation.layout.record, fields=fields), left_out=found.left_out)
-
-
-def _records_of(layout: Layout, index: PageIndex) -> Group:
-    return tuple(filter(None, map(index.by_element.get, select(layout.record, index.page.root))))
 
 
 def create(task: DiscoveryTask, locale: str | None = None) -> Creation | None:
@@ -176,7 +172,7 @@ def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creat
     if (is_table or is_shop) and _fills_the_page(reading.group, task.index):
         confidence = max(confidence, CONFIDENT)
     layout = Layout(record=record, fields=fields)
-    if isinstance(task, LearningTask) and (holds := task.holds_examples(extract(layout, task.index.page))) is not None:
+    if isinstance(task, LearningTask) and (holds := task.holds_examples(task.index.values(layout))) is not None:
         if not holds:
             return None
         confidence = max(confidence, CONFIDENT)

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from monitor.extract.dom import spread
 from monitor.extract.notices import no_results_notices
-from monitor.extract.records import Extraction
 from monitor.extract.wrapper import Field
 from monitor.induce.candidates.column import Cut
 from monitor.induce.candidates.key_phrases import all_regions, regions
@@ -29,6 +28,10 @@ class DiscoveryTask:
         self.needed = ["title", "url"]
         self.present: dict[str, Field] = {}
         self.cuts: Sequence[Cut] = ()
+
+    @property
+    def title(self) -> str:
+        return self.targets[0].name
 
     @cached_property
     def suggested(self) -> list[Group]:
@@ -97,11 +100,11 @@ class LearningTask(DiscoveryTask):
         examples = (each for labels in self.labels.values() for each in labels.annotator.each_example())
         return [labels for each in examples if (labels := Labels(each, self.index)).nodes]
 
-    def holds_examples(self, extraction: Extraction) -> bool | None:
+    def holds_examples(self, records: Sequence[Mapping[str, str]]) -> bool | None:
         """None if the page has none."""
         held = []
         for name, labels in self.labels.items():
-            texts = extraction.texts(name)
+            texts = [record[name] for record in records if name in record]
             for example in labels.annotator.each_example():
                 if Labels(example, self.index).nodes:
                     held.append(any(example.labels(text) or example.part_of(text) for text in texts))

@@ -1,21 +1,23 @@
-"""One pass over a page, so that any element can be sized up at once."""
+"""One pass over some pages of a site, so that any element can be sized up at once."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from lxml import etree
 
 from monitor.digests import digest
+from monitor.extract.cells import select
 from monitor.extract.dom import HEADINGS, HIGHLIGHTS, children, collapse, is_hidden, shown_texts, tag_of
 from monitor.extract.lexicon import Lexicon
 from monitor.extract.page import Element, Page
+from monitor.extract.records import extract
 from monitor.extract.shapes import plain
 from monitor.extract.suggestions import says_suggestion
 from monitor.extract.surroundings import Surroundings
+from monitor.extract.wrapper import Layout, Selector
 
 _OPAQUE = {"svg", "select", "textarea", "head", "iframe"}
 _MARGINS = {"nav", "footer", "aside", "navigation", "contentinfo", "banner", "menu", "menubar", "dialog", "listbox"}
@@ -50,36 +52,51 @@ def place_among(nodes: Sequence[Node], node: Node) -> int:
     return bisect_left(nodes, node.start, key=lambda each: each.start)
 
 
+def common_texts(pages: Sequence[Page]) -> set[int]:
+    """Digests of the texts that all of several pages show."""
+    shown = [{digest(text) for _, text in shown_texts(page.root)} for page in pages if len(pages) > 1]
+    return set.intersection(*shown) if shown else set()
+
+
 class PageIndex:
-    def __init__(self, page: Page, known: Collection[str] = (), boilerplate: Collection[int] = ()) -> None:
-        self.page = page
+    """Several pages stand under one root, so that whatever is found in it fits them all."""
+
+    def __init__(
+        self, pages: Sequence[Page], known: Collection[str] = (), boilerplate: Collection[int] | None = None
+    ) -> None:
+        self.sources = pages
+        self.page = pages[0]
+        self.keywords = [page.keyword for page in pages if page.keyword]
+        self.keyword = "\n".join(self.keywords)
+        self.terms = self.keyword.casefold().split()
         self.around = Surroundings()
-        self.lexicon = Lexicon(page.keyword)
+        self.lexicon = Lexicon(self.keyword)
         self.known = known
-        self.boilerplate = boilerplate
+        self.boilerplate = common_texts(pages) if boilerplate is None else boilerplate
         self.nodes: list[Node] = []
         self._routes: dict[tuple[int, str], int] = {}
         self._suggestions: dict[Node, bool] = {}
-        self.terms = page.keyword.casefold().split()
-        self.root = self._visit(page.root, None, 1)
+        above = self._visit(etree.Element("pages"), None, 1, ()) if len(pages) > 1 else None
+        self.pages = [self._visit(page.root, above, 1, page.keyword.casefold().split()) for page in pages]
+        self.root = above or self.pages[0]
+        for page in self.pages if above else ():
+            self._adopt(self.root, page)
+        self.root.end = len(self.nodes)
 
-    @staticmethod
-    def of(pages: Sequence[Page], known: Collection[str] = ()) -> "PageIndex":
-        """Several pages of a site as one tree, so that whatever is found in it fits them all."""
-        if len(pages) == 1:
-            return PageIndex(pages[0], known)
-        root = etree.Element("pages")
-        root.extend(deepcopy(page.root) for page in pages)
-        everywhere = set.intersection(*({digest(text) for _, text in shown_texts(page.root)} for page in pages))
-        return PageIndex(Page(pages[0].url, root, "\n".join(page.keyword for page in pages)), known, everywhere)
+    def select(self, selector: Selector) -> list[Node]:
+        elements = (element for page in self.sources for element in select(selector, page.root))
+        return list(filter(None, map(self.by_element.get, elements)))
 
-    @property
-    def keywords(self) -> list[str]:
-        return self.page.keyword.splitlines()
+    def values(self, layout: Layout) -> list[dict[str, str]]:
+        """The texts of each record on each page."""
+        rows = (row for page in self.sources for row in extract(layout, page).rows.values())
+        return [{name: cell.text for name, cell in row.items()} for row in rows]
 
     @cached_property
-    def pages(self) -> list[Node]:
-        return self.root.children if self.root.tag == "pages" else [self.root]
+    def content(self) -> int:
+        """The size of the text that is shown in the pages' main parts, and is no boilerplate."""
+        texts = (text for node in self.nodes if not (node.marginal or node.hidden) for text in node.own)
+        return sum(len(text) for text in texts if digest(text) not in self.boilerplate)
 
     def page_of(self, node: Node) -> Node:
         return next((page for page in self.pages if node.start < page.end), self.root)
@@ -108,6 +125,20 @@ class PageIndex:
         place = node.route if not name and node.tag != "li" else node.parent and node.parent.tag
         return node.tag, name, place, node.links > 0, node.texts > 1
 
+    @cached_property
+    def by_markup(self) -> dict[Hashable, list[Node]]:
+        found = defaultdict(list)
+        for node in self.nodes:
+            if node.size and not node.marginal:
+                found[self.markup(node)].append(node)
+        return found
+
+    @staticmethod
+    def markup(node: Node) -> Hashable:
+        """Its own tag and first class, and those of the two elements above it."""
+        line = filter(None, (node, node.parent, node.parent and node.parent.parent))
+        return tuple((each.tag, each.element.get("class", "").partition(" ")[0]) for each in line)
+
     def is_suggestion(self, node: Node) -> bool:
         """Whether its markup or heading, or that of a lesser part of the page around it, says so."""
         if node not in self._suggestions:
@@ -128,7 +159,7 @@ class PageIndex:
     def text(self, node: Node) -> str:
         return self.around.text(node.element)
 
-    def _visit(self, element: Element, parent: Node | None, nth: int) -> Node:
+    def _visit(self, element: Element, parent: Node | None, nth: int, terms: Sequence[str]) -> Node:
         tag = tag_of(element)
         node = Node(
             element,
@@ -142,24 +173,24 @@ class PageIndex:
         )
         self.nodes.append(node)
         if tag not in _OPAQUE:
-            self._count_own(node)
+            self._count_own(node, terms)
             seen: dict[str, int] = {}
             for inner in children(element):
                 name = tag_of(inner)
                 seen[name] = seen.get(name, 0) + 1
-                self._adopt(node, self._visit(inner, node, seen[name]))
+                self._adopt(node, self._visit(inner, node, seen[name], terms))
             if self.known and not node.known and 0 < node.size < 400:
                 node.known = plain(self.text(node)) in self.known
         node.end = len(self.nodes)
         return node
 
-    def _count_own(self, node: Node) -> None:
+    def _count_own(self, node: Node, terms: Sequence[str]) -> None:
         element = node.element
         pieces = [element.text, *(inner.tail for inner in element)]
         node.own = [text for piece in pieces if piece and (text := collapse(piece))]
         for text in node.own:
             node.size += len(text)
-            node.keyword += any(term in text.casefold() for term in self.terms)
+            node.keyword += any(term in text.casefold() for term in terms)
             node.known += len(node.own) > 1 and plain(text) in self.known
             if self.boilerplate and digest(text) in self.boilerplate:
                 node.boilerplate += len(text)

@@ -16,6 +16,7 @@ from monitor.induce.candidates.column import Column, Cut
 from monitor.induce.candidates.derived import joined_prices, pieces_of
 from monitor.induce.candidates.finder import ColumnFinder
 from monitor.induce.candidates.lists import Group, overlap
+from monitor.induce.features.twins import title_twins
 from monitor.induce.page_index import Node, PageIndex
 from monitor.scoring import Features, Weights, score, softmax
 from monitor.signature.observation import located
@@ -51,6 +52,8 @@ class Task(Protocol):
     @property
     def targets(self) -> Sequence[Target]: ...
     @property
+    def title(self) -> str: ...  # the target that names a record
+    @property
     def present(self) -> Mapping[str, Field]: ...
     @property
     def cuts(self) -> Sequence[Cut]: ...
@@ -76,6 +79,7 @@ class Reading:
     options: dict[str, list[Option]]  # best first
     features: Features = field(default_factory=dict)
     chance: float = 1.0  # that these are the records
+    rough_chance: float = 1.0  # that they are, but for a few
 
     @cached_property
     def _assignments(self) -> list[tuple[float, tuple[Column | None, ...]]]:
@@ -151,7 +155,9 @@ class Ranking:
         weights = self.weights[f"{self.task.choice} list"]
         chances = softmax([score(weights, each) for each in [*(r.features for r in readings), self.task.nothing()]])
         for reading in readings:
-            reading.chance = sum(chance for other, chance in zip(readings, chances) if _same_records(reading, other))
+            overlaps = [_overlap(reading, other) for other in readings]
+            reading.chance = sum(chance for chance, share in zip(chances, overlaps) if share >= 0.9)
+            reading.rough_chance = sum(chance for chance, share in zip(chances, overlaps) if share >= 0.75)
         return [reading for _, reading in sorted(zip(chances, readings), key=lambda pair: -pair[0])]
 
     def columns_of(self, group: Group) -> list[Column]:
@@ -197,6 +203,7 @@ class Ranking:
         return {
             **self.task.outline(reading.group),
             **self.task.structure(reading.group),
+            **title_twins(reading.group, reading.columns[self.task.title]),
             "fields.mean": sum(s * target.fill for s, target in zip(strengths, self.task.targets)) / usual,
             "fields.first": strengths[0],
             "fields.short_of_best": max(map(self._harvest, near)) - self._harvest(reading),
@@ -225,6 +232,6 @@ class Ranking:
         return sum(map(all, rows)) / len(rows) if rows else 0.0
 
 
-def _same_records(a: Reading, b: Reading) -> bool:
-    sizes = sorted((len(a.group), len(b.group)))
-    return a is b or (sizes[0] >= 0.9 * sizes[1] and min(overlap(a.group, b.group), overlap(b.group, a.group)) >= 0.9)
+def _overlap(a: Reading, b: Reading) -> float:
+    fewer, more = sorted((len(a.group), len(b.group)))
+    return min(fewer / more, overlap(a.group, b.group), overlap(b.group, a.group))

@@ -2,22 +2,26 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from monitor.extract.cells import select
 from monitor.extract.page import Page
-from monitor.extract.records import extract
 from monitor.extract.wrapper import Field, Layout
 from monitor.induce.candidates.column import Column
 from monitor.induce.candidates.lists import without_ads
+from monitor.induce.features.list_shape import by_page
+from monitor.induce.features.wanted import Wanted
 from monitor.induce.ranking import Option, Ranking, Reading, agree
 from monitor.induce.repair_task import RepairTask
 from monitor.induce.selectors.field_selector import field_selector
 from monitor.induce.selectors.record_selector import record_selector
+from monitor.induce.sources import Sources
 from monitor.scoring import Features, Weights, logistic, logit, score, shipped_weights
 from monitor.signature.layout import Signature
 
 SURE_OF_A_PRICE = 0.75  # a wrong price sets off alerts, so less than this leaves it null
+SURE_IT_IS_GONE = 0.9  # of a field, where no record is known that could show it
+_ITEMS = 2  # whose own pages are worth asking for
 HOPELESS = 0.03  # a list that is less likely than this is not worth a person's look
 
 
@@ -37,7 +41,14 @@ class Candidate:
     known_share: float  # of the records that hold a value seen before
     fields: dict[str, FieldFinding]
     features: Features  # what the confidence was worked out from
+    is_restyled: bool = False  # the page around the records has other markup too
+    item_links: Sequence[str] = ()  # of a few records, as they are written
     objection: str = ""  # why only a person can accept it
+
+    @property
+    def lacks_keyword(self) -> bool:
+        """No record holds it, as most used to."""
+        return bool(self.features.get("phrase.absent"))
 
 
 def repair(
@@ -49,40 +60,51 @@ def repair(
     suspects: Collection[str | None] | None = None,
     weights: Weights | None = None,
     refused: Sequence[tuple[str, Field]] = (),
+    sources: Sources | None = None,
 ) -> Candidate | None:
     """The best layout for the page.
 
     Parts of a layout go by their field's name, and the record selector by None. The faulty ones are known to be wrong.
     Where suspects are named, nothing else may change. No field gets a column that a person has refused for it.
     """
-    task = RepairTask(page, layout, signature, faulty, refused)
+    task = RepairTask(page, layout, signature, weights or shipped_weights(), faulty, refused, sources)
     if not task.targets:
         return None
-    ranking = Ranking(task, weights or shipped_weights())
+    ranking = Ranking(task, task.weights)
     if signature.single or (suspects is not None and None not in suspects):
         readings = [ranking.read(task.kept)] if task.kept else []
     else:
         groups = ranking.shortlist(task.groups())
         readings = ranking.rank(dict.fromkeys(without_ads(group, task.index) for group in groups))
+    if len(pages := _telling_pages(readings, task)) < len(task.index.sources):
+        fewer = replace(task.sources, beside=pages[1:])
+        return repair(pages[0], layout, signature, threshold, faulty, suspects, weights, refused, fewer)
     drafts = (
-        _Draft(task, reading, ranking.weights, suspects).finish(threshold)
-        for reading in readings[:3]
-        if reading.chance > HOPELESS
+        _Draft(task, reading, suspects).finish(threshold) for reading in readings[:3] if reading.chance > HOPELESS
     )
     return next(filter(None, drafts), None)
+
+
+def _telling_pages(readings: Sequence[Reading], task: RepairTask) -> Sequence[Page]:
+    """A page without the likeliest list has another layout. Pages with the same results, as for "lamp" and "lamps",
+    cannot tell those from the frame."""
+    pages = task.index.sources
+    if not readings or readings[0].features.get("pages.alike") == 1:
+        return pages[:1]
+    return [page for page, records in zip(pages, by_page(readings[0].group, task.index)) if records]
 
 
 class _Draft:
     """Turns a reading into selectors, keeping each present one that still gives the same values."""
 
-    def __init__(self, task: RepairTask, reading: Reading, weights: Weights, suspects: Collection[str | None] | None):
-        self.task, self.reading, self.weights = task, reading, weights
+    def __init__(self, task: RepairTask, reading: Reading, suspects: Collection[str | None] | None):
+        self.task, self.reading = task, reading
         self.names = [name for name in reading.options if suspects is None or None in suspects or name in suspects]
         self.chances = {name: reading.chance_of(name, reading.columns[name]) for name in self.names}
 
     def finish(self, threshold: float) -> Candidate | None:
         task, reading = self.task, self.reading
-        keeps_records = task.is_kept(reading.group) and bool(select(task.layout.record, task.index.page.root))
+        keeps_records = task.is_kept(reading.group) and bool(task.index.select(task.layout.record))
         record = task.layout.record if keeps_records else record_selector(reading.group, task.index)
         if record is None:
             return None
@@ -92,9 +114,9 @@ class _Draft:
         while self._confidence(sure) < threshold and len(sure) > 1 + len(self.names) / 2:
             del sure[min(sure, key=self.chances.__getitem__)]
         found = sure if self._confidence(sure) >= threshold else found
-        lost = {name: task.layout.fields[name].model_copy(update={"lost": True}) for name in self.names}
+        lost = {name: task.layout.fields[name].as_lost(self._is_gone(name)) for name in self.names if name not in found}
         layout = Layout(record=record, fields=task.layout.fields | lost | found)
-        if not extract(layout, task.index.page).rows:
+        if not task.index.values(layout):
             return None
         return Candidate(
             layout=layout,
@@ -104,18 +126,44 @@ class _Draft:
             known_share=reading.features.get("known.records", 0.0),
             fields={name: self._finding(name) for name in self.names},
             features=self._features(found),
+            is_restyled=len(task.signature.frame) >= 10 and task.same_frame < 0.5,
+            item_links=self._item_links(),
         )
+
+    def _is_gone(self, name: str) -> bool:
+        """The design no longer shows it, as against a repair that has not found it. A price is never given up."""
+        target = self._target(name)
+        if self.task.layout.fields[name].gone:
+            return True
+        if self.reading.columns[name] or target.is_main or target.is_price:
+            return False
+        unseen = self.task.alignment.share_unseen(name, self.task.sample(self.reading.group))
+        if unseen is None:
+            return self.chances[name] > SURE_IT_IS_GONE
+        is_respelled = any(option.features.get("aligned.same", 0) > 0.3 for option in self.reading.options[name])
+        # A short value, or a word such as "River", may well stand in a record's other texts.
+        return not is_respelled and (unseen > 0.6 or self.chances[name] > SURE_IT_IS_GONE)
+
+    def _item_links(self) -> list[str]:
+        """Only a title's link is sure to lead to the item, and to do nothing else."""
+        titles = (self.reading.columns[target.name] for target in self.task.targets if target.is_title)
+        column = None if self.task.signature.single else next(titles, None)
+        links = (link.get("href") for link in (column.links if column else ()) if link is not None)
+        return list(dict.fromkeys(filter(None, links)))[:_ITEMS]
+
+    def _target(self, name: str) -> Wanted:
+        return next(target for target in self.task.targets if target.name == name)
 
     def _selector(self, name: str) -> Field | None:
         column, present = self.reading.columns[name], self.task.layout.fields[name]
-        is_price = any(target.name == name and target.is_price for target in self.task.targets)
+        is_price = self._target(name).is_price
         if column is None or (
             is_price and self.chances[name] < SURE_OF_A_PRICE and not self._option(name).features["base.kept"]
         ):
             return None
         kept = next((o.column for o in self.reading.options[name] if o.column and name in o.column.kept_for), None)
         if kept and kept.texts == column.texts:
-            return present.model_copy(update={"lost": False})
+            return present.as_found()
         found = field_selector(column, self.reading.group, name, present.type)
         return found and found.model_copy(update={"optional": present.optional})
 
@@ -123,15 +171,32 @@ class _Draft:
         return next(option for option in self.reading.options[name] if option.column is self.reading.columns[name])
 
     def _confidence(self, found: Collection[str]) -> float:
-        return logistic(score(self.weights["repair confidence"], self._features(found)))
+        return logistic(score(self.task.weights["repair confidence"], self._features(found)))
 
     def _features(self, found: Collection[str]) -> Features:
+        reading, features = self.reading, self.reading.features
+        chances = [self.chances[name] for name in found]
         return {
             "base.found": 1.0,
-            "chance.all": logit(self.reading.chance * math.prod(self.chances[name] for name in found)),
+            "chance.all": logit(reading.chance * math.prod(chances)),
+            "chance.roughly": logit(reading.rough_chance * math.prod(chances)),
             "fields.lost": 1 - len(found) / max(len(self.names), 1),
-            "phrase.absent": self.reading.features.get("phrase.absent", 0.0),
+            "fields.untitled": features.get("fields.untitled", 0.0),
+            "phrase.absent": features.get("phrase.absent", 0.0),
+            "aligned.records": self._aligned,
+            "pages.further": self._further,
         }
+
+    @cached_property
+    def _aligned(self) -> float:
+        return self.task.alignment.of_list(self.task.sample(self.reading.group))["aligned.records"]
+
+    @cached_property
+    def _further(self) -> float:
+        """How many pages' worth of different records it reads, as a logarithm."""
+        index = self.task.index
+        pages = [{index.text(node) for node in each[:100]} for each in by_page(self.reading.group, index)]
+        return math.log(len(set().union(*pages)) / max(map(len, pages)))
 
     def _finding(self, name: str) -> FieldFinding:
         chosen = self.reading.columns[name]

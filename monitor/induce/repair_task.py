@@ -2,21 +2,26 @@
 
 import math
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
-from monitor.extract.cells import select
-from monitor.extract.dom import names_of, spread
+from monitor.digests import digest
+from monitor.extract.dom import names_of, shown_texts, spread
 from monitor.extract.notices import no_results_notices
 from monitor.extract.page import Page
 from monitor.extract.shapes import plain, words_of
 from monitor.extract.wrapper import Field, Layout
 from monitor.induce.candidates.key_phrases import all_regions, regions
 from monitor.induce.candidates.lists import Group, agreement, candidate_lists, without_ads
-from monitor.induce.features.list_shape import outline, regularity, sizes_of
+from monitor.induce.features.alignment import Alignment
+from monitor.induce.features.declared_values import DeclaredValues
+from monitor.induce.features.item_facts import ItemFacts
+from monitor.induce.features.list_shape import across_pages, outline, regularity, sizes_of
 from monitor.induce.features.wanted import Wanted
+from monitor.induce.labels.noisy import likelihood
 from monitor.induce.page_index import Node, PageIndex
 from monitor.induce.ranking import SAMPLE
-from monitor.scoring import Features
+from monitor.induce.sources import Sources
+from monitor.scoring import Features, Weights
 from monitor.signature.layout import Signature
 from monitor.signature.observation import frame_of, record_context, record_markup, vacant_list
 from monitor.signature.profile import cosine
@@ -34,21 +39,31 @@ class RepairTask:
         page: Page,
         layout: Layout,
         signature: Signature,
+        weights: Weights,
         faulty: Collection[str | None] = (),
         refused: Sequence[tuple[str, Field]] = (),
+        sources: Sources | None = None,
     ) -> None:
-        self.layout, self.signature = layout, signature
-        known = {plain(text) for was in signature.fields.values() for text in was.known if len(text) > 11}
-        self.index = PageIndex(page, known, set(signature.boilerplate))
-        self._faulty = faulty  # fields by name, and None for the record selector
+        self.layout, self.signature, self.weights = layout, signature, weights
+        self.faulty = faulty  # fields by name, and None for the record selector
+        self.refused = refused  # the selectors that a person has turned down for a field
+        self.sources = sources = sources or Sources()
         self.present = layout.fields
-        seen = {name: was for name, was in signature.fields.items() if was.profile.values}
-        wanted = (
-            Wanted(
-                name, was, signature, name not in faulty and not was.selector.lost, [f for n, f in refused if n == name]
-            )
-            for name, was in seen.items()
+        known = (*sources.titles, *(text for was in signature.fields.values() for text in was.known))
+        blank = [text for _, text in shown_texts(sources.blank.root)] if sources.blank else []
+        if plain(page.keyword) in plain("".join(blank)):  # the site shows these results whatever is asked
+            blank = []
+        self.index = PageIndex(
+            [page] if signature.single else [page, *sources.beside],
+            {plain(text) for text in known if len(text) > 11},
+            {*signature.boilerplate, *map(digest, blank)},
         )
+        self.alignment = Alignment(sources.healthy, layout, signature, self.index)
+        self.declared = DeclaredValues(self.index.sources)
+        self.item_facts = ItemFacts(sources.items)
+        self.known_in = cache(self._known_in)
+        seen = {name: was for name, was in signature.fields.items() if was.profile.values}
+        wanted = (Wanted(name, was, self) for name, was in seen.items())
         self.targets = sorted(wanted, key=lambda target: target.is_address)  # a link is judged by its text
         self._frame = set(signature.frame)
         self._linked = max((was.profile["link"] * was.profile.fill for was in seen.values()), default=0)
@@ -58,13 +73,24 @@ class RepairTask:
         ) * bool(page.keyword)
         self._outlines: dict[Group, Features] = {}
 
+    @property
+    def title(self) -> str:
+        return max(self.targets, key=lambda target: target.is_title).name
+
+    @cached_property
+    def declared_before(self) -> DeclaredValues:
+        return DeclaredValues([self.sources.healthy] if self.sources.healthy else [])
+
+    def _known_in(self, wanted: Wanted, record: Node) -> list[str]:
+        whole = plain(self.index.text(record))
+        return [text for text in wanted.own_values if len(text) > 5 and text in whole]
+
     @cached_property
     def kept(self) -> Group:
         """The records by the present selector."""
         if self.signature.single:
             return (self.index.root,)
-        nodes = (self.index.by_element.get(element) for element in select(self.layout.record, self.index.page.root))
-        return tuple(node for node in nodes if node and node.size)
+        return tuple(node for node in self.index.select(self.layout.record) if node.size)
 
     @cached_property
     def _kept_without_ads(self) -> Group:
@@ -88,7 +114,9 @@ class RepairTask:
         near = [node for node in self.index.nodes if node.tag == stored.tag and size / 3 < node.size < size * 3]
         near = [node for node in near if abs(len(node.children) - len(stored.children)) <= 1 + len(stored.children) / 2]
         return tuple(
-            node for node in near if len(near) < 100 and similarity(stored, subtree(node.element)) >= TREE_THRESHOLD
+            node
+            for node in near
+            if len(near) < 100 * len(self.index.pages) and similarity(stored, subtree(node.element)) >= TREE_THRESHOLD
         )
 
     def sample(self, group: Group) -> list[Node]:
@@ -96,17 +124,25 @@ class RepairTask:
 
     def outline(self, group: Group) -> Features:
         if group not in self._outlines:
-            self._outlines[group] = outline(group, self.index, self._linked > 0.97) | self._likeness(group)
+            self._outlines[group] = {
+                **outline(group, self.index, self._linked > 0.97),
+                **across_pages(group, self.index),
+                **self._likeness(group),
+            }
         return self._outlines[group]
 
     def _likeness(self, group: Group) -> Features:
         signature, count, middle = self.signature, len(group), group[len(group) // 2]
         size = math.log1p(sorted(sizes_of(group))[count // 2])
         marks = frame_of([middle.element, *(inner.element for inner in middle.children[:3])])
+        per_page = count / len(self.index.pages)
+        labelled = sum([node.known > 0 for node in group])
         return {
-            "base.kept": self.is_kept(group) and None not in self._faulty,
-            "list.more_than_ever": max(0.0, math.log(count / max(signature.most, 1))),
-            "list.fewer_than_ever": min(max(0.0, math.log(max(signature.fewest, 1) / count)), 1),
+            "base.kept": self.is_kept(group) and None not in self.faulty,
+            "paper.likelihood": math.log1p(max(likelihood(labelled, count - labelled), 0)) / 4,
+            "list.share_of_content": min(1.0, sum([n.size - n.boilerplate for n in group]) / (self.index.content + 1)),
+            "list.more_than_ever": max(0.0, math.log(per_page / max(signature.most, 1))),
+            "list.fewer_than_ever": min(max(0.0, math.log(max(signature.fewest, 1) / per_page)), 1),
             "list.unlinked": max(0.0, self._linked - sum([node.links > 0 for node in group]) / count),
             "list.too_few_texts": sum([node.texts < self._texts / 2 + 0.1 for node in group])
             / count
@@ -135,14 +171,15 @@ class RepairTask:
 
     def structure(self, group: Group) -> Features:
         alike, outlined = self.record_similarity(group), self.outline(group)
-        return {
+        return self.alignment.of_list(self.sample(group)) | {
             "tree.record": alike,
             "phrase.absent": self._keyword_share > 0.6 and not outlined["phrase.records"],
             "tree.regular": regularity(group),
             "paper.suggested": agreement(group, self._grown),
             "markup.container": cosine(self.signature.context, record_context([n.element for n in spread(group, 2)])),
             # Where the rest of the page is as it was, the records seldom look new.
-            "markup.stranger": self._same_frame * (1 - (outlined["markup.record"] + alike) / 2),
+            "markup.stranger": self.same_frame * (1 - (outlined["markup.record"] + alike) / 2),
+            "markup.few_in_old_frame": self.same_frame * (len(group) < min(3, self.signature.fewest / 2)),
             "list.left_out_as_before": min(outlined["list.look_alikes_left"], self.signature.strays),
         }
 
@@ -151,14 +188,17 @@ class RepairTask:
         return max(similarity(old, new) for old in self.signature.trees[:2] for new in trees)
 
     @cached_property
-    def _same_frame(self) -> float:
+    def same_frame(self) -> float:
         return len(self._frame & frame_of(self.index.page.root.iter())) / (len(self._frame) + 2)
 
     def nothing(self) -> Features:
         """The evidence that the page has no records at all."""
-        root = self.index.root
+        root, pages, signature = self.index.root, self.index.sources, self.signature
         return {
-            "base.says_none": bool(no_results_notices(self.index.page).keys() - set(self.signature.notices)),
-            "markup.vacant": vacant_list(root.element, self.signature) is not None,
+            "base.says_none": all(no_results_notices(page).keys() - set(signature.notices) for page in pages),
+            "base.same_frame": self.same_frame,
+            "base.little_content": 1 - min(math.log1p(self.index.content / len(pages) / 200) / 3, 1),
+            "base.keyword_around": min(math.log1p(root.keyword / len(pages)) / 3, 1),
+            "markup.vacant": all(vacant_list(page.root, signature) is not None for page in pages),
             "known.all_boilerplate": root.boilerplate / max(root.size, 1),
         }

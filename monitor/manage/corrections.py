@@ -7,7 +7,6 @@ from monitor import sandbox
 from monitor.clock import stamp
 from monitor.errors import RecordmonError
 from monitor.extract.page import Page
-from monitor.extract.records import extract
 from monitor.extract.wrapper import Field, Layout
 from monitor.induce.column_choices import Choice, choices_for
 from monitor.report.wrapper_report import Samples
@@ -36,7 +35,7 @@ async def amend(workspace: Workspace, repair: Repair, name: str, field: Field | 
     """Hold the site's lock. Without a field, it is left null. Returns the new proposal's number."""
     page, layout, signature = _evidence(workspace, repair, name)
     was = layout.fields[name]
-    layout = Layout(record=layout.record, fields=layout.fields | {name: field or was.model_copy(update={"lost": True})})
+    layout = Layout(record=layout.record, fields=layout.fields | {name: field or was.as_lost()})
     locale = workspace.config.settings.sites[workspace.config.owner_of(repair.site)].locale
     found = await sandbox.run(_tried, page, layout, signature, locale)
     present = workspace.versions.latest(repair.site)
@@ -65,9 +64,9 @@ async def amend(workspace: Workspace, repair: Repair, name: str, field: Field | 
 
 
 def _tried(page: Page, layout: Layout, signature: Signature, locale: str | None) -> Explanation:
-    if not extract(layout, page).rows:
+    if (first := first_reading(page, layout, signature, locale)) is None:
         raise RecordmonError("with that choice, no field has any value")
-    return first_reading(page, layout, signature, locale)[0]
+    return first[0]
 
 
 def _evidence(workspace: Workspace, repair: Repair, name: str) -> tuple[Page, Layout, Signature]:

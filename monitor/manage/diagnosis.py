@@ -94,7 +94,7 @@ async def _wrapper(config: Config, name: str) -> str:
         return "it is learned when the search first finds something"
     fields = {key: each for wrapper in wrappers for key, each in wrapper.fields.items()}
     check_field_names(config, name, fields)
-    if lost := [key for key, each in fields.items() if each.lost]:
+    if lost := [key for key, each in fields.items() if each.lost and not (each.gone or each.optional)]:
         raise _Caution(f"a repair did not find {', '.join(lost)} again")
     if not all(os.access(path.parent, os.W_OK) for path in paths):
         raise _Caution("its folder is read-only, so a repair cannot be written to the file")

@@ -81,6 +81,7 @@ class WrapperReport:
     screenshot_file: str = ""  # its name, beside the report
     command: str = ""  # accepts a proposal, or undoes a change
     link: str = ""  # to its review page
+    farewell: Sequence[str] = ()  # to the fields that the site no longer shows
 
 
 def attempt_report(
@@ -114,6 +115,7 @@ def attempt_report(
         misread=present.records if present else (),
         after=samples.after if attempt.wrapper else (),
         respelled=respelled,
+        farewell=attempt.farewell,
         screenshot=attempt.screenshot,
         command=_command_for(workspace, repair, before) if attempt.wrapper else "",
         link=f"{workspace.dashboard_url}/repairs/{repair.id}" if attempt.wrapper and workspace.dashboard_url else "",
@@ -136,7 +138,7 @@ def selector_rows(before: Layout | None, after: Layout | None) -> list[SelectorR
             name.removeprefix("fields."),
             selector_text(old[name]) if name in old else None,
             selector_text(new[name]) if name in new else None,
-            getattr(new.get(name), "lost", False),
+            getattr(new.get(name), "lost", False) and not getattr(new.get(name), "gone", False),
         )
         for name in old | new
     ]

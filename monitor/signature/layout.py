@@ -71,7 +71,8 @@ class Signature:
 
 
 def _same_selector(a: Field, b: Field | None) -> bool:
-    return b is not None and a.model_dump(exclude={"type", "optional"}) == b.model_dump(exclude={"type", "optional"})
+    others = {"type", "optional", "gone"}
+    return b is not None and a.model_dump(exclude=others) == b.model_dump(exclude=others)
 
 
 def signature_for(layout: Layout, signatures: Iterable[Signature]) -> Signature | None:

@@ -34,7 +34,8 @@ class Repairs:
                      AND report IN (SELECT report FROM incidents WHERE site = ?4 AND closed_at IS NULL))"""
         earlier = self._db.first(Repair, sql, repair.from_version_id, repair.outcome, repair.wrapper, repair.site)
         if earlier:
-            self._db.update("repairs", earlier.id, attempts=earlier.attempts + 1)
+            confidence = earlier.confidence if earlier.by_hand else repair.confidence
+            self._db.update("repairs", earlier.id, attempts=earlier.attempts + 1, confidence=confidence)
         return earlier
 
     def by_id(self, id: int) -> Repair | None:

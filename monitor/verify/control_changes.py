@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from monitor.extract.wrapper import Wrapper
 from monitor.induce.control_repair import ControlRepair, repair_control
 from monitor.signature.controls import usable_on
-from monitor.verify.inputs import Fetched, Memory, MissingControl
+from monitor.verify.inputs import NEXT_PAGE, Fetched, Memory, MissingControl
 from monitor.verify.repairs import REJECTED, objection_to
 
 
@@ -29,7 +29,9 @@ def control_change(fetched: Fetched, on_trial: Sequence[ControlChange], memory: 
         return None
     page = fetched.pages[0]
     usable = usable_on(page, missing.unseen)
-    repair = repair_control(page, memory.controls[missing.key], usable, missing.is_for_secret)
+    repair = repair_control(
+        page, memory.controls[missing.key], usable, missing.is_for_secret, missing.name == NEXT_PAGE
+    )
     if repair is None:
         return None
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from monitor.changes.identity import Identity
 from monitor.errors import PageError
+from monitor.verify.company import Company
 from monitor.verify.doubts import doubts_together
 from monitor.verify.explanation import Explanation
+from monitor.verify.gathering import Wanting
 from monitor.verify.inputs import Memory
 from monitor.verify.search import Refetch, Search, SearchDecision, memory_after
 from monitor.verify.verdict import Verdict, failure
@@ -14,15 +17,29 @@ from monitor.verify.verdict import Verdict, failure
 
 @dataclass(frozen=True)
 class Decision:
-    """There are no verdicts until nothing is to be fetched again."""
+    """There are no verdicts until nothing is to be fetched again or gathered."""
 
     verdicts: Sequence[Verdict] = ()  # in the order in which to commit them
     refetches: Sequence[Refetch] = ()
+    wanting: Wanting | None = None
+
+    @property
+    def is_made(self) -> bool:
+        return not (self.refetches or self.wanting)
 
 
 def decide(searches: Sequence[Search], memory: Memory) -> Decision:
     # Those with records come first, because they are the best evidence for a repair.
     searches = sorted(searches, key=lambda search: not search.history.known)
+    in_turn = zip_longest(*(search.fetched.pages for search in searches if not search.fetched.stuck))
+    company = Company([page for pages in in_turn for page in pages if page])
+    try:
+        return _together(searches, replace(memory, company=company))
+    except Wanting as wanting:
+        return Decision(wanting=wanting.with_traceback(None))
+
+
+def _together(searches: Sequence[Search], memory: Memory) -> Decision:
     decision = _in_turn(searches, memory, {})
     if leader := _late_repair(decision.verdicts):
         reordered = sorted(searches, key=lambda search: search.keyword != leader.keyword)

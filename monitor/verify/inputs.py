@@ -12,6 +12,8 @@ from monitor.induce.control_repair import Control
 from monitor.scoring import Weights
 from monitor.signature.controls import ControlSignature
 from monitor.signature.layout import Signature
+from monitor.verify.company import Company
+from monitor.verify.gathering import Archive, Probes
 
 NEXT_PAGE = "next_page"
 GONE = (404, 410)  # the HTTP statuses of a page that is not there
@@ -98,4 +100,7 @@ class Memory:
     is_answering: bool = False  # another of the run's searches has records
     objection: str = ""  # to any repair
     can_refetch: bool = True
+    company: Company = field(default_factory=Company)
+    archive: Archive | None = field(default_factory=Archive)  # None until it has been asked for
+    probes: Probes | None = field(default_factory=Probes)  # likewise
     weights: Weights | None = None  # of the repair engine, if not the shipped ones

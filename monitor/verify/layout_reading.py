@@ -14,7 +14,7 @@ from monitor.extract.main_price import main_price_field
 from monitor.extract.page import Element, Page
 from monitor.extract.records import Extraction, Record, extract
 from monitor.extract.suggestions import is_in_margin, is_suggestion
-from monitor.extract.wrapper import Layout, Selector
+from monitor.extract.wrapper import Layout, Selector, link_field, title_field
 from monitor.signature.layout import Signature
 from monitor.signature.observation import Observation, container_digest
 from monitor.signature.wrong_values import FieldCheck, distance, has_known_records
@@ -72,7 +72,8 @@ class LayoutReading:
 
     def _eased(self, signal: Signal) -> Signal:
         """An optional field that is gone or looks wrong is null, and no trouble."""
-        is_optional = signal.field is not None and self.layout.fields[signal.field].optional
+        field = self.layout.fields.get(signal.field or "")
+        is_optional = field is not None and (field.optional or field.gone)
         is_trouble = signal.name in ("lost field", "wrong values")
         return replace(signal, name="optional field") if is_optional and is_trouble else signal
 
@@ -119,6 +120,8 @@ class LayoutReading:
     def _selector_signals(self) -> Iterator[Signal]:
         rows = self.extraction.rows
         for name, field in self.layout.fields.items():
+            if field.gone and not self._may_have_returned(name):
+                continue
             if field.lost:
                 yield Signal("lost field", f"{name} is lost: it was not found again after a redesign.", name)
                 continue
@@ -128,6 +131,13 @@ class LayoutReading:
             if first and any(node in rows for node in lineage(first.element)):
                 advice = f'its XPath searches the whole page; write ".{field.expression}"'
                 yield Signal("wrong values", f"Every record has the first one's {name}: {advice}.", name)
+
+    def _may_have_returned(self, name: str) -> bool:
+        """A field that is gone is looked for only where its old selector matches, or the page has a new record."""
+        fields = self.layout.fields
+        if self.signature is None or any(find(fields[name], record) for record in self.seen.sample):
+            return True
+        return not self.seen.knows(title_field(fields), self.signature, self._earlier)
 
     def _sibling_signals(self) -> Iterator[Signal]:
         if self.signature or not self._sibling:
@@ -181,8 +191,10 @@ class LayoutReading:
         texts = seen.extraction.texts(name)
         fill = len(texts) / len(seen.extraction.rows)
         if not texts:
-            signal = "lost field" if self._is_expected(name, signature) else "less filled"
+            signal = "lost field" if self._is_expected(name, signature) or self._has_vanished(name) else "less filled"
             yield Signal(signal, f"{name} is empty in every record; {old.fill:.0%} used to have it.", name)
+        elif name == title_field(self.layout.fields) and fill < 1 and self._has_unnamed_records(name, signature):
+            yield Signal("wrong values", f"Known records have lost their {name} and their link.", name)
         elif fill < old.fill - (0 if old["price"] > 0.8 and old.fill > 0.95 else 0.15):
             yield Signal("less filled", f"{name} is in {fill:.0%} of the records, down from {old.fill:.0%}.", name)
         has_collapsed = len(set(texts)) == 1 < len(texts) and old["distinct"] > 0.8
@@ -197,6 +209,18 @@ class LayoutReading:
         elif distance(old, seen.profile(name)) > 1:
             yield Signal("other look", f"{name} looks a little different.", name)
 
+    def _has_vanished(self, name: str) -> bool:
+        """An optional field's various values have all gone at once. One for all, such as a badge, is a state."""
+        return self.layout.fields[name].optional and len({each.raw.get(name) for each in self._earlier} - {None}) > 2
+
+    def _has_unnamed_records(self, title: str, signature: Signature) -> bool:
+        """They would be taken for new ones."""
+        link = link_field(self.layout.fields)
+        unnamed = [row for row in self.extraction.rows.values() if title not in row and link not in row]
+        telling = {name: was for name, was in signature.fields.items() if was.profile["distinct"] > 0.8}
+        known = (cell.text[:300] in telling[n].known for row in unnamed for n, cell in row.items() if n in telling)
+        return signature.fields[title].profile.fill == 1 and any(known)
+
     def _is_expected(self, name: str, signature: Signature) -> bool:
         """A few new records may all lack a field, and what is sold out may have no price."""
         old = signature.fields[name].profile
@@ -208,20 +232,28 @@ class LayoutReading:
         return is_telling and (old.fill > 0.95 or by_chance < 0.002)
 
 
-def first_reading(page: Page, layout: Layout, old: Signature, locale: str | None) -> tuple[Explanation, LayoutReading]:
-    """Of a new layout, which gives it its first signature. A lost field keeps its own, to be known when it returns."""
+def first_reading(
+    page: Page, layout: Layout, old: Signature, locale: str | None
+) -> tuple[Explanation, LayoutReading] | None:
+    """Of a new layout that finds any record, which gives it its first signature.
+
+    A lost field keeps its own, to be known when it returns.
+    """
     lost = {
         name: replace(old.fields[name], selector=field)
         for name, field in layout.fields.items()
         if field.lost and name in old.fields
     }
     reading = LayoutReading(page, layout, replace(old, strays=1.0))
+    if not reading.seen.sample:
+        return None
     reading.signature = reading.seen.signature(Signature(layout.record.expression, lost, ads=old.ads))
     return replace(reading.explanation(locale), signature=reading.signature), reading
 
 
 def is_mostly_lost(signature: Signature, lost: set[str]) -> bool:
-    usual = {name for name, was in signature.fields.items() if was.profile.fill > 0.5 and not was.selector.lost}
+    needed = {name: was for name, was in signature.fields.items() if not (was.selector.lost or was.selector.optional)}
+    usual = {name for name, was in needed.items() if was.profile.fill > 0.5}
     return len(usual & lost) > len(usual) / 2
 
 

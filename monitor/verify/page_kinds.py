@@ -115,7 +115,9 @@ def one_hit(reading: LayoutReading, fetched: Fetched, history: History, memory: 
     """A search with one hit may show that item's page, on which the layout would find only related items."""
     page = reading.page
     heading = main_heading(page)
-    if heading is None or not page.keyword or not _is_about_a_hit(reading, text_of(heading), fetched, history):
+    if heading is None or not page.keyword or _is_one_of_several(heading, page):
+        return
+    if not _is_about_a_hit(reading, text_of(heading), fetched, history):
         return
     identity = Identity(reading.layout.fields)
     row = {identity.title_field: Cell(text_of(heading), heading)}
@@ -129,6 +131,16 @@ def one_hit(reading: LayoutReading, fetched: Fetched, history: History, memory: 
     records = Extraction(page, layout, {page.root: row}).records(memory.locale, layout.fields.keys() - row.keys())
     signal = Signal("item's page", "The search has one hit, and shows its page.")
     yield Explanation("item", [signal], layout, records)
+
+
+def _is_one_of_several(heading: Element, page: Page) -> bool:
+    """Some designs give each record of a list a top heading."""
+
+    def place(element: Element) -> list[object]:
+        return [element.get("class"), *(node.tag for node in lineage(element))]
+
+    others = (each for each in page.root.iter("h1") if text_of(each) not in ("", text_of(heading)))
+    return any(place(each) == place(heading) for each in others)
 
 
 def _is_about_a_hit(reading: LayoutReading, heading: str, fetched: Fetched, history: History) -> bool:

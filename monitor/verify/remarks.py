@@ -1,5 +1,6 @@
 """What a check's message says."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -13,6 +14,9 @@ from monitor.verify.signals import SETTLING
 
 
 def remarks_on(best: Explanation, results: Results, memory: Memory) -> Iterator[str]:
+    if best.lost and memory.site:
+        options = " ".join(f"--gone {shlex.quote(name)}" for name in best.lost)
+        yield f"If the site no longer shows it, say so with `recordmon repair --site {memory.site} {options}`."
     if results.gap:
         yield f"Partly read: {results.gap}."
     if results.cut_off:

@@ -4,15 +4,21 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from monitor.extract.main_price import main_price_field
+from monitor.extract.notation import ANY_WAY
 from monitor.extract.page import Page
 from monitor.extract.records import Record, extract
 from monitor.extract.suggestions import is_in_margin, is_suggestion
+from monitor.extract.values import value_or_none
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.induce.repair import Candidate, repair
+from monitor.induce.sources import Sources
+from monitor.signature.controls import origin_of
 from monitor.signature.layout import Signature
 from monitor.signature.wrong_values import has_new_side_prices
 from monitor.verify.doubts import holds_keyword
 from monitor.verify.explanation import Explanation
+from monitor.verify.gathering import ProbeRequest, Probes, Wanting
 from monitor.verify.inputs import History, Memory
 from monitor.verify.layout_reading import LayoutReading, first_reading, is_mostly_lost
 from monitor.verify.signals import Signal
@@ -29,20 +35,20 @@ def repaired(
     old = reading.signature
     if old is None:
         return None
-    faulty = [signal.field for signal in present.signals if signal.is_grave]
-    suspects = None if faulty else {signal.field for signal in present.signals}
-    candidate = repair(
-        reading.page, reading.layout, old, memory.threshold, faulty, suspects, memory.weights, memory.refused
-    )
-    if candidate is None:
+    candidate = _candidate(reading, old, present, memory)
+    first = candidate and first_reading(reading.page, candidate.layout, old, memory.locale)
+    if not (candidate and first):
         return None
-    found, new = first_reading(reading.page, candidate.layout, old, memory.locale)
+    found, new = first
     is_local = present.is_sound and not present.lost and not _differs_widely(found, present)
-    if (present.is_sound and not _reads_more(found, present)) or (
+    # In the old design, a field has to be missed twice before it is taken to be gone.
+    is_settled = candidate.is_restyled or history.is_troubled
+    lets_go = is_settled and any(candidate.layout.fields[name].gone for name in present.lost)
+    if (present.is_sound and not (lets_go or _reads_more(found, present))) or (
         is_local and len(found.records) <= len(present.records)
     ):
         return None
-    if is_mostly_lost(old, set(found.lost)) and candidate.list_chance < 0.5:
+    if is_mostly_lost(old, _missed(candidate)) and candidate.list_chance < 0.5:
         return None
     flaw = _flaw(candidate, found, new, reading, old)
     if (is_said_empty or history.count == 0) and _may_be_a_side_box(new, found.records, old, candidate):
@@ -57,10 +63,74 @@ def repaired(
     return replace(found, kind="repair", signals=signals, candidate=candidate, is_single=old.single)
 
 
+def _candidate(reading: LayoutReading, old: Signature, present: Explanation, memory: Memory) -> Candidate | None:
+    """A mere hunch gets a quick look at the one page. Real trouble gets all the evidence that there is."""
+    faulty = tuple(dict.fromkeys(signal.field for signal in present.signals if signal.is_grave))
+    suspects = None if faulty else frozenset(signal.field for signal in present.signals)
+    pages, sources = [reading.page], Sources()
+    if _is_trouble(reading):
+        if (archive := memory.archive) is None:
+            raise Wanting
+        if not old.single:
+            pages = memory.company.of(
+                reading.page, archive.proposed, lambda page: _is_trouble(LayoutReading(page, reading.layout, old))
+            )
+        probes = memory.probes or Probes()
+        healthy = archive.healthy.get(reading.layout.record.expression)
+        sources = Sources(pages[1:], healthy, probes.blank, probes.items, archive.titles)
+    made, key = memory.company.repairs, (reading.layout.model_dump_json(), *map(id, pages), faulty, suspects)
+    if key not in made:
+        made[key] = repair(
+            pages[0], reading.layout, old, memory.threshold, faulty, suspects, memory.weights, memory.refused, sources
+        )
+    return made[key]
+
+
+def _is_trouble(reading: LayoutReading) -> bool:
+    """A field that the wrapper has as lost is none that is new."""
+    fields = reading.layout.fields
+    return any(
+        signal.is_grave or (signal.name == "lost field" and not fields[signal.field or ""].lost)
+        for signal in reading.signals
+    )
+
+
+def probes_for(
+    reading: LayoutReading, repair: Explanation | None, is_troubled: bool, memory: Memory
+) -> ProbeRequest | None:
+    """The few requests that might settle a repair in doubt, or a page that none was found for.
+
+    While the trouble lasts they are not repeated, except before a repair that they may have held back is applied.
+    """
+    page, candidate = reading.page, repair.candidate if repair else None
+    if reading.signature is None or reading.is_single or memory.repair == "off" or not _is_trouble(reading):
+        return None
+    lacks_price = repair is not None and main_price_field(reading.layout) in repair.lost
+    is_sure = candidate is not None and candidate.confidence >= memory.threshold
+    is_in_doubt = not is_sure or lacks_price or (candidate is not None and candidate.lacks_keyword)
+    is_due = repair is not None and is_sure and not objection_to_layout(repair, page, memory)
+    if not (is_due if is_troubled else is_in_doubt):
+        return None
+    addresses = {
+        link: value_or_none("url", link, ANY_WAY, page.base) for link in (candidate.item_links if candidate else ())
+    }
+    items = {
+        link: url for link, url in addresses.items() if isinstance(url, str) and origin_of(url) == origin_of(page.url)
+    }
+    wants_blank = bool(page.keyword) and reading.lacks_records
+    return ProbeRequest(wants_blank, items) if wants_blank or items else None
+
+
+def _missed(candidate: Candidate) -> set[str]:
+    """Where the records are known ones, it is no fault of a repair that they now show less."""
+    lost = {name: field for name, field in candidate.layout.fields.items() if field.lost and not field.optional}
+    return {name for name, field in lost.items() if not (field.gone and candidate.known_share > 0.5)}
+
+
 def _flaw(candidate: Candidate, found: Explanation, new: LayoutReading, present: LayoutReading, old: Signature) -> str:
     if candidate.layout.model_dump() == present.layout.model_dump():
         return "The selectors stay; accepting says that their new values are right."
-    if is_mostly_lost(old, set(found.lost)):
+    if is_mostly_lost(old, _missed(candidate)):
         return "Most of the fields were not found again."
     if not found.is_sound or any(has_new_side_prices(new.seen, name, was) for name, was in old.fields.items()):
         return "Its own output does not verify."

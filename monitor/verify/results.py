@@ -7,7 +7,7 @@ from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
 from monitor.extract.cells import select
 from monitor.extract.pager import Pager
-from monitor.extract.records import Record
+from monitor.extract.records import LOST, Record
 from monitor.verify.doubts import LAST_FEW, has_settled
 from monitor.verify.explanation import Explanation
 from monitor.verify.inputs import Fetched, History, Memory
@@ -56,8 +56,14 @@ def _of_all_pages(best: Explanation, fetched: Fetched, memory: Memory, identity:
             return records, f"page {number} was left out: {' '.join(later.problems[:3]).rstrip('.')}"
         # A record that slides from one page to the next between two fetches is still one record.
         earlier = set(map(identity.content, records))
-        records += [record for record in later.records if identity.content(record) not in earlier]
+        fresh = [record for record in later.records if identity.content(record) not in earlier]
+        records += [_lacking(record, best.nulled) for record in fresh]
     return records, fetched.gap
+
+
+def _lacking(record: Record, lost: Sequence[str]) -> Record:
+    """A short last page cannot show by itself that a field is lost."""
+    return replace(record, notes=record.notes | {name: LOST for name in lost if record.raw[name] is None})
 
 
 def _with_ads_marked(records: list[Record], history: History, identity: Identity) -> list[Record]:

@@ -33,6 +33,7 @@ WEIGHTS: dict[str, float] = {
     "wall": 5,
     "vacant list": 5,
     "no-results notice": 5.1,
+    "as for nonsense": 5.1,
     "outage notice": 5.5,
     "bare page": 2,
     "item's page": 15,

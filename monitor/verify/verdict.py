@@ -41,10 +41,16 @@ class Attempt:
 
     @property
     def remarks(self) -> list[str]:
-        """On its controls, for the check's message."""
+        """On its controls and on the fields that it gives up, for the check's message."""
         if self.objection:
             return [f"“{each.repair.label}” may be its successor, but {self.objection}." for each in self.controls[-1:]]
-        return [each.problem for each in self.controls]
+        return [*(each.problem for each in self.controls), *self.farewell]
+
+    @property
+    def farewell(self) -> list[str]:
+        old, new = (each.layout.fields if each and each.layout else {} for each in (self.present, self.repair))
+        gone = [name for name, field in new.items() if field.gone and not (name in old and old[name].gone)]
+        return [f"The site no longer shows {', '.join(gone)}, which is null from now on."] if gone else []
 
 
 @dataclass(frozen=True)

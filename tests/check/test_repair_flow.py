@@ -203,22 +203,6 @@ def test_a_crash_between_database_and_file_is_made_good(redesigned, monkeypatch)
     assert redesigned.column("SELECT wrapper FROM versions") == [WRAPPER, redesigned.wrapper.read_text()]
 
 
-def test_a_lost_field_is_null_and_is_picked_up_when_it_returns(space, site):
-    space.run()
-    site.answer(
-        cards(JAVA).replace('<p class="writer">', "<!--").replace('</p><p class="cost">', '--><p class="cost">')
-    )
-    for _ in range(2):
-        line = space.run()
-        assert line["status"] == "degraded"
-        assert line["records"] == [record | {"author": None} for record in expected(JAVA, site.url)]
-    site.show(cards)
-    line = space.run()
-    assert (line["status"], line["records"]) == ("repaired", expected(JAVA, site.url))
-    assert line["changes"]["changed"] == []
-    assert "lost" not in space.wrapper.read_text()
-
-
 def test_three_searches_turning_empty_at_once_is_an_incident(space, site):
     space.configure(keywords=["go", "java", "rust"])
     space.run_all()

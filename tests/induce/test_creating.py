@@ -159,7 +159,7 @@ def test_the_papers_three_bookshops():
     pages = {
         name: Page("", "<table>" + "".join(f"<tr><td>{t}" for t in titles), "Java") for name, titles in shops.items()
     }
-    ranks = ranked_phrases(key_phrases(PageIndex(each)).values() for each in pages.values())
+    ranks = ranked_phrases(key_phrases(PageIndex([each])).values() for each in pages.values())
     assert ranks.most_common(2) == [("headfirstjava", 3), ("corejava", 2)]
     assert len(ranks) == 6
     assert titles_found(pages) == shops
@@ -168,7 +168,7 @@ def test_the_papers_three_bookshops():
 def test_regions_take_in_runs_of_siblings_and_records_that_lack_the_keyword():
     run = '<dt><a href="{link}">{title}</a></dt><dd>{author}</dd>'
     stock = [*JAVA[:4], JAVA[4] | {"title": "J2EE in a Nutshell"}]
-    index = PageIndex(Page("", page(f"<dl>{each(run, stock)}</dl><ul>{each(ROW, JAVA[5:])}</ul>"), "java"))
+    index = PageIndex([Page("", page(f"<dl>{each(run, stock)}</dl><ul>{each(ROW, JAVA[5:])}</ul>"), "java")])
     assert [[node.tag for node in region] for region in regions(index, {})] == [["dt"] * 5, ["li"] * 3]
 
 

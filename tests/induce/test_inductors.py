@@ -29,7 +29,7 @@ markup = st.recursive(
         st.lists(inner, min_size=1, max_size=4),
     ),
     max_leaves=14,
-).map(lambda html: PageIndex(Page("", f"<div>{html}</div><div><span>text</span></div>")))
+).map(lambda html: PageIndex([Page("", f"<div>{html}</div><div><span>text</span></div>")]))
 xpath_inductors = markup.map(lambda index: Inductor(map(xpath_features, index.nodes[3:])))
 lr_inductors = st.text("ab(): ", min_size=2, max_size=7).map(
     lambda text: Inductor(
@@ -73,7 +73,7 @@ def test_both_enumerations_equal_brute_force_within_their_call_counts(inductor, 
 @pytest.mark.parametrize("enumerate_wrappers", [top_down, bottom_up])
 @pytest.mark.parametrize("n", [2, 3, 5])
 def test_a_fully_labelled_table(enumerate_wrappers, n):
-    index = PageIndex(Page("", "<table>" + ("<tr>" + "<td>x" * n) * n))
+    index = PageIndex([Page("", "<table>" + ("<tr>" + "<td>x" * n) * n)])
     inductor = Inductor(xpath_features(node) for node in index.nodes if node.tag == "td")
     assert len(enumerate_wrappers(inductor, 2 ** (n * n) - 1)) == n * n + 2 * n + 1
 

@@ -27,6 +27,18 @@
     return tag === "base" && window !== top ? "" : written;
   };
 
+  // What style sheets do to an amount: they strike it out, or hide it among what is shown.
+  const styleOf = (node) => {
+    if (node instanceof HTMLFormElement || node.childElementCount > 3 || node.hasAttribute("_style")) return "";
+    if (node.firstElementChild?.firstElementChild?.firstElementChild?.firstElementChild || !node.className) return "";
+    const text = node.textContent.trim();
+    if (text.length > 40 || !/\d/.test(text)) return "";
+    const style = getComputedStyle(node);
+    if (style.textDecorationLine.includes("line-through")) return ' _style=";text-decoration:line-through"';
+    const isHidden = style.display === "none" && /\p{Sc}/u.test(text) && node.parentElement?.checkVisibility();
+    return isHidden ? ' _style=";display:none"' : "";
+  };
+
   const write = (node, depth) => {
     size.depth = Math.max(size.depth, depth);
     if (++size.nodes > limits.nodes || depth > limits.depth) return;
@@ -35,7 +47,7 @@
     if (work.isFilteredOut(node)) return;
     const tag = read(node, "localName").replace(notName, "_");
     const place = elements.push(node) - 1;
-    parts.push(`<${tag}${tag === "noscript" ? "" : attributes(node, tag)}>`);
+    parts.push(`<${tag}${tag === "noscript" ? "" : attributes(node, tag) + styleOf(node)}>`);
     const shadow = read(node, "shadowRoot");
     if (shadow) {
       elements.push(node);

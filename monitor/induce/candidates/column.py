@@ -68,7 +68,7 @@ class Column:
     @cached_property
     def profile(self) -> Profile:
         records = [record.element for record in self.records]
-        return profile_of(records, self.cells, self.index.around, self.index.page.keyword)
+        return profile_of(records, self.cells, self.index.around, self.index.keyword)
 
     @cached_property
     def look(self) -> Look:
@@ -78,13 +78,13 @@ class Column:
     @cached_property
     def words(self) -> frozenset[str]:
         """All that name or label its first value."""
-        place = self.index.around.place(self.first.element, self._first_record.element)
+        place = self.index.around.place(self.first.element, self.first_record.element)
         labels = words_of(" ".join([place.header, *self.index.around.labels(self.first, place)]))
         return place.markup | place.context | place.path | labels | words_of(self.first.text[:30])
 
     @property
     def header(self) -> str:
-        return self.index.around.place(self.first.element, self._first_record.element).header
+        return self.index.around.place(self.first.element, self.first_record.element).header
 
     @property
     def fills_cell(self) -> bool:
@@ -94,7 +94,7 @@ class Column:
     @cached_property
     def remoteness(self) -> float:
         """From the main heading, on a page about one item."""
-        if self._first_record is not self.index.root:
+        if self.first_record is not self.index.root:
             return 0.0
         standing = self.index.around.standing(self.first.element, self.index.root.element)
         return (standing["below_heading"] + standing["above_heading"] + standing["earlier"]) / 3
@@ -104,7 +104,7 @@ class Column:
         return tree_around(self.first, self.index.around)
 
     @cached_property
-    def _first_record(self) -> Node:
+    def first_record(self) -> Node:
         return self.records[self.cells.index(self.first)]
 
     @cached_property
@@ -114,12 +114,16 @@ class Column:
     @cached_property
     def is_outside(self) -> bool:
         """Its values stand beside their records, not in them."""
-        return self._first_record.element not in lineage(self.first.element)
+        return self.first_record.element not in lineage(self.first.element)
 
     @cached_property
     def part(self) -> ValuePart:
         parts = [part for _, part in self.recipes]
         return WHOLE if not parts or WHOLE in parts else parts[0]
+
+    @cached_property
+    def first_link(self) -> Element | None:
+        return next((each for each in lineage(self.first.element) if each.tag == "a"), None)
 
     @cached_property
     def links(self) -> list[Element | None]:

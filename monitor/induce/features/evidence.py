@@ -6,26 +6,30 @@ from typing import TYPE_CHECKING
 from monitor.digests import digest
 from monitor.extract.dom import collapse
 from monitor.extract.lexicon import listed
-from monitor.extract.shapes import KINDS, words_of
+from monitor.extract.notation import ANY_WAY
+from monitor.extract.shapes import KINDS, plain, words_of
+from monitor.extract.values import is_readable
 from monitor.induce.candidates.column import Column
+from monitor.induce.features.amounts import price_doubts, share_undercut
+from monitor.induce.features.declared_values import share_among
+from monitor.induce.labels.noisy import likelihood
 from monitor.scoring import Features
 from monitor.signature.profile import Bag, Profile, cosine
 from monitor.signature.tree_matching import similarity
+from monitor.signature.wrong_values import changed_kind
 
 if TYPE_CHECKING:
     from monitor.induce.features.wanted import Wanted
 
 _SYNONYMS = [words_of(words) for words in listed("synonyms")]
 
-# All amounts look alike, and which comes first says nothing. Only names and labels may decide between two of them,
-# so that a repair abstains where those are silent.
-_NO_CLUE_TO_A_PRICE = {
-    **dict.fromkeys(("markup.position", "markup.late", "profile.spread", "profile.distinct"), 0.0),
-    **dict.fromkeys(("profile.length", "profile.length_surprise", "profile.longer"), 0.0),
-    **dict.fromkeys(("profile.digits", "profile.punctuation"), 0.0),
-    **dict.fromkeys(("profile.shapes", "markup.path", "tree.field"), 0.7),
-}
-_MAY_BE_THE_FORMER_PRICE = dict.fromkeys(("known.values", "known.any", "known.long"), 0.0)
+# All amounts look alike, and which comes first says nothing. A price is chosen without these.
+_NO_CLUE_TO_A_PRICE = (
+    *("markup.position", "markup.late", "markup.path", "tree.field", "tree.carried"),
+    *("profile.spread", "profile.distinct", "profile.length", "profile.length_surprise", "profile.longer"),
+    *("profile.digits", "profile.punctuation", "profile.shapes", "known.words"),
+)
+_OLD_VALUES = ("known.values", "known.any", "known.long", "paper.likelihood", "aligned.same", "aligned.alike")
 
 
 class Comparison:
@@ -35,12 +39,74 @@ class Comparison:
         self.old, self.new = wanted.was.profile, column.profile
 
     def features(self) -> Features:
-        tree = self.wanted.was.tree
+        wanted, column, tree = self.wanted, self.column, self.wanted.was.tree
         features = self._base() | self._known() | self._profile() | self._labels() | self._names() | self._setting()
-        features["tree.field"] = similarity(tree, self.column.tree) if tree else 0
-        if self.wanted.is_price:
-            features |= _NO_CLUE_TO_A_PRICE | ({} if features["base.kept"] else _MAY_BE_THE_FORMER_PRICE)
-        return features
+        features |= self._sources() | self._role() | self._doubts()
+        features["tree.field"] = similarity(tree, column.tree) if tree else 0
+        return self._of_a_price(features) if wanted.is_price else features
+
+    def _of_a_price(self, features: Features) -> Features:
+        """Yesterday's amounts are evidence only so far as they cannot be the former prices of a sale."""
+        trust = 1.0 if features["base.kept"] else 1 - share_undercut(self.column)
+        clues = {name: value for name, value in features.items() if name not in _NO_CLUE_TO_A_PRICE}
+        old_values = {name: trust * features[name] for name in _OLD_VALUES}
+        return clues | old_values | price_doubts(self.old, self.column)
+
+    def _sources(self) -> Features:
+        wanted, column, task = self.wanted, self.column, self.wanted.task
+        texts = [cell.text for cell in column.cell_set]
+        as_before = share_among(texts, wanted.declared_as_before)
+        fact = "title" if wanted.is_title else "price" if wanted.is_price else None
+        return {
+            **task.alignment.of_column(wanted.name, column),
+            **task.item_facts.of_column(fact, column),
+            "declared.as_before": as_before,
+            "declared.differs": bool(wanted.declared_as_before) * (1 - as_before),
+            "declared.by_name": share_among(texts, wanted.declared_by_name),
+        }
+
+    def _role(self) -> Features:
+        """What holds for titles and for running text on any site."""
+        wanted, old, new = self.wanted, self.old, self.new
+        is_title, is_prose = wanted.is_title, not (wanted.is_title or wanted.is_address) and old["length"] > 3.8
+        return {
+            "role.main": wanted.is_main,
+            "role.main_gaps": wanted.is_main * max(0.0, old.fill - new.fill) ** 0.5,
+            "role.title_link": is_title * new["link"] * (abs(new["link_length"] - new["length"]) < 0.3),
+            "role.title_heading": is_title * new["top_heading" if wanted.single else "heading"],
+            "role.title_keyword": is_title * new["keyword"],
+            "role.title_distinct": is_title * new["distinct"],
+            "role.title_address": is_title * new["address"],
+            "role.prose_long": is_prose * min(max(new["length"] - 3.5, 0), 1.5) * (1 - new["borrowed"]),
+            "role.prose_address": is_prose * (new["address"] + new["link"] / 2),
+        }
+
+    def _doubts(self) -> Features:
+        wanted, column, old, new = self.wanted, self.column, self.old, self.new
+        kind = wanted.was.selector.type
+        unread = (not is_readable(kind, cell.text, ANY_WAY) for cell in column.cell_set if kind in ("price", "number"))
+        is_constant = new.values > 2 and not new["distinct"] and old["distinct"] >= 0.5 and old.values > 2
+        is_asked_for = new["keyword"] and len(column.cell_set) > 1
+        is_kept = wanted.kept and wanted.name in column.kept_for
+        may_be_constant = wanted.is_price or new["date"] > 0.5 or is_asked_for or is_kept
+        return {
+            "doubt.kind": bool(changed_kind(old, new)),
+            "doubt.picture": wanted.is_address and abs(old.path.get("=img", 0) - new.path.get("=img", 0)) > 0.5,
+            "doubt.unreadable": sum(unread) > new.values / 2,
+            "doubt.constant": is_constant and not may_be_constant,
+            "doubt.breadcrumb": self._rise("trail") > 0.6,
+            "doubt.elsewhere": self._stands_elsewhere(),
+        }
+
+    def _stands_elsewhere(self) -> bool:
+        """Most records show one of the field's known values, and this column shows none."""
+        wanted, column = self.wanted, self.column
+        if wanted.is_address or wanted.single or self.old["digits"] > 0.2:
+            return False
+        found = (wanted.task.known_in(wanted, record) for record in column.records)
+        shown = [(values, text) for values, text in zip(found, column.texts) if values]
+        in_column = any(text and (value in text or text in value) for values, text in shown for value in values)
+        return len(shown) > max(2, len(column.records) / 2) and not in_column
 
     def _gap(self, trait: str) -> float:
         return abs(self.old[trait] - self.new[trait])
@@ -56,6 +122,8 @@ class Comparison:
             "base.fill_gained": max(0.0, new.fill - old.fill),
             "base.unlabelled": bool(part.after) and column.drops_a_constant,
             "base.piece_at_comma": ", " in (part.after, part.before),
+            "base.only_keyword": sum(len(t) > 0 and t in plain(column.index.keyword) for t in column.texts)
+            / new.values,
             "base.hidden": self._rise("hidden"),
             "base.marginal": wanted.single and column.index.by_element[column.first.element].marginal,
         }
@@ -63,12 +131,15 @@ class Comparison:
     def _known(self) -> Features:
         column, old, new = self.column, self.old, self.new
         known = sum(text in self.wanted.known for text in column.texts) / new.values
+        labelled = len(self.wanted.known.intersection(column.texts))
         boilerplate = sum(digest(cell.text) in column.index.boilerplate for cell in column.cell_set) / new.values
-        is_text = not self.wanted.is_address
+        is_text, start = not self.wanted.is_address, self.wanted.common_start
         return {
             "known.values": known,
             "known.any": known > 0,
             "known.long": known * min(new["length"], 4) / 4,
+            "paper.likelihood": max(likelihood(labelled, len(set(column.texts)) - labelled), 0) / 25,
+            "known.common_start": sum(bool(start) and text.startswith(start) for text in column.texts) / new.values,
             "known.words": cosine(old.words, new.words),
             "known.boilerplate": boilerplate * (1 - known),
             "phrase.keyword": is_text * self._gap("keyword"),

@@ -1,15 +1,19 @@
 """What can be said of a candidate list without reading its columns."""
 
 import math
+from bisect import bisect_left
 from itertools import islice, pairwise
+from operator import attrgetter
 
 from monitor.extract.dom import lineage, names_of, spread
 from monitor.extract.lexicon import is_marked
 from monitor.induce.candidates.lists import Group
-from monitor.induce.page_index import Node, PageIndex
+from monitor.induce.page_index import Node, PageIndex, place_among
 from monitor.induce.selectors.path_steps import hooks_of
 from monitor.scoring import Features
 from monitor.signature.tree_matching import similarity, subtree
+
+_START = attrgetter("start")
 
 
 def sizes_of(group: Group) -> list[int]:
@@ -23,12 +27,14 @@ def outline(group: Group, index: PageIndex, always_linked: bool = True) -> Featu
     total, middle = sum(sizes), sorted(sizes)[count // 2]
     linked = sum([node.links > 0 for node in group]) / count
     alike = index.kinds[index.kind(group[count // 2])]
+    per_page = max(count / len(index.pages), 1)
+    first_page = next(filter(None, by_page(group, index)))
     return {
         "base.found": 1.0,
-        "list.count": math.log(min(count, 20)),
-        "list.long": math.log(max(count / 20, 1)),
-        "list.one": count == 1,
-        "list.few": count <= 3,
+        "list.count": math.log(min(per_page, 20)),
+        "list.long": math.log(max(per_page / 20, 1)),
+        "list.one": per_page == 1,
+        "list.few": per_page <= 3,
         "list.share_of_page": math.sqrt(min(1.0, total / max(page.size, 1))),
         "list.uneven": sum([min(abs(math.log(size / middle)), 2) for size in sizes]) / count,
         "list.runts": math.sqrt(sum([size < middle / 3 for size in sizes]) / count),
@@ -38,7 +44,7 @@ def outline(group: Group, index: PageIndex, always_linked: bool = True) -> Featu
         "list.one_behind": count > 1 and index.has_leader(first, group[1]),
         "list.header_rows": math.sqrt(sum([node.children[-1].tag == "th" for node in group if node.children]) / count),
         "list.nested": any(a.end > b.end > b.start for a, b in pairwise(group)),
-        "list.siblings": count > 1 and first.parent is last.parent,
+        "list.siblings": len(first_page) > 1 and first.parent is first_page[-1].parent,
         "list.one_route": count > 1 and first.route == last.route,
         "list.look_alikes_left": max(0.0, 1 - count / alike),
         "list.marginal": sum([node.marginal for node in group]) / count,
@@ -56,6 +62,20 @@ def outline(group: Group, index: PageIndex, always_linked: bool = True) -> Featu
         "known.boilerplate": sum([node.boilerplate for node in group]) / sum([node.size for node in group]),
         "known.records": sum([node.known > 0 for node in group]) / count,
         "known.covered": min(1.0, sum([node.known for node in group]) / (page.known + 2)),
+    }
+
+
+def by_page(group: Group, index: PageIndex) -> list[Group]:
+    return [group[place_among(group, page) : bisect_left(group, page.end, key=_START)] for page in index.pages]
+
+
+def across_pages(group: Group, index: PageIndex) -> Features:
+    """Results are on each of a site's pages and differ between them. What stays the same is the frame."""
+    lists = [tuple([node.size for node in each]) for each in by_page(group, index) if each]
+    return {
+        "pages.missed": 1 - len(lists) / len(index.pages),
+        "pages.alike": (len(lists) - len(set(lists))) / max(len(lists) - 1, 1),
+        "pages.varied": math.log(max(len(set(lists)), 1)),
     }
 
 

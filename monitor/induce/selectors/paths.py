@@ -76,7 +76,7 @@ def _labelled(node: Node, top: Node, index: PageIndex) -> Iterator[Path]:
     ):
         neighbour = next((each for each in side if each.size), None)
         is_label = neighbour and neighbour.size < 30 and not (neighbour.links and neighbour.headings)
-        if neighbour and is_label and _LABEL.fullmatch(text := index.text(neighbour)):
+        if neighbour and is_label and not neighbour.keyword and _LABEL.fullmatch(text := index.text(neighbour)):
             test = f"//{neighbour.tag}[normalize-space()={literal(text)}]"
             cost = (2.3 if text.endswith(":") else 3.1) + (axis == "preceding")
             yield (xpath_step(f"{test}/{axis}-sibling::{node.tag}[1]", cost), *below)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import product
 
-from monitor.extract.cells import select
 from monitor.extract.dom import HEADINGS, spread
 from monitor.extract.wrapper import Selector, compile_xpath
 from monitor.induce.candidates.lists import Group, without_ads
@@ -51,8 +50,8 @@ def record_selector(group: Group, index: PageIndex) -> Selector | None:
             )
     for _, path in sorted(ranked, key=lambda pair: pair[0])[:_TRIES]:
         selector = Selector.model_validate(spelled(path, relative=False))
-        found = {index.by_element.get(element) for element in select(selector, index.page.root)}
-        if wanted <= found and len(found - ads - {None}) <= 1.1 * len(wanted):
+        found = set(index.select(selector))
+        if wanted <= found and len(found - ads) <= 1.1 * len(wanted):
             return selector
     return _union(group, index)
 

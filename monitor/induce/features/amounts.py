@@ -1,0 +1,48 @@
+"""What speaks against a column of amounts being the price, held against the other amounts in its records."""
+
+from functools import lru_cache
+
+from monitor.extract.main_price import prices_in
+from monitor.extract.notation import ANY_WAY
+from monitor.extract.page import Element
+from monitor.extract.values import value_or_none
+from monitor.induce.candidates.column import Column
+from monitor.scoring import Features
+from monitor.signature.profile import Profile
+
+_LOWEST_SALE = 0.3  # of the former price
+
+
+def price_doubts(old: Profile, column: Column) -> Features:
+    new = column.profile
+    was_plain = old["side_price"] + old["struck"] < 0.5
+    gaps = [record for record, cell in zip(column.records, column.cells) if not cell]
+    return {
+        "doubt.side_price": was_plain and new["side_price"] + new["struck"] > 0.05,
+        "doubt.other_item": new["other_item"] > 0.5 > old["other_item"],
+        "doubt.no_amounts": new["price"] + new["number"] < old["price"] + old["number"] - 0.12,
+        "doubt.sparse": new.fill < old.fill - 0.4,
+        "doubt.wordy": new["length"] > old["length"] + 1.2,
+        # A record whose price it misses is likely the one on sale.
+        "markup.misses_a_price": any(_prices(record.element) for record in gaps),
+    }
+
+
+def share_undercut(column: Column) -> float:
+    """Of its amounts, those with a somewhat lower one beside them. Such an amount may be the former price."""
+    count = 0
+    for record, cell in zip(column.records, column.cells):
+        amount = value_or_none("price", cell.text, ANY_WAY) if cell else None
+        if cell and isinstance(amount, int | float):
+            around = record.element if record.parent and record.tag != "html" else _near(cell.element)
+            count += any(_LOWEST_SALE * amount < other < amount for other in _prices(around))
+    return count / len(column.cell_set)
+
+
+def _near(element: Element) -> Element:
+    return [element, *element.iterancestors()][:3][-1]
+
+
+@lru_cache(maxsize=64)
+def _prices(record: Element) -> list[float]:
+    return [each.size for each in prices_in([record], record)]

@@ -1,0 +1,32 @@
+"""What a few records' own pages say of their titles and prices."""
+
+from collections.abc import Mapping
+
+from monitor.extract.item.item_page import Fact, item_page
+from monitor.extract.page import Page
+from monitor.induce.candidates.column import Column
+from monitor.induce.features.likeness import likeness
+from monitor.induce.page_index import Node
+from monitor.scoring import Features
+
+
+class ItemFacts:
+    def __init__(self, items: Mapping[str, Page]) -> None:
+        self._items = {link: item_page(page.root) for link, page in items.items()}
+
+    def of_column(self, fact: str | None, column: Column) -> Features:
+        """The fact is the one that the field stands for, if any."""
+        pairs = [(self._fact(fact, record), cell) for record, cell in zip(column.records, column.cells) if fact]
+        least = 0.9 if fact == "price" else 0.75
+        agreed = [bool(cell and likeness(told.text, cell.text) > least) for told, cell in pairs if told]
+        return {
+            "item.agrees": agreed.count(True) / (len(agreed) + 0.5),
+            "item.differs": agreed.count(False) / (len(agreed) + 0.5),
+        }
+
+    def _fact(self, name: str, record: Node) -> Fact | None:
+        links = (link.get("href", "") for link in record.element.iter("a") if self._items)
+        item = next((self._items[link] for link in links if link in self._items), None)
+        if item is None:
+            return None
+        return item.price if name == "price" else item.title
