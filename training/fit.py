@@ -29,6 +29,7 @@ from monitor.scoring import logistic, score, softmax
 
 FOLDS = 5
 GONE_SHARE = 0.06  # how often a redesign drops a field
+WRONG = 1.3  # what a wrong wrapper counts for in fitting a confidence, where one that only falls short counts 1
 MAIN_GONE_SHARE = 0.01  # or its title or link
 EVIDENCE = "tree known aligned declared item pages paper role doubt profile label markup phrase list".split()
 SOURCES = ["beside", "healthy", "blank", "items"]
@@ -199,7 +200,12 @@ class Fitting:
             ours = [f for f in fields if f.is_of_repair == ("repair" in family)]
             self.fit([field.choice for field in ours], **(FIELDS if "repair" in family else {"shrink": 0.15}))
             presence = [choice for field in ours for choice in field.presence(self.unseen(field.choice.site))]
-            self.fit(presence, shrink=0.06 if "repair" in family else 0.3, sharing=2, trusted="chance|doubt|role.main$")
+            self.fit(
+                presence,
+                shrink=0.06 if "repair" in family else 0.3,
+                sharing=2,
+                trusted="chance|doubt|role.main$|declared.as_before|item.agrees",
+            )
         repaired = [field.choice for field in fields if field.is_of_repair]
         self.ablate("fields", repaired, **FIELDS)
         choices = self.gathered(lists)
@@ -213,7 +219,12 @@ class Fitting:
         results = list(zip(self.lessons, self.each(result)))
         judged = [(lesson, each) for lesson, each in results if each.candidate]
         sure = (
-            lesson.choice(f"{lesson.kind} confidence", [r.candidate.features, {}], [r.sound, not r.sound])
+            lesson.choice(
+                f"{lesson.kind} confidence",
+                [r.candidate.features, {}],
+                [r.sound, not r.sound],
+                WRONG if r.score.verdict == "wrong" else 1,
+            )
             for lesson, r in judged
         )
         self.fit(list(sure), shrink=1, trusted="chance.all")

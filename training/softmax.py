@@ -28,14 +28,15 @@ PRIORS = {
         list.mixed list.one_behind list.pages_missed list.runts list.too_few list.unlinked look.hidden markup.overlaps
         markup.rival markup.stranger markup.as_before_left_out markup.was_frame phrase.absent profile.breadcrumb
         fields.titles_left_out fields.several_titles role.main_gaps
-        markup.few_in_old_frame aligned. item.differs role.title_address role.prose_address""",
+        markup.few_in_old_frame label.unit_differs profile.repeats
+        aligned. item.differs role.title_address role.prose_address""",
     1: """base.kept base.fill$ chance. fields. known. label. list.left_out_as_before list.share_of_content look.distinct
         look.fills_link markup.as_before markup.both markup.container markup.context markup.has_name markup.path
         markup.says markup.synonym paper. phrase.both phrase.covered phrase.in_value phrase.records profile.kind_agrees
         tree.""",
     0.8: "for. role. pages.",
     -0.8: "against. declared.differs",
-    -0.3: "list.nested list.uneven markup. phrase.keyword profile. base.cut",
+    -0.3: "list.doubt list.nested list.uneven markup. phrase.keyword profile. base.cut",
 }
 
 

@@ -160,14 +160,16 @@ class Surroundings:
     def _shown(self, element: Element) -> str:
         return "" if element.tag in UNSHOWN else self.text(element)
 
-    def _header(self, cell: Element) -> str:
-        table = next(cell.iterancestors("table"), None)
-        if table is None:
-            return ""
-        if table not in self._headers:
+    def headers(self, element: Element) -> list[str]:
+        """Of each column of the table that it stands in."""
+        table = next(element.iterancestors("table"), None)
+        if table is not None and table not in self._headers:
             self._headers[table] = self._headers_of(table)
+        return [] if table is None else self._headers[table]
+
+    def _header(self, cell: Element) -> str:
         column = sum(_span(earlier) for earlier in cell.itersiblings("td", "th", preceding=True))
-        return next(iter(self._headers[table][column:]), "")
+        return next(iter(self.headers(cell)[column:]), "")
 
     def _headers_of(self, table: Element) -> list[str]:
         for row in table.xpath("(thead/tr | tbody/tr | tr)[position() <= 3]"):

@@ -24,7 +24,7 @@ from monitor.induce.labels.single_item import labels_the_headline, learn_single
 from monitor.induce.page_index import PageIndex
 from monitor.induce.ranking import Ranking, Reading
 from monitor.induce.selectors.record_selector import record_selector
-from monitor.scoring import Features, logistic, logit, score, shipped_weights
+from monitor.scoring import Features, logistic, score, shipped_weights
 
 CONFIDENT = 0.6  # lower than a repair needs, because a person is there to see the records
 SURE_ENOUGH = 0.7  # of a field that nobody asked for, to be written at all
@@ -161,9 +161,8 @@ def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creat
     title = columns.get("title")
     is_table = bool(title and title.fills_cell and title.header)  # which is a list of records without any link
     sure = math.prod(chances[name] for name in task.needed if name in fields)
-    features = {
-        "base.found": 1.0,
-        "chance.all": logit(reading.chance * sure),
+    features = reading.certainty(sure) | {
+        "list.doubt": 1 - reading.chance,
         "list.few": len(reading.group) < 4,
         "fields.lost": not (fields.keys() >= set(task.needed) or is_table),
     }

@@ -18,12 +18,13 @@ from monitor.induce.candidates.finder import ColumnFinder
 from monitor.induce.candidates.lists import Group, overlap
 from monitor.induce.features.twins import title_twins
 from monitor.induce.page_index import Node, PageIndex
-from monitor.scoring import Features, Weights, score, softmax
+from monitor.scoring import Features, Weights, logit, score, softmax
 from monitor.signature.observation import located
 
 SHORTLIST = 8  # lists whose columns are read
 SAMPLE = 12  # records of each that are read
 _HOPELESS = 6  # a list that scores this far below the best is not read
+_LIKELY = 3.0  # log odds, beyond which the rare mistakes are of a kind that the model cannot see
 _BEAM = 40
 _DIGITS = re.compile(r"\d+")
 _OPTIONS = 8  # columns that a field keeps for the joint assignment
@@ -99,6 +100,11 @@ class Reading:
     @cached_property
     def columns(self) -> dict[str, Column | None]:
         return dict(zip(self.options, self._assignments[0][1]))
+
+    def certainty(self, of_fields: float) -> Features:
+        """What a confidence starts from. Rival lists mostly differ in a record or two, so they count for half."""
+        odds = logit(of_fields * self.rough_chance**0.5)
+        return {"base.found": 1.0, "chance.all": min(odds, _LIKELY), "chance.beyond": max(odds - _LIKELY, 0.0)}
 
     def chance_of(self, name: str, column: Column | None) -> float:
         """That the field's values are this column's, if these are the records."""

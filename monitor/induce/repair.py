@@ -16,7 +16,7 @@ from monitor.induce.repair_task import RepairTask
 from monitor.induce.selectors.field_selector import field_selector
 from monitor.induce.selectors.record_selector import record_selector
 from monitor.induce.sources import Sources
-from monitor.scoring import Features, Weights, logistic, logit, score, shipped_weights
+from monitor.scoring import Features, Weights, logistic, score, shipped_weights
 from monitor.signature.layout import Signature
 
 SURE_OF_A_PRICE = 0.75  # a wrong price sets off alerts, so less than this leaves it null
@@ -175,11 +175,7 @@ class _Draft:
 
     def _features(self, found: Collection[str]) -> Features:
         reading, features = self.reading, self.reading.features
-        chances = [self.chances[name] for name in found]
-        return {
-            "base.found": 1.0,
-            "chance.all": logit(reading.chance * math.prod(chances)),
-            "chance.roughly": logit(reading.rough_chance * math.prod(chances)),
+        return reading.certainty(math.prod(self.chances[name] for name in found)) | {
             "fields.lost": 1 - len(found) / max(len(self.names), 1),
             "fields.untitled": features.get("fields.untitled", 0.0),
             "phrase.absent": features.get("phrase.absent", 0.0),

@@ -77,8 +77,12 @@ class Controls:
 
     def signature(self, element: Element) -> ControlSignature:
         own = self.described(element)
+        address = element.get("href", "#")
         rivals = (
-            each.identity for each in self.all.values() if each.role == own.role and each.identity != own.identity
+            each.identity
+            for other, each in self.all.items()
+            if each.role == own.role and each.identity != own.identity
+            if address.startswith(("#", "javascript:")) or other.get("href") != address or "0" in each.label
         )
         return replace(own, rivals=tuple(sorted(set(rivals))[:_MOST_RIVALS]))
 

@@ -45,12 +45,16 @@ class Profile:
         bags = {name: blend(getattr(self, name), getattr(other, name), share) for name in names}
         return Profile(self.rows + other.rows, values, **bags)
 
-    def anonymous(self, private: Container[str]) -> "Profile":
-        """Without any trace of the values. Neighbouring text stays only where it recurs, as a label does."""
+    def with_labels_only(self, private: Container[str] = ()) -> "Profile":
+        """Neighbouring text stays only where it recurs, as a label does."""
         before, after = (
             {w: s for w, s in bag.items() if s >= 0.9 and w not in private} for bag in (self.before, self.after)
         )
-        return replace(self, words={}, before=before, after=after)
+        return replace(self, before=before, after=after)
+
+    def anonymous(self, private: Container[str]) -> "Profile":
+        """Without any trace of the values."""
+        return replace(self.with_labels_only(private), words={})
 
 
 def profile_of(

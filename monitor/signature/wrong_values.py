@@ -70,8 +70,15 @@ class FieldCheck:
             return "now comes from another item's card"
         other_header = new.header and old.header and not cosine(old.header, new.header)
         if other_header and _known_share(self.seen, self.name, self.signature) < 0.5:
+            if self._is_header_elsewhere():
+                return "stands under another header, and its own is over another column"
             return "has another header and other values" if has_known_records(self.seen, self.signature) else None
         return None
+
+    def _is_header_elsewhere(self) -> bool:
+        cell = next(filter(None, self.seen.column(self.name)))
+        headers = (dict.fromkeys(words_of(text), 1.0) for text in self.seen.around.headers(cell.element))
+        return any(cosine(self.old.header, header) > 0.9 for header in headers)
 
     def _looks_like(self, rival: FieldSignature) -> bool:
         new, values = self.new, _plain_set(tuple(self.texts))

@@ -1,6 +1,7 @@
 """What a field's signature says for and against a column. A feature's name starts with its kind of evidence."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from monitor.digests import digest
@@ -36,7 +37,7 @@ class Comparison:
     def __init__(self, wanted: "Wanted", column: Column, leads: Mapping[str, Column]) -> None:
         """The leads are the best columns of the fields before this one."""
         self.wanted, self.column, self.leads = wanted, column, leads
-        self.old, self.new = wanted.was.profile, column.profile
+        self.old, self.new = wanted.view(wanted.was.profile), wanted.view(column.profile)
 
     def features(self) -> Features:
         wanted, column, tree = self.wanted, self.column, self.wanted.was.tree
@@ -74,7 +75,7 @@ class Comparison:
             "role.main_gaps": wanted.is_main * max(0.0, old.fill - new.fill) ** 0.5,
             "role.title_link": is_title * new["link"] * (abs(new["link_length"] - new["length"]) < 0.3),
             "role.title_heading": is_title * new["top_heading" if wanted.single else "heading"],
-            "role.title_keyword": is_title * new["keyword"],
+            "role.title_keyword": is_title * new["keyword"] * (1 - self._only_keyword),
             "role.title_distinct": is_title * new["distinct"],
             "role.title_address": is_title * new["address"],
             "role.prose_long": is_prose * min(max(new["length"] - 3.5, 0), 1.5) * (1 - new["borrowed"]),
@@ -90,7 +91,7 @@ class Comparison:
         is_kept = wanted.kept and wanted.name in column.kept_for
         may_be_constant = wanted.is_price or new["date"] > 0.5 or is_asked_for or is_kept
         return {
-            "doubt.kind": bool(changed_kind(old, new)),
+            "doubt.kind": bool(changed_kind(old, new)) and not (new["date"] > 0.9 and wanted.is_date),
             "doubt.picture": wanted.is_address and abs(old.path.get("=img", 0) - new.path.get("=img", 0)) > 0.5,
             "doubt.unreadable": sum(unread) > new.values / 2,
             "doubt.constant": is_constant and not may_be_constant,
@@ -122,11 +123,22 @@ class Comparison:
             "base.fill_gained": max(0.0, new.fill - old.fill),
             "base.unlabelled": bool(part.after) and column.drops_a_constant,
             "base.piece_at_comma": ", " in (part.after, part.before),
-            "base.only_keyword": sum(len(t) > 0 and t in plain(column.index.keyword) for t in column.texts)
-            / new.values,
+            "base.only_keyword": self._only_keyword,
+            "base.piece_after_number": bool(part.after) and self._follows_a_number(),
             "base.hidden": self._rise("hidden"),
             "base.marginal": wanted.single and column.index.by_element[column.first.element].marginal,
         }
+
+    @cached_property
+    def _only_keyword(self) -> float:
+        """The share of its values that are no more than a highlighted keyword."""
+        keyword = plain(self.column.index.keyword)
+        return sum(text in keyword for text in self.column.texts if text) / self.new.values
+
+    def _follows_a_number(self) -> bool:
+        """Then what is cut off before it is a value, and no label."""
+        first = self.column.first
+        return any(map(str.isdigit, self.column.index.around.text(first.element).partition(first.text)[0]))
 
     def _known(self) -> Features:
         column, old, new = self.column, self.old, self.new
@@ -165,6 +177,7 @@ class Comparison:
         }
         return {name: (1 - 0.7 * same_kind) * value for name, value in spelling.items()} | {
             "profile.shapes": max(cosine(old.shapes, new.shapes), 0.7 * same_kind),
+            "profile.repeats": varied * (old["distinct"] > 0.9) * (1 - new["distinct"]) ** 0.5,
             "profile.sentence": gap("sentence"),
             "profile.breadcrumb": self._rise("trail"),
             "profile.kind_differs": sum(map(gap, KINDS)),
@@ -184,6 +197,7 @@ class Comparison:
             "label.name_after": _all_in(wanted.name_words, new.after),
             "label.synonym": any_in(wanted.synonyms, new.header | new.before),
             "label.own": any_in(wanted.own_words, nearby),
+            "label.unit_differs": bool(_units(old) and _units(new) and _units(old).isdisjoint(_units(new))),
             "label.rival": any_in(wanted.rival_words, nearby),
         }
 
@@ -259,3 +273,9 @@ def labels_of(profile: Profile) -> Bag:
     """Whatever words recur with the values, wherever they stand."""
     recurring = {word: share for word, share in profile.words.items() if share > 0.5 and profile["digits"] > 0.03}
     return profile.markup | recurring | profile.after | profile.before | profile.header
+
+
+def _units(profile: Profile) -> set[str]:
+    """The words that stand with nearly all of its numbers, such as "votes"."""
+    has_numbers = profile.values > 2 and profile["digits"] > 0.08 and profile["length"] < 3.2 and not profile["date"]
+    return {word for word, share in profile.words.items() if share > 0.4 and has_numbers}

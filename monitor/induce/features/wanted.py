@@ -14,7 +14,7 @@ from monitor.induce.features.declared_values import share_among
 from monitor.induce.features.evidence import Comparison, labels_of, synonyms_of
 from monitor.scoring import Features, score
 from monitor.signature.layout import FieldSignature
-from monitor.signature.profile import Bag
+from monitor.signature.profile import Bag, Profile
 
 if TYPE_CHECKING:
     from monitor.induce.repair_task import RepairTask
@@ -55,6 +55,10 @@ class Wanted:
     @property
     def is_price(self) -> bool:
         return self.was.profile["price"] > 0.5 or self.was.selector.type == "price"
+
+    @property
+    def is_date(self) -> bool:
+        return self.was.selector.type == "date" or "date" in self.name_words | self.synonyms
 
     @property
     def choice(self) -> str:
@@ -120,7 +124,16 @@ class Wanted:
 
     @cached_property
     def labels(self) -> Bag:
-        return labels_of(self.was.profile)
+        return labels_of(self.view(self.was.profile))
+
+    def view(self, profile: Profile) -> Profile:
+        """That an amount follows the same field as the price did only says that it comes first."""
+        return profile.with_labels_only(self._others_values) if self.is_price else profile
+
+    @cached_property
+    def _others_values(self) -> set[str]:
+        others = (was for name, was in self.task.signature.fields.items() if name != self.name)
+        return {word for was in others for word in was.profile.words}
 
     def features(self, column: Column, leads: Mapping[str, Column]) -> Features:
         return Comparison(self, column, leads).features()
