@@ -46,7 +46,7 @@ fit: .venv/installed
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[fit]'
 	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/item_pages.py '$(SCORECARD)/../first-look' --write
 	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/controls.py --write
-	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/fit.py --all-sites --write $(FIT)
+	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/fit.py --write $(FIT)
 
 soak: browser
 	$(BIN)/python benchmarks/soak.py

@@ -1,7 +1,6 @@
 """The scorecard's cases, in the engine's terms. The scorecard's folder must be on the path."""
 
 import random
-import zlib
 from bisect import bisect_left
 from dataclasses import replace
 from functools import cache
@@ -28,21 +27,6 @@ from monitor.verify.gathering import Archive, Probes
 from monitor.verify.inputs import Fetched, Memory
 from monitor.verify.layout_reading import LayoutReading
 from monitor.verify.search import Search
-
-REPAIR_SUITES = [
-    "steady",
-    "no-records",
-    "drift",
-    "same-results",
-    "redesign-search",
-    "redesign-listing",
-    "redesign-detail",
-]
-
-
-def set_aside(site):
-    """A third of the sites are never looked at while the engine is tuned."""
-    return zlib.crc32(site.encode()) % 3 == 0 and not site.startswith("made-up")
 
 
 @cache
@@ -127,11 +111,10 @@ def signature_of(case, wrapper):
 
 def sources_of(case, without=()):
     """All that a repair could have for the case."""
-    blank, items = getattr(case, "blank", None), getattr(case, "items", {})
+    items = getattr(case, "items", {})
     sources = {
         "beside": list(map(page_of, case.beside)),
         "healthy": page_of(case.before[-1]),
-        "blank": blank and page_of(blank),
         "items": {link: Page(judge.PAGE_URL, html) for link, html in items.items()},
     }
     return Sources(**{name: each for name, each in sources.items() if name not in without})
@@ -142,11 +125,12 @@ def verdict_on(case, wrapper, signature, sources, threshold, **settings):
     healthy = {wrapper.record.expression: sources.healthy} if sources.healthy else {}
     memory = Memory(wrapper, [signature], can_refetch=False, archive=Archive(healthy, sources.beside), **settings)
     searches = [Search(case.page.keyword, Fetched([page_of(case.page)]))]
-    if sources.blank or sources.items:
+    blank = getattr(case, "blank", None)
+    if blank or sources.items:
         wanting = decide(searches, replace(memory, probes=None, threshold=DEFAULT_THRESHOLD)).wanting
         if asked := wanting and wanting.probes:
             items = {link: sources.items[link] for link in asked.items if link in sources.items}
-            memory = replace(memory, probes=Probes(sources.blank if asked.wants_blank else None, items))
+            memory = replace(memory, probes=Probes(page_of(blank) if blank and asked.wants_blank else None, items))
     (verdict,) = decide(searches, replace(memory, threshold=threshold)).verdicts
     return verdict
 

@@ -154,14 +154,21 @@ def noisy_labels(pages, name, recall, precision, rng):
     return (*true, *rng.sample(others, min(len(others), round(len(true) * (1 - precision) / precision))))
 
 
-def all_lessons(all_sites):
+def prepared(lesson, _):
+    return lesson.prepared()
+
+
+def result(lesson, weights):
+    return lesson.result(weights)
+
+
+def all_lessons():
     scored, extra, _ = corpus.load()
-    cases = [case for case in scored + extra if all_sites or not corpus.set_aside(case.site)]
-    scored_count = sum(all_sites or not corpus.set_aside(case.site) for case in scored)
+    cases = scored + extra
     per_site = Counter((case.site, bool(case.wrapper)) for case in cases)
     lessons = []
     for number, case in enumerate(cases):
-        made_up, is_scored = case.suite == "made-up", number < scored_count
+        made_up, is_scored = case.suite == "made-up", number < len(scored)
         weight = 0.5 if made_up else (3 if case.wrapper else 1.5) / math.sqrt(per_site[case.site, bool(case.wrapper)])
         if case.wrapper:
             lessons.append(Repair(case, weight, is_scored))

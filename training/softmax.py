@@ -18,9 +18,9 @@ PRIORS = {
     -12: "doubt.side_price",
     -6: "doubt.",
     3: """role.main$ chance.score fields.mean base.says_none known.values known.covered label.header$ label.likelihood
-        label.share markup.of_partner markup.vacant item.agrees declared.as_before aligned.same aligned.alike""",
+        label.share markup.of_partner markup.vacant item.agrees aligned.same aligned.alike""",
     1.5: """known.long known.words known.records label.own label.name$ label.any markup.own markup.name markup.words
-        markup.of_lead markup.record profile.shapes aligned.records declared.by_name declared.any""",
+        markup.of_lead markup.record profile.shapes aligned.records""",
     -3: """list.suggestion list.marginal look.trail markup.other_item phrase.lost pages.alike pages.missed
         markup.misses_a_price fields.untitled fields.neighbours_left_out""",
     -1.5: """base.hidden base.marginal base.fill_lost base.piece base.only_keyword fields.left_out fields.short
@@ -30,12 +30,13 @@ PRIORS = {
         fields.titles_left_out fields.several_titles role.main_gaps
         markup.few_in_old_frame label.unit_differs profile.repeats
         aligned. item.differs role.title_address role.prose_address""",
-    1: """base.kept base.fill$ chance. fields. known. label. list.left_out_as_before list.share_of_content look.distinct
+    1: """base.kept base.fill$ chance. fields. known. label. list.left_out_as_before list.usual_count phrase.any
+        list.share_of_content look.distinct
         look.fills_link markup.as_before markup.both markup.container markup.context markup.has_name markup.path
         markup.says markup.synonym paper. phrase.both phrase.covered phrase.in_value phrase.records profile.kind_agrees
         tree.""",
     0.8: "for. role. pages.",
-    -0.8: "against. declared.differs",
+    -0.8: "against.",
     -0.3: "list.doubt list.nested list.uneven markup. phrase.keyword profile. base.cut",
 }
 

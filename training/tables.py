@@ -3,8 +3,6 @@
 import itertools
 from collections import Counter, defaultdict
 
-from corpus_cases import set_aside
-
 from monitor.config.site import DEFAULT_THRESHOLD
 from monitor.induce.creation import CONFIDENT
 
@@ -29,24 +27,21 @@ def summary(results):
     return f"{verdicts['right']} right and {verdicts['wrong']} wrong of {verdicts.total()}"
 
 
-def print_suites(results, threshold=DEFAULT_THRESHOLD):
+def print_suites(results):
     rows = defaultdict(Counter)
     for lesson, result in results:
-        is_shown = lesson.kind == "repair" and lesson.case.suite in ("made-up", "software", "same-item", "stranger")
-        if lesson.scored or (is_shown and not lesson.portable):
-            suite = lesson.case.suite
-            for part in ("all", "set aside" if set_aside(lesson.case.site) else "tuning"):
-                rows[suite, part].update(["cases", verdict(lesson, result, threshold)])
-                rows[suite, part]["best"] += bool(result.candidate and result.score.verdict == "right")
-                rows[suite, part]["ms"] += 1000 * result.seconds
-                if result.holds is not None and verdict(lesson, result, threshold) == "right":
-                    rows[suite, part].update(tried=1, held=result.holds)
-    print(f"{'suite':18}{'sites':10}{'cases':>6}{'right':>8}{'wrong':>8}{'best is right':>15}{'CPU ms':>8}{'holds':>8}")
-    for (suite, part), row in sorted(rows.items()):
-        if part != "all" or (suite, "set aside") in rows:
-            right, wrong, best, ms = (row[name] / row["cases"] for name in ("right", "wrong", "best", "ms"))
-            holds = f"{row['held'] / row['tried']:8.1%}" if row["tried"] else ""
-            print(f"{suite:18}{part:10}{row['cases']:6}{right:8.1%}{wrong:8.1%}{best:15.1%}{ms:8.0f}{holds}")
+        is_further = lesson.kind == "repair" and lesson.case.suite != "extra" and not lesson.portable
+        if lesson.scored or is_further:
+            row, judged = rows[lesson.case.suite], verdict(lesson, result, DEFAULT_THRESHOLD)
+            row.update(["cases", judged])
+            row.update(best=bool(result.candidate and result.score.verdict == "right"), ms=1000 * result.seconds)
+            if result.holds is not None and judged == "right":
+                row.update(tried=1, held=result.holds)
+    print(f"{'suite':18}{'cases':>6}{'right':>8}{'wrong':>8}{'best is right':>15}{'CPU ms':>8}{'holds':>8}")
+    for suite, row in sorted(rows.items()):
+        right, wrong, best, ms = (row[name] / row["cases"] for name in ("right", "wrong", "best", "ms"))
+        holds = f"{row['held'] / row['tried']:8.1%}" if row["tried"] else ""
+        print(f"{suite:18}{row['cases']:6}{right:8.1%}{wrong:8.1%}{best:15.1%}{ms:8.0f}{holds}")
 
 
 def print_reliability(results):

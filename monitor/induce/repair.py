@@ -20,7 +20,8 @@ from monitor.scoring import Features, Weights, logistic, score, shipped_weights
 from monitor.signature.layout import Signature
 
 SURE_OF_A_PRICE = 0.75  # a wrong price sets off alerts, so less than this leaves it null
-SURE_IT_IS_GONE = 0.9  # of a field, where no record is known that could show it
+SURE_IT_IS_GONE = 0.97  # of a field, unless known records lack its values
+LIKELY_GONE = 0.75  # and if they do
 _ITEMS = 2  # whose own pages are worth asking for
 HOPELESS = 0.03  # a list that is less likely than this is not worth a person's look
 
@@ -111,8 +112,9 @@ class _Draft:
         found = {name: field for name in self.names if (field := self._selector(name))}
         # A field in doubt is better null than wrong, so long as the record keeps most of itself.
         sure = dict(found)
-        while self._confidence(sure) < threshold and len(sure) > 1 + len(self.names) / 2:
-            del sure[min(sure, key=self.chances.__getitem__)]
+        for name in sorted(found, key=self.chances.__getitem__):
+            if max(self._confidence(sure), self.chances[name]) < threshold and len(sure) > 1 + len(self.names) / 2:
+                del sure[name]
         found = sure if self._confidence(sure) >= threshold else found
         lost = {name: task.layout.fields[name].as_lost(self._is_gone(name)) for name in self.names if name not in found}
         layout = Layout(record=record, fields=task.layout.fields | lost | found)
@@ -135,14 +137,13 @@ class _Draft:
         target = self._target(name)
         if self.task.layout.fields[name].gone:
             return True
-        if self.reading.columns[name] or target.is_main or target.is_price:
+        is_refused = any(name == each for each, _ in self.task.refused)
+        if self.reading.columns[name] or target.is_main or target.is_price or is_refused:
             return False
-        unseen = self.task.alignment.share_unseen(name, self.task.sample(self.reading.group))
-        if unseen is None:
-            return self.chances[name] > SURE_IT_IS_GONE
-        is_respelled = any(option.features.get("aligned.same", 0) > 0.3 for option in self.reading.options[name])
-        # A short value, or a word such as "River", may well stand in a record's other texts.
-        return not is_respelled and (unseen > 0.6 or self.chances[name] > SURE_IT_IS_GONE)
+        if any(option.features.get("aligned.same", 0) > 0.3 for option in self.reading.options[name]):
+            return False
+        is_unseen = self.task.alignment.is_unseen(name, self.task.sample(self.reading.group))
+        return self.chances[name] > (LIKELY_GONE if is_unseen else SURE_IT_IS_GONE)
 
     def _item_links(self) -> list[str]:
         """Only a title's link is sure to lead to the item, and to do nothing else."""

@@ -4,8 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from functools import cache, cached_property
 
-from monitor.digests import digest
-from monitor.extract.dom import names_of, shown_texts, spread
+from monitor.extract.dom import names_of, spread
 from monitor.extract.notices import no_results_notices
 from monitor.extract.page import Page
 from monitor.extract.shapes import plain, words_of
@@ -13,9 +12,8 @@ from monitor.extract.wrapper import Field, Layout
 from monitor.induce.candidates.key_phrases import all_regions, regions
 from monitor.induce.candidates.lists import Group, agreement, candidate_lists, without_ads
 from monitor.induce.features.alignment import Alignment
-from monitor.induce.features.declared_values import DeclaredValues
 from monitor.induce.features.item_facts import ItemFacts
-from monitor.induce.features.list_shape import across_pages, outline, regularity, sizes_of
+from monitor.induce.features.list_shape import across_pages, by_page, outline, regularity, sizes_of
 from monitor.induce.features.wanted import Wanted
 from monitor.induce.labels.noisy import likelihood
 from monitor.induce.page_index import Node, PageIndex
@@ -50,17 +48,13 @@ class RepairTask:
         self.sources = sources = sources or Sources()
         self.present = layout.fields
         known = (*sources.titles, *(text for was in signature.fields.values() for text in was.known))
-        blank = [text for _, text in shown_texts(sources.blank.root)] if sources.blank else []
-        if plain(page.keyword) in plain("".join(blank)):  # the site shows these results whatever is asked
-            blank = []
         self.index = PageIndex(
             [page] if signature.single else [page, *sources.beside],
             {plain(text) for text in known if len(text) > 11},
-            {*signature.boilerplate, *map(digest, blank)},
+            set(signature.boilerplate),
         )
         self.alignment = Alignment(sources.healthy, layout, signature, self.index)
-        self.declared = DeclaredValues(self.index.sources)
-        self.item_facts = ItemFacts(sources.items)
+        self.item_facts = ItemFacts(sources.items, page if signature.single else None)
         self.known_in = cache(self._known_in)
         seen = {name: was for name, was in signature.fields.items() if was.profile.values}
         wanted = (Wanted(name, was, self) for name, was in seen.items())
@@ -76,10 +70,6 @@ class RepairTask:
     @property
     def title(self) -> str:
         return max(self.targets, key=lambda target: target.is_title).name
-
-    @cached_property
-    def declared_before(self) -> DeclaredValues:
-        return DeclaredValues([self.sources.healthy] if self.sources.healthy else [])
 
     def _known_in(self, wanted: Wanted, record: Node) -> list[str]:
         whole = plain(self.index.text(record))
@@ -135,12 +125,14 @@ class RepairTask:
         signature, count, middle = self.signature, len(group), group[len(group) // 2]
         size = math.log1p(sorted(sizes_of(group))[count // 2])
         marks = frame_of([middle.element, *(inner.element for inner in middle.children[:3])])
-        per_page = count / len(self.index.pages)
+        counts = [len(each) for each in by_page(group, self.index)]
+        per_page = count / len(counts)
         labelled = sum([node.known > 0 for node in group])
         return {
             "base.kept": self.is_kept(group) and None not in self.faulty,
             "paper.likelihood": math.log1p(max(likelihood(labelled, count - labelled), 0)) / 4,
             "list.share_of_content": min(1.0, sum([n.size - n.boilerplate for n in group]) / (self.index.content + 1)),
+            "list.usual_count": sum(signature.fewest <= each <= signature.most for each in counts) / len(counts),
             "list.more_than_ever": max(0.0, math.log(per_page / max(signature.most, 1))),
             "list.fewer_than_ever": min(max(0.0, math.log(max(signature.fewest, 1) / per_page)), 1),
             "list.unlinked": max(0.0, self._linked - sum([node.links > 0 for node in group]) / count),

@@ -10,6 +10,5 @@ from monitor.extract.page import Page
 class Sources:
     beside: Sequence[Page] = ()  # other pages in the new layout: of other keywords, later pages, earlier checks
     healthy: Page | None = None  # the last that the old layout read
-    blank: Page | None = None  # the site's answer to nonsense
     items: Mapping[str, Page] = field(default_factory=dict)  # a few records' own pages, by their links as written
     titles: Collection[str] = ()  # that other sites give

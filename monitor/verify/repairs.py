@@ -77,7 +77,7 @@ def _candidate(reading: LayoutReading, old: Signature, present: Explanation, mem
             )
         probes = memory.probes or Probes()
         healthy = archive.healthy.get(reading.layout.record.expression)
-        sources = Sources(pages[1:], healthy, probes.blank, probes.items, archive.titles)
+        sources = Sources(pages[1:], healthy, probes.items, archive.titles)
     made, key = memory.company.repairs, (reading.layout.model_dump_json(), *map(id, pages), faulty, suspects)
     if key not in made:
         made[key] = repair(
@@ -96,7 +96,7 @@ def _is_trouble(reading: LayoutReading) -> bool:
 
 
 def probes_for(
-    reading: LayoutReading, repair: Explanation | None, is_troubled: bool, memory: Memory
+    reading: LayoutReading, repair: Explanation | None, history: History, memory: Memory
 ) -> ProbeRequest | None:
     """The few requests that might settle a repair in doubt, or a page that none was found for.
 
@@ -109,7 +109,7 @@ def probes_for(
     is_sure = candidate is not None and candidate.confidence >= memory.threshold
     is_in_doubt = not is_sure or lacks_price or (candidate is not None and candidate.lacks_keyword)
     is_due = repair is not None and is_sure and not objection_to_layout(repair, page, memory)
-    if not (is_due if is_troubled else is_in_doubt):
+    if not (is_due if history.is_troubled else is_in_doubt):
         return None
     addresses = {
         link: value_or_none("url", link, ANY_WAY, page.base) for link in (candidate.item_links if candidate else ())
@@ -117,7 +117,7 @@ def probes_for(
     items = {
         link: url for link, url in addresses.items() if isinstance(url, str) and origin_of(url) == origin_of(page.url)
     }
-    wants_blank = bool(page.keyword) and reading.lacks_records
+    wants_blank = bool(page.keyword) and reading.lacks_records and not history.known
     return ProbeRequest(wants_blank, items) if wants_blank or items else None
 
 

@@ -1,5 +1,6 @@
 """Alerts, to a real SMTP server and a real HTTP receiver."""
 
+import re
 import threading
 
 from conftest import has_screenshot, wait_until
@@ -192,8 +193,8 @@ def test_a_limit_that_is_crossed_during_a_repair_is_announced(space, hook):
 
 def test_a_lost_field_hides_no_later_trouble(space, hook):
     space.configure(hook.target())
-    nameless = [book | {"author": ""} for book in JAVA]
-    checks(space, JAVA, nameless, *[(500, "", {})] * 4, nameless, page(""))
+    priceless = re.sub(r"\$[\d.]+", "", classic(JAVA))
+    checks(space, JAVA, priceless, *[(500, "", {})] * 4, priceless, page(""))
     assert hook.titles() == [
         f"shop: {s}" for s in ("a field is lost", "checks are failing", "a field is lost", "wrapper broken")
     ]

@@ -85,17 +85,17 @@ def test_the_answer_to_nonsense_shows_that_a_new_design_has_no_results(space, si
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_structured_data_names_a_value_across_a_redesign(space, site, order):
-    def article(title, author, body):
-        data = json.dumps({"@type": "Article", "headline": title, "author": {"name": author}})
-        return page(f'<script type="application/ld+json">{data}</script><h1>{title}</h1>{body}')
+def test_structured_data_settles_the_price_on_an_items_page(space, site, order):
+    def product(price, amounts):
+        data = json.dumps({"@type": "Product", "name": "Oak garden table", "offers": {"price": price}})
+        offer = f"<h1>Oak garden table</h1>{amounts}<button>Add to cart</button>"
+        return page(f'<script type="application/ld+json">{data}</script>{offer}')
 
-    space.wrapper.write_text('record = "/html"\n[fields]\ntitle = ".//h1"\nperson = { css = ".person" }')
-    site.answer(article("The ferry is late", "Harbour Desk", '<p class="person">Harbour Desk</p>'))
+    space.wrapper.write_text('record = "/html"\n[fields]\ntitle = ".//h1"\nprice = { css = ".price", type = "price" }')
+    site.answer(product(120, '<p class="price">$120.00</p>'))
     space.run()
-    names = "".join(["<p>Island Desk</p>", "<p>Picture Desk</p>"][::order])
-    site.answer(article("The bridge is open", "Island Desk", f"<div>{names}</div>"))
-    assert values(space.run(), "person") == ["Island Desk"]
+    site.answer(product(110, "".join(['<p class="a">$110.00</p>', '<p class="b">$95.00</p>'][::order])))
+    assert values(space.run(), "price") == [110]
 
 
 def test_a_proposal_gains_confidence_as_its_list_moves_on_and_is_then_applied(space, site):

@@ -49,17 +49,11 @@ def _amount(price: object) -> float | None:
     return value if isinstance(value, int | float) else None
 
 
-def json_ld(root: Element) -> Iterator[Any]:
-    for script in root.xpath("//script[contains(@type, 'ld+json')]"):
-        with suppress(ValueError, RecursionError):
-            yield json.loads((script.text or "").strip().rstrip(";"), strict=False)
-
-
 def _json_ld(root: Element) -> Declared:
     products: list[dict[str, Any]] = []
-    for data in json_ld(root):
-        with suppress(RecursionError):
-            products += _products_in(data)
+    for script in root.xpath("//script[contains(@type, 'ld+json')]"):
+        with suppress(ValueError, RecursionError):
+            products += _products_in(json.loads((script.text or "").strip().rstrip(";"), strict=False))
     names = {str(each.get("name")) for each in products}
     found = Declared("json_ld", len(names))
     for product in (each for each in products if each.get("name") == products[0].get("name")):

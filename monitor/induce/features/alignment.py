@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property
 
+from monitor.extract.cells import select
 from monitor.extract.dom import lineage, spread, text_of
 from monitor.extract.page import Element, Page
 from monitor.extract.records import Row, extract
@@ -36,7 +37,8 @@ class Alignment:
         if self._healthy is None:
             return {}
         known = {name: set(was.known) for name, was in self._signature.fields.items()}
-        rows = list(extract(self._layout, self._healthy).rows.items())[:_MOST_RECORDS]
+        records = select(self._layout.record, self._healthy.root)[:_MOST_RECORDS]
+        rows = extract(self._layout, self._healthy, records).rows.items()
         sound = (
             (record, {name: cell for name, cell in row.items() if cell.text[:300] in known.get(name, ())})
             for record, row in rows
@@ -107,11 +109,11 @@ class Alignment:
                 hits += found is not None and (found is now.element or _only_wraps(found, now.element))
         return hits / _TREES
 
-    def share_unseen(self, name: str, sample: Sequence[Node]) -> float | None:
-        """Of the field's old values, those that their records no longer show anywhere. None if none is paired."""
+    def is_unseen(self, name: str, sample: Sequence[Node]) -> bool:
+        """Whether most known records no longer show their old value of the field anywhere."""
         cells = ((self.rows[old].get(name), sample[place]) for place, old in self._pairs(sample))
         unseen = [not any(key in self._contents(node) for key in spellings(cell.text)) for cell, node in cells if cell]
-        return sum(unseen) / len(unseen) if unseen else None
+        return sum(unseen) > 0.6 * len(unseen)
 
 
 def _keys_of(row: Row) -> set[str]:

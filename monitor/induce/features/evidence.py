@@ -12,7 +12,6 @@ from monitor.extract.shapes import KINDS, plain, words_of
 from monitor.extract.values import is_readable
 from monitor.induce.candidates.column import Column
 from monitor.induce.features.amounts import price_doubts, share_undercut
-from monitor.induce.features.declared_values import share_among
 from monitor.induce.labels.noisy import likelihood
 from monitor.scoring import Features
 from monitor.signature.profile import Bag, Profile, cosine
@@ -55,16 +54,8 @@ class Comparison:
 
     def _sources(self) -> Features:
         wanted, column, task = self.wanted, self.column, self.wanted.task
-        texts = [cell.text for cell in column.cell_set]
-        as_before = share_among(texts, wanted.declared_as_before)
         fact = "title" if wanted.is_title else "price" if wanted.is_price else None
-        return {
-            **task.alignment.of_column(wanted.name, column),
-            **task.item_facts.of_column(fact, column),
-            "declared.as_before": as_before,
-            "declared.differs": bool(wanted.declared_as_before) * (1 - as_before),
-            "declared.by_name": share_among(texts, wanted.declared_by_name),
-        }
+        return task.alignment.of_column(wanted.name, column) | task.item_facts.of_column(fact, column)
 
     def _role(self) -> Features:
         """What holds for titles and for running text on any site."""

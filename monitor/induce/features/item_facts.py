@@ -1,4 +1,4 @@
-"""What a few records' own pages say of their titles and prices."""
+"""What a few records' own pages say of their titles and prices, in their structured data and in what they show."""
 
 from collections.abc import Mapping
 
@@ -11,7 +11,9 @@ from monitor.scoring import Features
 
 
 class ItemFacts:
-    def __init__(self, items: Mapping[str, Page]) -> None:
+    def __init__(self, items: Mapping[str, Page], own: Page | None) -> None:
+        """A page that is its one record is its own."""
+        self._own = item_page(own.root) if own else None
         self._items = {link: item_page(page.root) for link, page in items.items()}
 
     def of_column(self, fact: str | None, column: Column) -> Features:
@@ -25,8 +27,8 @@ class ItemFacts:
         }
 
     def _fact(self, name: str, record: Node) -> Fact | None:
-        links = (link.get("href", "") for link in record.element.iter("a") if self._items)
-        item = next((self._items[link] for link in links if link in self._items), None)
+        links = (link.get("href", "") for link in (record.element.iter("a") if self._items else ()))
+        item = next((self._items[link] for link in links if link in self._items), self._own)
         if item is None:
             return None
         return item.price if name == "price" else item.title

@@ -57,6 +57,7 @@ def outline(group: Group, index: PageIndex, always_linked: bool = True) -> Featu
         "list.rows": first.tag in ("tr", "li", "article"),
         "list.many_links": math.log1p(sorted([node.links for node in group])[count // 2]),
         "list.many_headings": sum([node.headings > 1 for node in group]) / count,
+        "phrase.any": any(node.keyword for node in group),
         "phrase.records": sum([node.keyword > 0 for node in group]) / count,
         "phrase.covered": min(1.0, sum([node.keyword for node in group]) / (page.keyword + 2)),
         "known.boilerplate": sum([node.boilerplate for node in group]) / sum([node.size for node in group]),

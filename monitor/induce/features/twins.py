@@ -36,7 +36,7 @@ def title_twins(group: Group, titles: Column | None) -> Features:
         "fields.untitled": math.sqrt(1 - len(held) / len(group)),
         "fields.titles_left_out": math.sqrt(1 - held.total() / max(len(twins), 1)),
         "fields.neighbours_left_out": math.sqrt(neighbours / (neighbours + len(group))),
-        "fields.several_titles": sum(count > 1 for count in held.values()) / len(group),
+        "fields.several_titles": (sum(count > 1 for count in held.values()) / len(group)) ** 0.25,
     }
 
 

@@ -10,7 +10,6 @@ from monitor.extract.cells import find
 from monitor.extract.shapes import common_ends, plain, words_of
 from monitor.extract.wrapper import link_field, title_field
 from monitor.induce.candidates.column import Column
-from monitor.induce.features.declared_values import share_among
 from monitor.induce.features.evidence import Comparison, labels_of, synonyms_of
 from monitor.scoring import Features, score
 from monitor.signature.layout import FieldSignature
@@ -83,16 +82,6 @@ class Wanted:
         return start if len(self.own_values) > 2 and len(start) > 4 and not self.is_address else ""
 
     @cached_property
-    def declared_as_before(self) -> set[str]:
-        """What structured data now has under the names that it gave the field's values."""
-        old = [row[self.name].text for row in self.task.alignment.rows.values() if self.name in row]
-        return self.task.declared.under(self.task.declared_before.names_of(old[:20]))
-
-    @cached_property
-    def declared_by_name(self) -> set[str]:
-        return self.task.declared.under(self.task.declared.names_like(self.name_words, self.synonyms))
-
-    @cached_property
     def name_words(self) -> frozenset[str]:
         return words_of(self.name)
 
@@ -154,7 +143,6 @@ class Wanted:
     def outline(self, column: Column) -> Features:
         """What is quick to tell: its values' look, and the words around the first."""
         old, look, part = self.was.profile, column.look, column.part
-        texts = [column.first.text]
         return {
             "base.fill": min(len(column.cell_set) / len(column.cells), self.fill),
             "base.cut": bool(part.after or part.before or part.without or part.text_node or part.run),
@@ -162,7 +150,6 @@ class Wanted:
             "profile.digits": abs(look.digits - old["digits"]),
             "profile.kind_differs": abs(look.date - old["date"]) + abs(look.price - old["price"]),
             "known.any": not self.known.isdisjoint(column.texts),
-            "declared.any": share_among(texts, self.declared_as_before) or share_among(texts, self.declared_by_name),
             "label.cues": min(len(column.words & self._cues), 6) / 2,
             "label.own": bool(column.words & self.own_words),
             "markup.link": abs((column.first_link is not None) - old["link"]),
