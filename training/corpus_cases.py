@@ -23,6 +23,7 @@ from monitor.extract.wrapper import Wrapper
 from monitor.induce.sources import Sources
 from monitor.signature.observation import located
 from monitor.verify.decision import decide
+from monitor.verify.first_results import NONSENSE
 from monitor.verify.gathering import Archive, Probes
 from monitor.verify.inputs import Fetched, Memory
 from monitor.verify.layout_reading import LayoutReading
@@ -127,11 +128,17 @@ def verdict_on(case, wrapper, signature, sources, threshold, **settings):
     searches = [Search(case.page.keyword, Fetched([page_of(case.page)]))]
     blank = getattr(case, "blank", None)
     if blank or sources.items:
-        wanting = decide(searches, replace(memory, probes=None, threshold=DEFAULT_THRESHOLD)).wanting
+        wanting = decide(searches, replace(memory, probes=Probes(), threshold=DEFAULT_THRESHOLD)).wanting
         if asked := wanting and wanting.probes:
             items = {link: sources.items[link] for link in asked.items if link in sources.items}
-            memory = replace(memory, probes=Probes(page_of(blank) if blank and asked.wants_blank else None, items))
-    (verdict,) = decide(searches, replace(memory, threshold=threshold)).verdicts
+            answer = page_of(blank) if blank and asked.wants_blank else None
+            memory = replace(memory, probes=Probes(answer, items, frozenset([NONSENSE, *asked.items])))
+    memory = replace(memory, threshold=threshold)
+    while (decision := decide(searches, memory)).wanting:  # what they showed has led to other links
+        memory = replace(
+            memory, probes=replace(memory.probes, asked=memory.probes.asked.union(decision.wanting.probes.items))
+        )
+    (verdict,) = decision.verdicts
     return verdict
 
 

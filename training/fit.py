@@ -28,7 +28,6 @@ REPAIR, CREATION = ("repair",), ("discover", "learn")  # within each, the weight
 FIELDS = {REPAIR: {"shrink": 0.3, "sharing": 1.5}, CREATION: {"shrink": 0.15}}
 PRESENCE = {REPAIR: 0.06, CREATION: 0.3}
 LISTS = {"shrink": 0.4, "sharing": 0.3}
-WRONG = 1.3  # what a wrong wrapper counts for in fitting a confidence, where any other counts 1
 # Columns have to be shortlisted before anything is fitted.
 FIRST_OUTLINE = {
     **{"base.fill": 3, "known.any": 2, "label.cues": 1, "label.own": 1, "base.cut": -0.3},
@@ -77,7 +76,7 @@ class Fitting:
         """Returns each lesson with its result."""
         results = list(zip(lessons, self.folds.each(result, lessons)))
         judged = [(lesson, each) for lesson, each in results if each.candidate]
-        self.folds.fit([_was_it_right(*pair) for pair in judged], shrink=1, trusted="chance.all")
+        self.folds.fit([_was_it_right(*pair) for pair in judged], shrink=0.3, trusted="chance.all")
         for lesson, each in judged:
             odds = score(self.folds.unseen(lesson.case.site)[f"{lesson.kind} confidence"], each.candidate.features)
             each.candidate = replace(each.candidate, confidence=logistic(odds))
@@ -85,10 +84,7 @@ class Fitting:
 
 
 def _was_it_right(lesson, made):
-    share = WRONG if made.score.verdict == "wrong" else 1
-    return lesson.choice(
-        f"{lesson.kind} confidence", [made.candidate.features, {}], [made.sound, not made.sound], share
-    )
+    return lesson.choice(f"{lesson.kind} confidence", [made.candidate.features, {}], [made.sound, not made.sound])
 
 
 def main():

@@ -32,7 +32,7 @@ PRIORS = {
         aligned. item.differs role.title_address role.prose_address""",
     1: """base.kept base.fill$ chance. fields. known. label. list.left_out_as_before list.usual_count phrase.any
         list.share_of_content look.distinct
-        look.fills_link markup.as_before markup.both markup.container markup.context markup.has_name markup.path
+        look.fills_link markup.both markup.container markup.context markup.has_name markup.path
         markup.says markup.synonym paper. phrase.both phrase.covered phrase.in_value phrase.records profile.kind_agrees
         tree.""",
     0.8: "for. role. pages.",

@@ -8,7 +8,7 @@ from typing import Literal
 from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
 from monitor.changes.noise import Noise
-from monitor.changes.respelling import Respelling, is_cut_anew, is_only_uncut, is_other_excerpt
+from monitor.changes.respelling import Respelling, is_cut_anew, is_only_uncut, rest_beyond
 from monitor.extract.ages import timeless
 from monitor.extract.amounts import currency_of
 from monitor.extract.currencies import are_same_currency
@@ -193,7 +193,7 @@ class _Comparison:
         if self._is_own_link(name) and before.raw.get(name) and now.raw[name]:
             return True
         old, new = before.raw.get(name) or "", now.raw[name] or ""
-        if is_other_excerpt(old, new) and (is_only_uncut(old, new) or self._is_cut_anew(name)):
+        if is_only_uncut(old, new) or (rest_beyond(old, new) and self._is_cut_anew(name)):
             return True
         return name in self._respellings and self._respellings[name].explains(before, now)
 

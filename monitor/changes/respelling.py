@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from monitor.extract.amounts import amounts_in
+from monitor.extract.lexicon import LEXICON
 from monitor.extract.notation import ANY_WAY
 from monitor.extract.records import Record
 from monitor.extract.shapes import letters_of, look_of, plain, words_of
@@ -12,7 +13,8 @@ from monitor.extract.values import Value, value_or_none
 from monitor.extract.wrapper import Field
 
 _FEWEST = 3  # records that show how a whole column has changed
-_SHORTEST_EXCERPT = 40  # letters
+_SHORTEST_EXCERPT = 45  # characters
+_ELLIPSIS = re.compile(r"\s*\[?(?:…|\.\.\.)\]?$")
 
 
 class Respelling:
@@ -71,19 +73,28 @@ class Respelling:
 
 
 def is_cut_anew(name: str, pairs: Sequence[tuple[Record, Record]]) -> bool:
-    """A design that the same selectors read may still show more, or less, of each record's text."""
-    count = sum(is_other_excerpt(a.raw.get(name) or "", b.raw[name] or "") for a, b in pairs)
-    return count >= max(_FEWEST, len(pairs) / 3)
+    """A design may show more, or less, of every text to the same selectors. Each then ends in its own way."""
+    texts = [(a.raw.get(name) or "", b.raw[name] or "") for a, b in pairs]
+    long = [each for each in texts if max(map(len, each)) > _SHORTEST_EXCERPT]
+    rests = [rest for each in long if (rest := rest_beyond(*each))]
+    return len(rests) >= max(_FEWEST, 0.8 * len(long)) and len(set(rests)) > 1
 
 
-def is_other_excerpt(old: str, new: str) -> bool:
-    short, long = sorted((letters_of(old), letters_of(new)), key=len)
-    return len(long) > len(short) >= _SHORTEST_EXCERPT and long.startswith(short)
+def rest_beyond(old: str, new: str) -> str:
+    """Where one text is the start of the other, up to the end of a word, what the longer has beyond it."""
+    short, long = sorted((old, new), key=len)
+    stem = _ELLIPSIS.sub("", short)
+    rest = long.removeprefix(stem)
+    is_cut = len(stem) >= _SHORTEST_EXCERPT and rest != long and (stem != short or not rest[:1].isalnum())
+    return rest if is_cut else ""
 
 
 def is_only_uncut(old: str, new: str) -> bool:
-    """One of them was cut short, and the other goes on from there."""
-    return is_other_excerpt(old, new) and min(old, new, key=len).rstrip(" ]").endswith(("…", "..."))
+    """One was cut short, and the other goes on where its dots stood, or adds a "Continue reading"."""
+    short, long = sorted((old, new), key=len)
+    if not (rest_beyond(old, new) and _ELLIPSIS.search(short)):
+        return False
+    return not long.startswith(short) or bool(LEXICON.says("read_on", long.removeprefix(short)[:25]))
 
 
 def _sums(text: str) -> list[str]:

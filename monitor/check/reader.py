@@ -75,21 +75,25 @@ class Reader:
     ) -> list[tuple[Search, Verdict]]:
         """Fetches what the decision asks for. Each verdict comes with the search as it was last fetched."""
         memory = replace(self.memory(), objection=objection, archive=None)
-        memory = replace(memory, probes=None) if memory.can_refetch and not item else memory
+        memory = replace(memory, probes=Probes()) if memory.can_refetch and not item else memory
         by_keyword = {search.keyword: search for search in searches}
         while not (decision := await sandbox.run(decide, list(by_keyword.values()), memory)).is_made:
             if decision.wanting and decision.wanting.probes:
-                memory = replace(memory, probes=await self._probes(decision.wanting.probes))
+                memory = replace(memory, probes=await self._probes(decision.wanting.probes, memory.probes or Probes()))
             elif decision.wanting:
                 memory = replace(memory, archive=archive_of(self.workspace, self.version, self.site))
             for search in await asyncio.gather(*(self._refetch(each, item) for each in decision.refetches)):
                 by_keyword[search.keyword] = search
         return [(by_keyword[verdict.keyword], verdict) for verdict in decision.verdicts]
 
-    async def _probes(self, request: ProbeRequest) -> Probes:
-        blank = _answer(await self.fetch(NONSENSE, first_page_only=True)) if request.wants_blank else None
+    async def _probes(self, request: ProbeRequest, earlier: Probes) -> Probes:
+        blank = _answer(await self.fetch(NONSENSE, first_page_only=True)) if request.wants_blank else earlier.blank
         items = {link: _answer(await self.fetch("", item=url, records=())) for link, url in request.items.items()}
-        return Probes(blank, {link: page for link, page in items.items() if page})
+        return Probes(
+            blank,
+            {link: page for link, page in {**earlier.items, **items}.items() if page},
+            earlier.asked.union(items, [NONSENSE] * request.wants_blank),
+        )
 
     async def _refetch(self, refetch: Refetch, item: str | None) -> Search:
         search = refetch.search

@@ -36,6 +36,8 @@ def repair(
 
     if accept + reject + dry_run + bool(gone) > 1:
         raise UsageError("give only one of --accept, --reject, --gone and --dry-run")
+    if gone and page:
+        raise UsageError("--gone takes no --page")
     if proposal is not None and (page or not (accept or reject)):
         raise UsageError("--proposal goes with --accept or --reject, and without --page")
     with open_workspace(config) as workspace:

@@ -116,7 +116,7 @@ class _Draft:
             if max(self._confidence(sure), self.chances[name]) < threshold and len(sure) > 1 + len(self.names) / 2:
                 del sure[name]
         found = sure if self._confidence(sure) >= threshold else found
-        lost = {name: task.layout.fields[name].as_lost(self._is_gone(name)) for name in self.names if name not in found}
+        lost = {name: task.layout.fields[name].as_lost(name in self._gone) for name in self.names if name not in found}
         layout = Layout(record=record, fields=task.layout.fields | lost | found)
         if not task.index.values(layout):
             return None
@@ -131,6 +131,10 @@ class _Draft:
             is_restyled=len(task.signature.frame) >= 10 and task.same_frame < 0.5,
             item_links=self._item_links(),
         )
+
+    @cached_property
+    def _gone(self) -> set[str]:
+        return set(filter(self._is_gone, self.names))
 
     def _is_gone(self, name: str) -> bool:
         """The design no longer shows it, as against a repair that has not found it. A price is never given up."""
@@ -177,7 +181,7 @@ class _Draft:
     def _features(self, found: Collection[str]) -> Features:
         reading, features = self.reading, self.reading.features
         return reading.certainty(math.prod(self.chances[name] for name in found)) | {
-            "fields.lost": 1 - len(found) / max(len(self.names), 1),
+            "fields.lost": len(set(self.names) - set(found) - self._gone) / max(len(self.names), 1),
             "fields.untitled": features.get("fields.untitled", 0.0),
             "phrase.absent": features.get("phrase.absent", 0.0),
             "aligned.records": self._aligned,

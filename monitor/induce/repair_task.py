@@ -143,7 +143,6 @@ class RepairTask:
             "profile.smaller": min(max(0.0, signature.size - size), 3),
             "profile.larger": min(max(0.0, size - signature.size), 3),
             "markup.record": cosine(signature.markup, record_markup([middle.element])),
-            "markup.as_before": min(self._as_before(group) / count, 1),
             "markup.as_before_left_out": 1 - min(self._as_before(group) / len(self._named_as_before), 1)
             if self._named_as_before
             else 0,

@@ -18,18 +18,18 @@ _LEAST_SHARED_MARKUP = 0.25
 class Company:
     def __init__(self, pages: Sequence[Page] = ()) -> None:
         """The run's pages, each search's first before any later one."""
-        self._pages = pages
+        self.pages = pages
         self.repairs: dict[Hashable, Candidate | None] = {}  # so that pages which stand together are ranked once
 
     def of(self, page: Page, earlier: Sequence[Page], is_troubled: Callable[[Page], bool]) -> list[Page]:
         """With the page itself, in the run's order. Earlier pages are those of checks that made a proposal."""
         chosen = [page]
-        for other in [each for each in (*self._pages, *earlier) if each is not page][:_MOST_TRIES]:
+        for other in [each for each in (*self.pages, *earlier) if each is not page][:_MOST_TRIES]:
             size = sum(len(each.source) for each in (*chosen, other))
             has_room = len(chosen) < MOST_PAGES and size < _MOST_CHARACTERS
             if has_room and self._is_like(other, page) and _adds_to(other, chosen) and is_troubled(other):
                 chosen.append(other)
-        order = {id(each): place for place, each in enumerate(self._pages)}
+        order = {id(each): place for place, each in enumerate(self.pages)}
         return sorted(chosen, key=lambda each: order.get(id(each), len(order)))
 
     def _is_like(self, other: Page, page: Page) -> bool:

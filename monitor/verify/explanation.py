@@ -58,9 +58,7 @@ class Explanation:
 
     @property
     def nulled(self) -> list[str]:
-        gone = [name for name, field in self.layout.fields.items() if field.gone] if self.layout else []
-        told = [each.field for each in self.signals if each.name in ("lost field", "optional field") and each.field]
-        return [*gone, *told]
+        return [each.field for each in self.signals if each.name in ("lost field", "optional field") and each.field]
 
     @property
     def is_sound(self) -> bool:

@@ -21,6 +21,7 @@ class Probes:
 
     blank: Page | None = None  # the answer to nonsense
     items: Mapping[str, Page] = field(default_factory=dict)  # by their links as written
+    asked: frozenset[str] = frozenset()  # those links, and the nonsense word, whether or not a page came
 
 
 @dataclass(frozen=True)

@@ -102,5 +102,5 @@ class Memory:
     can_refetch: bool = True
     company: Company = field(default_factory=Company)
     archive: Archive | None = field(default_factory=Archive)  # None until it has been asked for
-    probes: Probes | None = field(default_factory=Probes)  # likewise
+    probes: Probes | None = None  # so far, or None where no request can be made
     weights: Weights | None = None  # of the repair engine, if not the shipped ones

@@ -120,10 +120,9 @@ class LayoutReading:
     def _selector_signals(self) -> Iterator[Signal]:
         rows = self.extraction.rows
         for name, field in self.layout.fields.items():
-            if field.gone and not self._may_have_returned(name):
-                continue
             if field.lost:
-                yield Signal("lost field", f"{name} is lost: it was not found again after a redesign.", name)
+                why = "was no longer shown" if field.gone else "is lost: it was not found again after a redesign"
+                yield Signal("lost field", f"{name} {why}.", name)
                 continue
             if field.item == "price" and not self.extraction.texts(name) and not item_page(self.page.root).is_sold_out:
                 yield Signal("lost field", f"No amount on the page is surely the item's {name}.", name)
@@ -131,13 +130,6 @@ class LayoutReading:
             if first and any(node in rows for node in lineage(first.element)):
                 advice = f'its XPath searches the whole page; write ".{field.expression}"'
                 yield Signal("wrong values", f"Every record has the first one's {name}: {advice}.", name)
-
-    def _may_have_returned(self, name: str) -> bool:
-        """A field that is gone is looked for only where its old selector matches, or the page has a new record."""
-        fields = self.layout.fields
-        if self.signature is None or any(find(fields[name], record) for record in self.seen.sample):
-            return True
-        return not self.seen.knows(title_field(fields), self.signature, self._earlier)
 
     def _sibling_signals(self) -> Iterator[Signal]:
         if self.signature or not self._sibling:

@@ -1,13 +1,13 @@
 """A repair as one more explanation of a page, and whether it may be applied."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from monitor.extract.main_price import main_price_field
 from monitor.extract.notation import ANY_WAY
 from monitor.extract.page import Page
-from monitor.extract.records import Record, extract
+from monitor.extract.records import LOST, Record, extract
 from monitor.extract.suggestions import is_in_margin, is_suggestion
 from monitor.extract.values import value_or_none
 from monitor.extract.wrapper import Layout, Wrapper
@@ -18,7 +18,8 @@ from monitor.signature.layout import Signature
 from monitor.signature.wrong_values import has_new_side_prices
 from monitor.verify.doubts import holds_keyword
 from monitor.verify.explanation import Explanation
-from monitor.verify.gathering import ProbeRequest, Probes, Wanting
+from monitor.verify.first_results import NONSENSE
+from monitor.verify.gathering import ProbeRequest, Wanting
 from monitor.verify.inputs import History, Memory
 from monitor.verify.layout_reading import LayoutReading, first_reading, is_mostly_lost
 from monitor.verify.signals import Signal
@@ -26,6 +27,7 @@ from monitor.verify.signals import Signal
 UNSURE = "its confidence is below the threshold"
 REJECTED = "the same repair was rejected before"
 MAX_FALLBACKS = 4
+MOST_PROBES = 5  # requests, after which no search of a run asks for more
 
 
 def repaired(
@@ -35,15 +37,16 @@ def repaired(
     old = reading.signature
     if old is None:
         return None
-    candidate = _candidate(reading, old, present, memory)
-    first = candidate and first_reading(reading.page, candidate.layout, old, memory.locale)
+    tried = (
+        (candidate, first_reading(reading.page, candidate.layout, old, memory.locale))
+        for candidate in _candidates(reading, old, present, memory)
+    )
+    candidate, first = next((each for each in tried if each[1]), (None, None))
     if not (candidate and first):
         return None
     found, new = first
     is_local = present.is_sound and not present.lost and not _differs_widely(found, present)
-    # In the old design, a field has to be missed twice before it is taken to be gone.
-    is_settled = candidate.is_restyled or history.is_troubled
-    lets_go = is_settled and any(candidate.layout.fields[name].gone for name in present.lost)
+    lets_go = any(_has_gone(name, candidate, reading.layout, history, memory) for name in present.lost)
     if (present.is_sound and not (lets_go or _reads_more(found, present))) or (
         is_local and len(found.records) <= len(present.records)
     ):
@@ -63,27 +66,42 @@ def repaired(
     return replace(found, kind="repair", signals=signals, candidate=candidate, is_single=old.single)
 
 
-def _candidate(reading: LayoutReading, old: Signature, present: Explanation, memory: Memory) -> Candidate | None:
-    """A mere hunch gets a quick look at the one page. Real trouble gets all the evidence that there is."""
+def _candidates(reading: LayoutReading, old: Signature, present: Explanation, memory: Memory) -> Iterator[Candidate]:
+    """For the page in its company and then, in case that has another layout, for the page alone.
+
+    A mere hunch gets a quick look. Real trouble gets all the evidence that there is.
+    """
     faulty = tuple(dict.fromkeys(signal.field for signal in present.signals if signal.is_grave))
     suspects = None if faulty else frozenset(signal.field for signal in present.signals)
-    pages, sources = [reading.page], Sources()
+    page, layout = reading.page, reading.layout
+    company, sources = [page], Sources()
     if _is_trouble(reading):
         if (archive := memory.archive) is None:
             raise Wanting
         if not old.single:
-            pages = memory.company.of(
-                reading.page, archive.proposed, lambda page: _is_trouble(LayoutReading(page, reading.layout, old))
+            company = memory.company.of(
+                page, archive.proposed, lambda each: _is_trouble(LayoutReading(each, layout, old))
             )
-        probes = memory.probes or Probes()
-        healthy = archive.healthy.get(reading.layout.record.expression)
-        sources = Sources(pages[1:], healthy, probes.items, archive.titles)
-    made, key = memory.company.repairs, (reading.layout.model_dump_json(), *map(id, pages), faulty, suspects)
-    if key not in made:
-        made[key] = repair(
-            pages[0], reading.layout, old, memory.threshold, faulty, suspects, memory.weights, memory.refused, sources
-        )
-    return made[key]
+        items = memory.probes.items if memory.probes else {}
+        sources = Sources((), archive.healthy.get(layout.record.expression), items, archive.titles)
+    for first, *beside in (company, [page])[: len(company)]:
+        made, key = memory.company.repairs, (layout.model_dump_json(), id(first), *map(id, beside), faulty, suspects)
+        if key not in made:
+            evidence = replace(sources, beside=beside)
+            made[key] = repair(
+                first, layout, old, memory.threshold, faulty, suspects, memory.weights, memory.refused, evidence
+            )
+        yield from filter(None, [made[key]])
+
+
+def _has_gone(name: str, candidate: Candidate, layout: Layout, history: History, memory: Memory) -> bool:
+    """Where no selector has to change. In the old design it has to be missed twice, and on all of the run's pages."""
+    if not candidate.layout.fields[name].gone or any(
+        extract(layout, each).texts(name) for each in memory.company.pages
+    ):
+        return False
+    was_missed = bool(history.known) and all(each.notes.get(name) == LOST for each in history.known)
+    return candidate.is_restyled or (was_missed and not memory.reads_items)
 
 
 def _is_trouble(reading: LayoutReading) -> bool:
@@ -98,27 +116,30 @@ def _is_trouble(reading: LayoutReading) -> bool:
 def probes_for(
     reading: LayoutReading, repair: Explanation | None, history: History, memory: Memory
 ) -> ProbeRequest | None:
-    """The few requests that might settle a repair in doubt, or a page that none was found for.
+    """The few requests that might settle a repair in doubt, or a page that none was found for."""
+    page, probes = reading.page, memory.probes
+    if probes is None or len(probes.asked) >= MOST_PROBES or memory.repair == "off":
+        return None
+    if reading.signature is None or reading.is_single or not _is_trouble(reading):
+        return None
+    candidate = repair.candidate if repair else None
+    is_in_doubt = candidate is None or candidate.confidence < memory.threshold or candidate.lacks_keyword
+    may_be_empty = bool(page.keyword) and reading.lacks_records and not history.known
+    wants_blank = is_in_doubt and may_be_empty and NONSENSE not in probes.asked
+    items = {}
+    if repair and candidate:
+        is_in_doubt = is_in_doubt or main_price_field(reading.layout) in repair.lost
+        # While the trouble lasts they are not asked for again, except before a repair that they held back is applied.
+        is_wanted = not objection_to_layout(repair, page, memory) if history.is_troubled else is_in_doubt
+        items = _on_site([link for link in candidate.item_links if is_wanted and link not in probes.asked], page)
+    return ProbeRequest(wants_blank, items) if wants_blank or items else None
 
-    While the trouble lasts they are not repeated, except before a repair that they may have held back is applied.
-    """
-    page, candidate = reading.page, repair.candidate if repair else None
-    if reading.signature is None or reading.is_single or memory.repair == "off" or not _is_trouble(reading):
-        return None
-    lacks_price = repair is not None and main_price_field(reading.layout) in repair.lost
-    is_sure = candidate is not None and candidate.confidence >= memory.threshold
-    is_in_doubt = not is_sure or lacks_price or (candidate is not None and candidate.lacks_keyword)
-    is_due = repair is not None and is_sure and not objection_to_layout(repair, page, memory)
-    if not (is_due if history.is_troubled else is_in_doubt):
-        return None
-    addresses = {
-        link: value_or_none("url", link, ANY_WAY, page.base) for link in (candidate.item_links if candidate else ())
-    }
-    items = {
+
+def _on_site(links: Sequence[str], page: Page) -> dict[str, str]:
+    addresses = {link: value_or_none("url", link, ANY_WAY, page.base) for link in links}
+    return {
         link: url for link, url in addresses.items() if isinstance(url, str) and origin_of(url) == origin_of(page.url)
     }
-    wants_blank = bool(page.keyword) and reading.lacks_records and not history.known
-    return ProbeRequest(wants_blank, items) if wants_blank or items else None
 
 
 def _missed(candidate: Candidate) -> set[str]:

@@ -56,7 +56,7 @@ def weigh(fetched: Fetched, history: History, memory: Memory, is_first: bool = T
     repair = None
     if is_first and to_beat < PRIORS["records"] and not (reading.is_single and best.kind in ("wall", "outage")):
         repair = repaired(reading, present, history, memory, is_said_empty=best.kind == "empty")
-    may_probe = is_first and memory.probes is None and best.kind in ("unknown", "records")
+    may_probe = is_first and best.kind in ("unknown", "records")
     if may_probe and (request := probes_for(reading, repair, history, memory)):
         raise Wanting(request)
     objection = objection_to_layout(repair, page, memory) if repair else ""

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from pages import CARD, ROW, WRAPPER, books, cards, classic, each, expected, page
+from pages import CARD, ROW, WRAPPER, books, cards, classic, each, expected, page, table
 
 JAVA, RUST = books("java"), books("rust")
 NO_CHANGES = {"new": [], "changed": [], "removed": []}
@@ -81,6 +81,11 @@ def test_the_answer_to_nonsense_shows_that_a_new_design_has_no_results(space, si
     menu = "".join(f'<li><a href="/{n}">Saraka namba {n}</a></li>' for n in range(12))
     site.answer(lambda request: f"<ul>{menu}</ul><h2>{request.keyword}</h2><p>Ekkert svar fannst hér í dag.</p>")
     assert space.run()["status"] == "empty"
+    blank = site.routes["/search"]
+    site.answer((500, "", {}))
+    space.run()
+    site.answer(blank)
+    assert space.run()["status"] == "empty"
     assert space.wrapper.read_text() == WRAPPER
 
 
@@ -102,6 +107,7 @@ def test_a_proposal_gains_confidence_as_its_list_moves_on_and_is_then_applied(sp
     def confidence():
         return space.column("SELECT max(confidence) FROM repairs")[0]
 
+    space.wrapper.write_text(WRAPPER.partition("author")[0])
     space.configure("threshold = 1")
     space.run()
     stock = [book | {"title": book["title"].replace("Go", "Java")} for book in books("go", 20)]
@@ -112,7 +118,7 @@ def test_a_proposal_gains_confidence_as_its_list_moves_on_and_is_then_applied(sp
     assert (space.run()["status"], confidence()) == ("broken", pytest.approx(first))
     site.show(cards, lambda keyword: stock[6:14])
     line = space.run()
-    assert (line["status"], line["records"]) == ("repaired", expected(stock[6:14], site.url))
+    assert (line["status"], values(line, "title")) == ("repaired", [book["title"] for book in stock[6:14]])
 
 
 def test_a_field_that_a_design_no_longer_shows_is_reported_once(space, site, hook):
@@ -125,8 +131,8 @@ def test_a_field_that_a_design_no_longer_shows_is_reported_once(space, site, hoo
     assert [space.run()["status"] for _ in range(2)] == ["ok", "ok"]
     (message,) = hook
     assert "no longer shows author" in json.dumps(message)
-    site.show(cards, lambda keyword: books(keyword, 9))
-    assert space.run()["records"] == expected(books("java", 9), site.url)
+    site.show(cards)
+    assert space.run()["records"] == expected(JAVA, site.url)
     assert "gone" not in space.wrapper.read_text()
 
 
@@ -139,6 +145,22 @@ def test_in_the_old_design_a_field_is_missed_twice_before_it_is_gone(space, site
     assert (line["records"], line["changes"]) == (expected(JAVA, site.url), NO_CHANGES)
 
 
+def test_a_field_that_another_keyword_shows_is_not_gone(space, site):
+    space.configure(keywords=["java", "rust"])
+    space.run_all()
+    site.show(classic, lambda keyword: [book | {"author": ""} for book in JAVA] if keyword == "java" else RUST)
+    assert [space.run_all()[0]["status"] for _ in range(3)] == ["degraded"] * 3
+    assert space.wrapper.read_text() == WRAPPER
+
+
+def test_two_new_layouts_get_a_proposal_each(space, site):
+    space.configure('repair = "review"', keywords=["java", "rust"])
+    space.run_all()
+    site.answer(lambda request: (cards if request.keyword == "java" else table)(books(request.keyword)))
+    space.run_all()
+    assert space.column("SELECT outcome FROM repairs") == ["proposed"] * 2
+
+
 def test_only_a_person_gives_a_price_up(space, site):
     space.run()
     site.answer(grid(CARD.replace("{sign}{price:.2f}", ""), JAVA))
@@ -147,8 +169,8 @@ def test_only_a_person_gives_a_price_up(space, site):
     assert "did you mean" in space.call("repair", "--site", "shop", "--gone", "prize").err.lower()
     assert space.call("repair", "--site", "shop", "--gone", "price").code == 0
     assert space.run()["status"] == "ok"
-    site.show(cards, lambda keyword: books(keyword, 9))
-    assert space.run()["records"] == expected(books("java", 9), site.url)
+    site.show(cards)
+    assert space.run()["records"] == expected(JAVA, site.url)
 
 
 def test_a_list_of_top_headings_is_no_items_page(space, site):
@@ -157,17 +179,29 @@ def test_a_list_of_top_headings_is_no_items_page(space, site):
     assert space.run()["records"] == expected(JAVA, site.url)
 
 
-@pytest.mark.parametrize(("count", "ending"), [(8, ""), (1, " …")])
-def test_a_design_that_shows_more_of_each_text_changes_nothing(space, site, count, ending):
-    def show(tail):
-        row = ROW.replace("</li>", "<p>All that there is to know about {title}, from the start{tail}</p></li>")
-        site.answer(page(f'<ul id="results">{each(row, JAVA[:count], tail=tail)}</ul>'))
-        return space.run()["changes"]
-
+def about(space, site, endings):
+    """The changes, once each record's long text has this ending."""
+    row = ROW.replace("</li>", "<p>All that there is to know about {title}, from the start{ending}</p></li>")
+    stock = [book | {"ending": ending} for book, ending in zip(JAVA, endings)]
     space.wrapper.write_text(WRAPPER + 'about = ".//p"\n')
-    show(lambda book: ending)
-    assert show(lambda book: " to the end") == NO_CHANGES
-    assert len(show(lambda book: " to the end" + " and beyond" * (book == JAVA[0]))["changed"]) == 1
+    site.answer(page(f'<ul id="results">{each(row, stock)}</ul>'))
+    return space.run()["changes"]["changed"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "changed"),
+    [
+        ([""] * 8, [f" to part {n}" for n in range(8)], 0),
+        ([" …"], [" to the end"], 0),
+        ([" …"], [" … Continue reading"], 0),
+        (["..."], ["... UPDATE: sold"], 1),
+        ([""] * 8, [" CANCELLED"] * 3 + [""] * 5, 3),
+        ([""] * 8, [" CANCELLED"] * 8, 8),
+    ],
+)
+def test_a_text_that_is_only_cut_elsewhere_is_no_change(space, site, before, after, changed):
+    about(space, site, before)
+    assert len(about(space, site, after)) == changed
 
 
 def test_a_next_link_in_other_words_is_followed(space, site):
