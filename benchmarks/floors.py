@@ -1,4 +1,8 @@
-"""Read the scorecard's JSON lines, and fail if a suite has fallen below what it has reached."""
+"""Read the scorecard's JSON lines, and fail if a suite has fallen below what it has reached.
+
+Every floor is for pages that the shipped weights were fitted on, or that the rules were tuned on. They catch a fall,
+and say nothing of other sites.
+"""
 
 import json
 import sys
@@ -25,6 +29,8 @@ FLOORS = {
     "search-box": (0.94, 0.02),
     "no-search-box": (0.97, 0.03),
     **dict.fromkeys(("add-search", "add-home", "add-product", "add-empty", "one-hit", "later"), (0.96, 0)),
+    "switch": (0.98, 0),
+    "switch-later": (0.96, 0),
 }
 # The least and the most for each total of life.py.
 LIFE = {
@@ -54,6 +60,7 @@ def findings(rows):
 
 def main():
     found = list(findings([json.loads(line) for line in sys.stdin]))
+    print("On pages that were seen in fitting or tuning:")
     print("\n".join(line for line, _ in found))
     failures = [line for line, holds in found if not holds]
     sys.exit("\n".join(["Below the floor:", *failures]) if failures else 0)

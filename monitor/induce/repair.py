@@ -21,7 +21,6 @@ from monitor.signature.layout import Signature
 
 SURE_OF_A_PRICE = 0.75  # a wrong price sets off alerts, so less than this leaves it null
 SURE_IT_IS_GONE = 0.97  # of a field, unless known records lack its values
-LIKELY_GONE = 0.75  # and if they do
 _ITEMS = 2  # whose own pages are worth asking for
 HOPELESS = 0.03  # a list that is less likely than this is not worth a person's look
 
@@ -87,8 +86,7 @@ def repair(
 
 
 def _telling_pages(readings: Sequence[Reading], task: RepairTask) -> Sequence[Page]:
-    """A page without the likeliest list has another layout. Pages with the same results, as for "lamp" and "lamps",
-    cannot tell those from the frame."""
+    """Those with the likeliest list. Where all have the same one, as for "lamp" and "lamps", one says as much."""
     pages = task.index.sources
     if not readings or readings[0].features.get("pages.alike") == 1:
         return pages[:1]
@@ -142,12 +140,13 @@ class _Draft:
         if self.task.layout.fields[name].gone:
             return True
         is_refused = any(name == each for each, _ in self.task.refused)
-        if self.reading.columns[name] or target.is_main or target.is_price or is_refused:
+        if target.is_main or target.is_price or is_refused:
             return False
         if any(option.features.get("aligned.same", 0) > 0.3 for option in self.reading.options[name]):
             return False
-        is_unseen = self.task.alignment.is_unseen(name, self.task.sample(self.reading.group))
-        return self.chances[name] > (LIKELY_GONE if is_unseen else SURE_IT_IS_GONE)
+        if self.task.alignment.is_unseen(name, self.task.sample(self.reading.group)):
+            return True
+        return self.reading.columns[name] is None and self.chances[name] > SURE_IT_IS_GONE
 
     def _item_links(self) -> list[str]:
         """Only a title's link is sure to lead to the item, and to do nothing else."""

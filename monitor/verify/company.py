@@ -27,16 +27,17 @@ class Company:
         for other in [each for each in (*self.pages, *earlier) if each is not page][:_MOST_TRIES]:
             size = sum(len(each.source) for each in (*chosen, other))
             has_room = len(chosen) < MOST_PAGES and size < _MOST_CHARACTERS
-            if has_room and self._is_like(other, page) and _adds_to(other, chosen) and is_troubled(other):
+            if has_room and _is_like(other, page) and _adds_to(other, chosen) and is_troubled(other):
                 chosen.append(other)
         order = {id(each): place for place, each in enumerate(self.pages)}
         return sorted(chosen, key=lambda each: order.get(id(each), len(order)))
 
-    def _is_like(self, other: Page, page: Page) -> bool:
-        if other.status >= 400 or no_results_notices(other).keys() - no_results_notices(page).keys():
-            return False
-        ours, theirs = frame_of(page.root.iter()), frame_of(other.root.iter())
-        return len(ours & theirs) >= _LEAST_SHARED_MARKUP * len(ours | theirs)
+
+def _is_like(other: Page, page: Page) -> bool:
+    if other.status >= 400 or no_results_notices(other).keys() - no_results_notices(page).keys():
+        return False
+    ours, theirs = frame_of(page.root.iter()), frame_of(other.root.iter())
+    return len(ours & theirs) >= _LEAST_SHARED_MARKUP * len(ours | theirs)
 
 
 def _adds_to(page: Page, others: Sequence[Page]) -> bool:

@@ -12,7 +12,7 @@ from monitor.extract.lexicon import Lexicon, is_marked
 from monitor.extract.listed import without_hidden
 from monitor.extract.main_price import main_price_field
 from monitor.extract.page import Element, Page
-from monitor.extract.records import Extraction, Record, extract
+from monitor.extract.records import LOST, Extraction, Record, extract
 from monitor.extract.suggestions import is_in_margin, is_suggestion
 from monitor.extract.wrapper import Layout, Selector, link_field, title_field
 from monitor.signature.layout import Signature
@@ -69,6 +69,12 @@ class LayoutReading:
             if any(signal.name == "lost field" for signal in signals) and is_mostly_lost(signature, empty):
                 signals.append(Signal("wrong values", "Most of the fields are empty."))
         return list(map(self._eased, signals))
+
+    @property
+    def is_in_new_trouble(self) -> bool:
+        """It reads the page wrongly, or misses a field that the wrapper does not have as lost."""
+        missed = (each.field for each in self.signals if each.name == "lost field" and each.field)
+        return any(each.is_grave for each in self.signals) or not all(self.layout.fields[name].lost for name in missed)
 
     def _eased(self, signal: Signal) -> Signal:
         """An optional field that is gone or looks wrong is null, and no trouble."""
@@ -182,11 +188,11 @@ class LayoutReading:
         seen = self.seen
         texts = seen.extraction.texts(name)
         fill = len(texts) / len(seen.extraction.rows)
-        if not texts:
+        if name == title_field(self.layout.fields) and fill < 1 and self._has_unnamed_records(name, signature):
+            yield Signal("wrong values", f"Some records have neither {name} nor link.", name)
+        elif not texts:
             signal = "lost field" if self._is_expected(name, signature) or self._has_vanished(name) else "less filled"
             yield Signal(signal, f"{name} is empty in every record; {old.fill:.0%} used to have it.", name)
-        elif name == title_field(self.layout.fields) and fill < 1 and self._has_unnamed_records(name, signature):
-            yield Signal("wrong values", f"Known records have lost their {name} and their link.", name)
         elif fill < old.fill - (0 if old["price"] > 0.8 and old.fill > 0.95 else 0.15):
             yield Signal("less filled", f"{name} is in {fill:.0%} of the records, down from {old.fill:.0%}.", name)
         has_collapsed = len(set(texts)) == 1 < len(texts) and old["distinct"] > 0.8
@@ -203,15 +209,18 @@ class LayoutReading:
 
     def _has_vanished(self, name: str) -> bool:
         """An optional field's various values have all gone at once. One for all, such as a badge, is a state."""
-        return self.layout.fields[name].optional and len({each.raw.get(name) for each in self._earlier} - {None}) > 2
+        were_various = len({each.raw.get(name) for each in self._earlier} - {None}) > 2
+        was_lost = any(each.notes.get(name) == LOST for each in self._earlier)
+        return self.layout.fields[name].optional and (were_various or was_lost)
 
     def _has_unnamed_records(self, title: str, signature: Signature) -> bool:
-        """They would be taken for new ones."""
+        """Known ones, or all. They would be taken for new ones."""
         link = link_field(self.layout.fields)
         unnamed = [row for row in self.extraction.rows.values() if title not in row and link not in row]
         telling = {name: was for name, was in signature.fields.items() if was.profile["distinct"] > 0.8}
         known = (cell.text[:300] in telling[n].known for row in unnamed for n, cell in row.items() if n in telling)
-        return signature.fields[title].profile.fill == 1 and any(known)
+        is_each = link is not None and len(unnamed) == len(self.extraction.rows)
+        return signature.fields[title].profile.fill == 1 and not signature.single and (is_each or any(known))
 
     def _is_expected(self, name: str, signature: Signature) -> bool:
         """A few new records may all lack a field, and what is sold out may have no price."""

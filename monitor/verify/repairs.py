@@ -4,22 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from monitor.extract.main_price import main_price_field
-from monitor.extract.notation import ANY_WAY
 from monitor.extract.page import Page
 from monitor.extract.records import LOST, Record, extract
 from monitor.extract.suggestions import is_in_margin, is_suggestion
-from monitor.extract.values import value_or_none
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.induce.repair import Candidate, repair
 from monitor.induce.sources import Sources
-from monitor.signature.controls import origin_of
 from monitor.signature.layout import Signature
 from monitor.signature.wrong_values import has_new_side_prices
 from monitor.verify.doubts import holds_keyword
 from monitor.verify.explanation import Explanation
-from monitor.verify.first_results import NONSENSE
-from monitor.verify.gathering import ProbeRequest, Wanting
+from monitor.verify.gathering import Wanting
 from monitor.verify.inputs import History, Memory
 from monitor.verify.layout_reading import LayoutReading, first_reading, is_mostly_lost
 from monitor.verify.signals import Signal
@@ -27,7 +22,6 @@ from monitor.verify.signals import Signal
 UNSURE = "its confidence is below the threshold"
 REJECTED = "the same repair was rejected before"
 MAX_FALLBACKS = 4
-MOST_PROBES = 5  # requests, after which no search of a run asks for more
 
 
 def repaired(
@@ -75,16 +69,16 @@ def _candidates(reading: LayoutReading, old: Signature, present: Explanation, me
     suspects = None if faulty else frozenset(signal.field for signal in present.signals)
     page, layout = reading.page, reading.layout
     company, sources = [page], Sources()
-    if _is_trouble(reading):
+    if reading.is_in_new_trouble:
         if (archive := memory.archive) is None:
             raise Wanting
         if not old.single:
             company = memory.company.of(
-                page, archive.proposed, lambda each: _is_trouble(LayoutReading(each, layout, old))
+                page, archive.proposed, lambda each: LayoutReading(each, layout, old).is_in_new_trouble
             )
         items = memory.probes.items if memory.probes else {}
         sources = Sources((), archive.healthy.get(layout.record.expression), items, archive.titles)
-    for first, *beside in (company, [page])[: len(company)]:
+    for first, *beside in [company, [page]] if len(company) > 1 else [company]:
         made, key = memory.company.repairs, (layout.model_dump_json(), id(first), *map(id, beside), faulty, suspects)
         if key not in made:
             evidence = replace(sources, beside=beside)
@@ -102,44 +96,6 @@ def _has_gone(name: str, candidate: Candidate, layout: Layout, history: History,
         return False
     was_missed = bool(history.known) and all(each.notes.get(name) == LOST for each in history.known)
     return candidate.is_restyled or (was_missed and not memory.reads_items)
-
-
-def _is_trouble(reading: LayoutReading) -> bool:
-    """A field that the wrapper has as lost is none that is new."""
-    fields = reading.layout.fields
-    return any(
-        signal.is_grave or (signal.name == "lost field" and not fields[signal.field or ""].lost)
-        for signal in reading.signals
-    )
-
-
-def probes_for(
-    reading: LayoutReading, repair: Explanation | None, history: History, memory: Memory
-) -> ProbeRequest | None:
-    """The few requests that might settle a repair in doubt, or a page that none was found for."""
-    page, probes = reading.page, memory.probes
-    if probes is None or len(probes.asked) >= MOST_PROBES or memory.repair == "off":
-        return None
-    if reading.signature is None or reading.is_single or not _is_trouble(reading):
-        return None
-    candidate = repair.candidate if repair else None
-    is_in_doubt = candidate is None or candidate.confidence < memory.threshold or candidate.lacks_keyword
-    may_be_empty = bool(page.keyword) and reading.lacks_records and not history.known
-    wants_blank = is_in_doubt and may_be_empty and NONSENSE not in probes.asked
-    items = {}
-    if repair and candidate:
-        is_in_doubt = is_in_doubt or main_price_field(reading.layout) in repair.lost
-        # While the trouble lasts they are not asked for again, except before a repair that they held back is applied.
-        is_wanted = not objection_to_layout(repair, page, memory) if history.is_troubled else is_in_doubt
-        items = _on_site([link for link in candidate.item_links if is_wanted and link not in probes.asked], page)
-    return ProbeRequest(wants_blank, items) if wants_blank or items else None
-
-
-def _on_site(links: Sequence[str], page: Page) -> dict[str, str]:
-    addresses = {link: value_or_none("url", link, ANY_WAY, page.base) for link in links}
-    return {
-        link: url for link, url in addresses.items() if isinstance(url, str) and origin_of(url) == origin_of(page.url)
-    }
 
 
 def _missed(candidate: Candidate) -> set[str]:

@@ -16,7 +16,8 @@ from monitor.verify.first_results import is_without_results
 from monitor.verify.gathering import Wanting
 from monitor.verify.inputs import GONE, Fetched, History, Memory
 from monitor.verify.layout_reading import LayoutReading
-from monitor.verify.repairs import REJECTED, UNSURE, objection_to_layout, probes_for, repaired
+from monitor.verify.probing import probes_for
+from monitor.verify.repairs import REJECTED, UNSURE, objection_to_layout, repaired
 from monitor.verify.signals import HUNCHES, PRIORS, Signal
 
 _WALL_STATUSES = (401, 403, 429, 503)

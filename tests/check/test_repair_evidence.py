@@ -145,6 +145,14 @@ def test_in_the_old_design_a_field_is_missed_twice_before_it_is_gone(space, site
     assert (line["records"], line["changes"]) == (expected(JAVA, site.url), NO_CHANGES)
 
 
+def test_an_optional_field_that_vanishes_from_all_records_is_no_change(space, site):
+    space.wrapper.write_text(WRAPPER.replace('".author"', '".author", optional = true'))
+    site.show(classic, lambda keyword: [book | {"author": book["author"] * (book in JAVA[:4])} for book in JAVA])
+    space.run()
+    site.show(classic, lambda keyword: [book | {"author": ""} for book in JAVA])
+    assert [space.run()["changes"] for _ in range(3)] == [NO_CHANGES] * 3
+
+
 def test_a_field_that_another_keyword_shows_is_not_gone(space, site):
     space.configure(keywords=["java", "rust"])
     space.run_all()

@@ -110,10 +110,10 @@ class Alignment:
         return hits / _TREES
 
     def is_unseen(self, name: str, sample: Sequence[Node]) -> bool:
-        """Whether most known records no longer show their old value of the field anywhere."""
+        """Whether several known records, and most, no longer show their old value of the field anywhere."""
         cells = ((self.rows[old].get(name), sample[place]) for place, old in self._pairs(sample))
         unseen = [not any(key in self._contents(node) for key in spellings(cell.text)) for cell, node in cells if cell]
-        return sum(unseen) > 0.6 * len(unseen)
+        return sum(unseen) > max(2, 0.6 * len(unseen))
 
 
 def _keys_of(row: Row) -> set[str]:

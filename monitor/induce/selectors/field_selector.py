@@ -85,7 +85,8 @@ def _field_candidates(column: Column, name: str, kind: FieldType) -> Iterator[tu
         cost += 3 * bool(path and re.fullmatch(r"/(?!td)\w+\[\d+\]", path[-1].xpath))
         # Any badge that a record gains would match a bare tag too.
         cost += 3 * bool(path and _BARE_TAG.fullmatch(path[-1].xpath) and not any("@" in step.xpath for step in path))
-        cost -= 1.2 * ([step.xpath for step in path] == ["//h1"])  # it outlasts any name
+        # A page's one top heading outlasts any name.
+        cost -= 1.2 * ([step.xpath for step in path] == ["//h1"] and column.first_record.tag == "html")
         yield cost, _field(path, part, kind)
         if part.without == ALL_BUT_HIGHLIGHTS:
             yield cost - 0.1, _field(path, part._replace(without="*"), kind)
