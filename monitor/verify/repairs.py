@@ -47,6 +47,8 @@ def repaired(
         return None
     if is_mostly_lost(old, _missed(candidate)) and candidate.list_chance < 0.5:
         return None
+    if present.is_sound:  # a list that is nearly the present one does not speak for a change
+        candidate = replace(candidate, confidence=min(candidate.confidence, candidate.list_chance))
     flaw = _flaw(candidate, found, new, reading, old)
     if (is_said_empty or history.count == 0) and _may_be_a_side_box(new, found.records, old, candidate):
         flaw = "The search seems to have no results, and these may be a box beside them."

@@ -1,6 +1,7 @@
 """`add` and `preview`, given any address."""
 
 import json
+import re
 import shlex
 import tomllib
 
@@ -259,8 +260,10 @@ TENDERS = ["Road resurfacing", "School meals", "Library roof", "Winter gritting"
 
 
 def test_a_refusal_gives_commands_that_work(add, space, site):
-    site.answer(two_lists())
-    said = add("/search?q=resurfacing", "--keyword", "resurfacing", code=1)
+    grants = ["Youth theatre", "River cleaning", "Village hall", "Street trees"]
+    rows = "".join(f'<li><span>G-{i}</span> <a href="/g/{i}">{name}</a></li>' for i, name in enumerate(grants))
+    site.answer(re.sub("<h2>News.*</article></div>", f"<ul>{rows}</ul>", two_lists()))
+    said = add("/search", code=1)
     (command,) = [line for line in said.splitlines() if "recordmon add" in line and TENDERS[0] in line]
     assert space.call(*shlex.split(command)[1:]).code == 0
     assert [each["title"] for each in space.run()["records"]] == TENDERS
