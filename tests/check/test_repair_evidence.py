@@ -103,6 +103,22 @@ def test_structured_data_settles_the_price_on_an_items_page(space, site, order):
     assert values(space.run(), "price") == [110]
 
 
+def test_titles_that_another_site_gives_for_the_keyword_raise_the_confidence(space, site):
+    stock = [book | {"title": book["title"].replace("Rust", "Java")} for book in RUST]
+    site.routes["/other"] = classic(stock)
+    (space.folder / "wrappers" / "other.toml").write_text(WRAPPER)
+    space.configure(f'[sites.other]\nurl = "{site.url}/other?q={{keyword}}"\nkeywords = ["java"]')
+    space.run_all()
+    site.answer(cards(stock))
+    confidences = []
+    for keyword in ("go", "java"):
+        space.configure(
+            f'repair = "review"\n[sites.other]\nurl = "{site.url}/other?q={{keyword}}"\nkeywords = ["{keyword}"]'
+        )
+        confidences.append(space.run_all("--site", "shop")[0]["confidence"])
+    assert confidences[0] < confidences[1]
+
+
 def test_a_proposal_gains_confidence_as_its_list_moves_on_and_is_then_applied(space, site):
     def confidence():
         return space.column("SELECT max(confidence) FROM repairs")[0]
