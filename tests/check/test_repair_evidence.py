@@ -103,20 +103,21 @@ def test_structured_data_settles_the_price_on_an_items_page(space, site, order):
     assert values(space.run(), "price") == [110]
 
 
-def test_titles_that_another_site_gives_for_the_keyword_raise_the_confidence(space, site):
-    stock = [book | {"title": book["title"].replace("Rust", "Java")} for book in RUST]
-    site.routes["/other"] = classic(stock)
+@pytest.mark.parametrize("order", [1, -1])
+def test_titles_that_another_site_gives_for_the_keyword_tell_two_lists_apart(space, site, order):
+    stock = [book | {"title": book["title"].replace("Rust", "Modern Java")} for book in books("rust", 16)]
+    theirs = stock[::order][:8][::order]
+    site.routes["/other"] = classic(theirs)
     (space.folder / "wrappers" / "other.toml").write_text(WRAPPER)
     space.configure(f'[sites.other]\nurl = "{site.url}/other?q={{keyword}}"\nkeywords = ["java"]')
     space.run_all()
-    site.answer(cards(stock))
-    confidences = []
-    for keyword in ("go", "java"):
-        space.configure(
-            f'repair = "review"\n[sites.other]\nurl = "{site.url}/other?q={{keyword}}"\nkeywords = ["{keyword}"]'
-        )
-        confidences.append(space.run_all("--site", "shop")[0]["confidence"])
-    assert confidences[0] < confidences[1]
+    lists = [
+        each(CARD.replace("card", name).replace("name", f"{name}-name"), half)
+        for name, half in (("north", stock[:8]), ("south", stock[8:]))
+    ]
+    site.answer(page("<section>{}</section><div>{}</div>".format(*lists)))
+    (line,) = space.run_all("--site", "shop")
+    assert line["records"] == expected(theirs, site.url)
 
 
 def test_a_proposal_gains_confidence_as_its_list_moves_on_and_is_then_applied(space, site):
