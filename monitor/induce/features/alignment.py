@@ -27,12 +27,12 @@ _TREES = 2  # pairs of records whose trees are matched
 class Alignment:
     def __init__(self, healthy: Page | None, layout: Layout, signature: Signature, index: PageIndex) -> None:
         self._healthy, self._layout, self._signature, self._index = healthy, layout, signature, index
-        self.partner = cache(self._partner)
+        self._partner = cache(self._partner_of)
         self._contents = cache(self._contents_of)
         self._counterparts = cache(counterparts)
 
     @cached_property
-    def rows(self) -> dict[Element, Row]:
+    def _rows(self) -> dict[Element, Row]:
         """The old records. A value that the signature does not know was read by other selectors than it was then."""
         if self._healthy is None:
             return {}
@@ -48,7 +48,7 @@ class Alignment:
     @cached_property
     def _keys(self) -> dict[str, Element]:
         """Values that only one old record has."""
-        keys = [(key, record) for record, row in self.rows.items() for key in _keys_of(row)]
+        keys = [(key, record) for record, row in self._rows.items() for key in _keys_of(row)]
         times = Counter(key for key, _ in keys)
         return {key: record for key, record in keys if times[key] == 1}
 
@@ -56,7 +56,7 @@ class Alignment:
         addresses = (each.get("href") or each.get("src") or "" for each in node.element.iter("a", "img"))
         return letters_of(" ".join([self._index.text(node), *addresses]))
 
-    def _partner(self, node: Node) -> Element | None:
+    def _partner_of(self, node: Node) -> Element | None:
         """The old record that this one continues: the only one, or by far the one, whose own values it shows."""
         if not self._keys or (node.size > _LARGEST_RECORD and not self._signature.single):
             return None
@@ -72,11 +72,11 @@ class Alignment:
         return best if most >= 12 and most > 2 * second else None
 
     def _pairs(self, records: Sequence[Node]) -> list[tuple[int, Element]]:
-        return [(place, old) for place, node in enumerate(records) if (old := self.partner(node)) is not None]
+        return [(place, old) for place, node in enumerate(records) if (old := self._partner(node)) is not None]
 
     def of_list(self, sample: Sequence[Node]) -> Features:
         pairs = self._pairs(sample)
-        held = [key in self._contents(sample[place]) for place, old in pairs for key in _keys_of(self.rows[old])]
+        held = [key in self._contents(sample[place]) for place, old in pairs for key in _keys_of(self._rows[old])]
         paired = len({old for _, old in pairs}) / len(sample)
         return {
             "aligned.records": paired**0.5,
@@ -85,7 +85,7 @@ class Alignment:
 
     def of_column(self, name: str, column: Column) -> Features:
         pairs = self._pairs(column.records)
-        cells = [(self.rows[old].get(name), column.cells[place]) for place, old in pairs]
+        cells = [(self._rows[old].get(name), column.cells[place]) for place, old in pairs]
         marks = [likeness(old.text, new.text) if new else 0.0 for old, new in cells if old]
         count = len(marks) + 0.3  # so that one pair says less than many
         return {
@@ -100,10 +100,10 @@ class Alignment:
         """How often matching an old record's tree with a new one's takes the field to this column."""
         if self._signature.single:
             return 0.0
-        pairs = pairs or list(zip(spread(range(len(column.records)), _TREES), spread(list(self.rows), _TREES)))
+        pairs = pairs or list(zip(spread(range(len(column.records)), _TREES), spread(list(self._rows), _TREES)))
         hits = 0
         for place, old in spread(pairs, _TREES):
-            was, now = located(self.rows[old].get(name)), column.cells[place]
+            was, now = located(self._rows[old].get(name)), column.cells[place]
             if was and now:
                 found = self._counterparts(old, column.records[place].element).get(was.element)
                 hits += found is not None and (found is now.element or _only_wraps(found, now.element))
@@ -111,7 +111,7 @@ class Alignment:
 
     def is_unseen(self, name: str, sample: Sequence[Node]) -> bool:
         """Whether several known records, and most, no longer show their old value of the field anywhere."""
-        cells = ((self.rows[old].get(name), sample[place]) for place, old in self._pairs(sample))
+        cells = ((self._rows[old].get(name), sample[place]) for place, old in self._pairs(sample))
         unseen = [not any(key in self._contents(node) for key in spellings(cell.text)) for cell, node in cells if cell]
         return sum(unseen) > max(2, 0.6 * len(unseen))
 

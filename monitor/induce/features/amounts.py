@@ -1,7 +1,9 @@
 """What speaks against a column of amounts being the price, held against the other amounts in its records."""
 
 from functools import lru_cache
+from itertools import islice
 
+from monitor.extract.dom import lineage
 from monitor.extract.main_price import prices_in
 from monitor.extract.notation import ANY_WAY
 from monitor.extract.page import Element
@@ -34,13 +36,13 @@ def share_undercut(column: Column) -> float:
     for record, cell in zip(column.records, column.cells):
         amount = value_or_none("price", cell.text, ANY_WAY) if cell else None
         if cell and isinstance(amount, int | float):
-            around = record.element if record.parent and record.tag != "html" else _near(cell.element)
+            around = _near(cell.element) if record.tag == "html" else record.element
             count += any(_LOWEST_SALE * amount < other < amount for other in _prices(around))
     return count / len(column.cell_set)
 
 
 def _near(element: Element) -> Element:
-    return [element, *element.iterancestors()][:3][-1]
+    return list(islice(lineage(element), 3))[-1]
 
 
 @lru_cache(maxsize=64)

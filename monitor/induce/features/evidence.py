@@ -177,6 +177,7 @@ class Comparison:
 
     def _labels(self) -> Features:
         wanted, old, new = self.wanted, self.old, self.new
+        old_units, new_units = _units(old), _units(new)
         nearby = new.header | (new.before or new.after) | (new.words if new["digits"] and new["length"] < 3.6 else {})
         return {
             "label.header": cosine(old.header, new.header),
@@ -188,7 +189,7 @@ class Comparison:
             "label.name_after": _all_in(wanted.name_words, new.after),
             "label.synonym": any_in(wanted.synonyms, new.header | new.before),
             "label.own": any_in(wanted.own_words, nearby),
-            "label.unit_differs": bool(_units(old) and _units(new) and _units(old).isdisjoint(_units(new))),
+            "label.unit_differs": bool(old_units and new_units and old_units.isdisjoint(new_units)),
             "label.rival": any_in(wanted.rival_words, nearby),
         }
 
