@@ -45,6 +45,7 @@ fit: .venv/installed
 	$(if $(SCORECARD),,$(error name the scorecard's folder: make fit SCORECARD=FOLDER))
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[fit]'
 	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/item_pages.py '$(SCORECARD)/../first-look' --write
+	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/next_pages.py --write
 	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/controls.py --write
 	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/fit.py --write $(FIT)
 

@@ -10,8 +10,9 @@ import argparse
 import random
 import zlib
 from collections import Counter
+from functools import partial
 from pathlib import Path
-from urllib.parse import urldefrag, urljoin, urlsplit
+from urllib.parse import urldefrag, urljoin
 
 import journeys
 import software
@@ -49,22 +50,8 @@ def links_to(page, is_next):
 
 
 def next_links_of(archive):
-    """Those that lead to a page with results which the first lacks."""
-    keyword = archive.keywords[0]
-    page = software.search_page(archive, keyword)
-    later = [item["url"] for item in archive.truth["now"][keyword] if item["url"] not in page.source]
-
-    def is_next(url):
-        other = software.page_at(archive, urlsplit(url)._replace(scheme="", netloc="").geturl())
-        return (
-            f"={keyword}" in url
-            and "feed" not in url
-            and later
-            and later[0] in other.source
-            and "<html" in other.source
-        )
-
-    return page, links_to(page, is_next)
+    page = software.search_page(archive, archive.keywords[0])
+    return page, links_to(page, partial(software.leads_on, archive, page))
 
 
 def pairs():

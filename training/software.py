@@ -39,6 +39,15 @@ def search_page(archive, keyword):
     return page_at(archive, archive.search.replace("{keyword}", keyword), keyword)
 
 
+def leads_on(archive, page, url):
+    """Whether the address is of a page with results of the same search, which this one lacks."""
+    later = [item["url"] for item in archive.truth["now"][page.keyword] if item["url"] not in page.source]
+    if f"={page.keyword}" not in url or "feed" in url or not later:
+        return False
+    other = page_at(archive, urlsplit(url)._replace(scheme="", netloc="").geturl())
+    return later[0] in other.source and "<html" in other.source
+
+
 class _Theme:
     def __init__(self, archive):
         self.archive = archive

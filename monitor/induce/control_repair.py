@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from monitor.extract.cells import select
 from monitor.extract.dom import tag_of, text_of
 from monitor.extract.lexicon import LEXICON
+from monitor.extract.next_link import NextLinks
 from monitor.extract.page import Element, Page
-from monitor.extract.pager import Pager
 from monitor.extract.wrapper import Selector
 from monitor.induce.selectors.path_steps import hooks_of, literal
 from monitor.scoring import Features, score, shipped_weights, softmax
@@ -101,7 +101,7 @@ def successors(
     controls: Controls, was: ControlSignature, usable: Callable[[Element], bool], turns_pages: bool
 ) -> dict[Element, Features]:
     """One of each set of twins that might be the control, with the evidence."""
-    link = Pager(controls.page, []).next_link() if turns_pages else None
+    link = NextLinks(controls.page).best() if turns_pages else None
     next_link = None if link is None else controls.outline(link)
     found: dict[int, tuple[Element, bool]] = {}
     for element, outline in controls.all.items():

@@ -11,6 +11,7 @@ from monitor.extract.item.item_page import item_page
 from monitor.extract.notices import wall
 from monitor.extract.page import Page
 from monitor.extract.pager import Pager
+from monitor.extract.pager_controls import address_of
 from monitor.extract.records import Record, extract
 from monitor.extract.search_box import search_box
 from monitor.extract.shapes import plain
@@ -169,6 +170,6 @@ def summary(draft: Draft | None, page: Page | None) -> dict[str, object]:
     return {
         "kind": wrapper and ("item" if draft.is_of_item else "list"),
         "records": [record.values for record in draft.records if wrapper],
-        "next": None if link is None else pager.address(link),
+        "next": None if link is None else address_of(link, page),
         "search_box": box.name if box and box.form is not None else None,  # only a form sends it under that name
     }

@@ -274,7 +274,9 @@ class ItemPage:
             Fact(IN_STOCK, button) if button is not None else None,
         ]
         if self._buttons and all(map(is_disabled, self._buttons)):
-            votes += [Fact(SOLD_OUT, self.root)] * (1 if any(map(_awaits_a_choice, self._buttons)) else 2)
+            # One that is off until a size is chosen speaks only where nothing else does.
+            weight = not any(votes) if any(map(_awaits_a_choice, self._buttons)) else 2
+            votes += [Fact(SOLD_OUT, self.root)] * weight
         ayes, noes = ([each for each in votes if each and read_stock(each.text) is side] for side in (True, False))
         if len(ayes) != len(noes):
             return max(ayes, noes, key=len)[0]

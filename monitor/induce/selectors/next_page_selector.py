@@ -33,7 +33,7 @@ def _after_present_page(link: Element) -> Iterator[str]:
     for item in islice(lineage(link), 2):
         present = item.getprevious()
         parent = item.getparent()
-        if parent is None or present is None or text_of(present) != "1":
+        if parent is None or present is None or text_of(present) != str(int(text_of(link)) - 1):
             continue
         tests = [hook.xpath for hook in hooks_of(present) if hook not in hooks_of(item)]
         tests += ["[descendant-or-self::*/@aria-current]", "[not(descendant-or-self::a[@href])][number(.) > 0]"]
