@@ -9,6 +9,7 @@ from operator import itemgetter
 from monitor.extract.cells import Cell, find
 from monitor.extract.dom import spread
 from monitor.extract.notation import ANY_WAY
+from monitor.extract.page import Element
 from monitor.extract.shapes import words_of
 from monitor.extract.values import FieldType, Value, value_or_none
 from monitor.extract.wrapper import Field, compile_xpath
@@ -62,8 +63,13 @@ def _faults(field: Field, column: Column, group: Group) -> float | None:
     loose = any(each and each[0] is not cell.element for each, cell in zip(matches, column.cells) if cell)
     # On a page about one item, a second match would step in unnoticed when the first goes.
     is_item = len(column.index.pages) == len(column.records)
-    ambiguous = any(len(each) > 1 for each in matches) * (4 if is_item else 2.5)
+    ambiguous = any(map(_has_rivals, matches)) * (4 if is_item else 2.5)
     return 50 * wrong + 20 * missing + ambiguous + loose
+
+
+def _has_rivals(matches: list[Element]) -> bool:
+    """A further match that stands inside the first goes when that does."""
+    return any(not isinstance(each, Element) or matches[0] not in each.iterancestors() for each in matches[1:])
 
 
 def _either(a: Field, b: Field) -> Field:

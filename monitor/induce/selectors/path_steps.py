@@ -14,7 +14,7 @@ _GENERATED = re.compile(
 )
 _PRESENTATION = re.compile(
     r"(?:^|[-_])(?:[mp][trblxy]?|[wh]|d|f\d|col|xs|sm|md|lg|xl|flex|grid|text|font|bg|border|align|justify|float|clear\w*|"
-    r"pull|size|colou?r|spacing|left|right|center|bold|small|large|inline|block|relative|hidden|\d+)(?:[-_]|$)"
+    r"pull|size|colou?r|spacing|left|right|center|bold|small|large|inline|block|relative|hidden|\d+[a-z]{0,2})(?:[-_]|$)"
 )
 _STATE = re.compile(
     r"(?:^|[-_])(?:odd|even|first|last|active|selected|current|alt|open|hover|loaded|is|has)(?:[-_]|$)", re.I

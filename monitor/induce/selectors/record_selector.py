@@ -144,7 +144,7 @@ def _having(inner: Node, hook: Hook) -> Step:
     return Step(
         f"[.//{inner.tag}{hook.xpath}]",
         f":has({inner.tag}{hook.css})",
-        hook.cost + (0.3 if inner.tag == "a" or inner.tag in HEADINGS else 2.5),
+        hook.cost + (0.3 if inner.tag == "a" or inner.tag in HEADINGS else 1.2),
     )
 
 
