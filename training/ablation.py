@@ -1,6 +1,7 @@
 """What each kind of evidence adds to a repair."""
 
 import math
+import re
 from dataclasses import replace
 from itertools import compress
 
@@ -43,3 +44,20 @@ def print_without_sources(folds, results):
         lessons = [replace(lesson, without=(source,)) for lesson, _ in having]
         withheld = list(zip(lessons, folds.each(result, lessons)))
         print(f"{source}: {tables.summary(having)}; without it: {tables.summary(withheld)}", flush=True)
+
+
+def print_without_style(folds, results):
+    """Only the made-up shops have it, since the saved pages lack their style sheets."""
+    having = [
+        (lesson, each)
+        for lesson, each in results
+        if lesson.kind == "repair" and lesson.case.page.records and "_style=" in lesson.case.page.html
+    ]
+    lessons = [replace(lesson, case=_unstyled(lesson.case)) for lesson, _ in having]
+    withheld = list(zip(lessons, folds.each(result, lessons)))
+    print(f"computed style: {tables.summary(having)}; without it: {tables.summary(withheld)}", flush=True)
+
+
+def _unstyled(case):
+    page, *beside = (replace(each, html=re.sub(' _style="[^"]*"', "", each.html)) for each in (case.page, *case.beside))
+    return replace(case, page=page, beside=beside)

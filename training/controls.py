@@ -1,4 +1,4 @@
-"""Fit the weights by which a search box or a next-page link is found again, and print figures cross-validated by site.
+"""Fit the weights by which a search box, its button or a next link is found again, and print figures by folds of sites.
 
     PYTHONPATH=SCORECARD python training/controls.py [--write]
 
@@ -26,7 +26,7 @@ from monitor.induce.control_repair import likeliest, successors
 from monitor.signature.controls import Controls, role_of
 
 FOLDS = 5
-# Other controls have no real examples, so the weights are held near to what reasoning suggests.
+# Controls of other purposes have no real examples, so the weights are held near to what reasoning suggests.
 PRIORS = {
     **{"base.found": -2.5, "label.agrees": 4, "label.differs": -1.5, "known.rival": -6, "tree.around": 0.5},
     **{"markup.same_name": 3, "markup.same_target": 1.5, "markup.other_target": -1, "markup.form": 1.5},
@@ -39,6 +39,13 @@ def search_boxes(page):
     fields = (each for each in page.root.iter("input", "textarea") if each.get("type") != "hidden")
     texts = {each: each.get("value", each.text or "").casefold().strip() for each in fields if role_of(each) == "text"}
     return [each for each, text in texts.items() if keyword and text == keyword]
+
+
+def search_buttons(page):
+    """The one that Enter presses, in the form of a search box."""
+    forms = (form for box in search_boxes(page) for form in box.iterancestors("form"))
+    submit = "(.//input[@type='submit' or @type='image'] | .//button[not(@type) or @type='submit'])[1]"
+    return [button for form in forms for button in form.xpath(submit)]
 
 
 def links_to(page, is_next):
@@ -54,15 +61,20 @@ def next_links_of(archive):
     return page, links_to(page, partial(software.leads_on, archive, page))
 
 
+def of_search_form(site, old, new):
+    for kind, find in (("search box", search_boxes), ("search button", search_buttons)):
+        yield kind, site, (old, find(old)), (new, find(new))
+
+
 def pairs():
     """The kind of control, the site, and for the old page and the new one, the page and the right elements."""
     for case in load()[0]:
         if case.suite == "redesign-search":
             old, new = page_of(case.before[-1]), page_of(case.page)
-            yield "search box", case.site, (old, search_boxes(old)), (new, search_boxes(new))
+            yield from of_search_form(case.site, old, new)
     for a, b in journeys.pairs_of(software.archives()):
         old, new = next_links_of(a), next_links_of(b)
-        yield "search box", a.software, (old[0], search_boxes(old[0])), (new[0], search_boxes(new[0]))
+        yield from of_search_form(a.software, old[0], new[0])
         yield "next link, other theme", a.software, old, new
     paged = []
     for labels, html in labelled(Path(journeys.__file__).parent.parent / "first-look" / "paging"):
@@ -80,13 +92,14 @@ def choices():
     for kind, site, (old, was), (new, right) in pairs():
         if was and (right or kind.startswith("last")):
             controls = Controls(new)
-            options = successors(controls, Controls(old).signature(was[0]), lambda _: True, kind != "search box")
+            turns_pages = not kind.startswith("search")
+            options = successors(controls, Controls(old).signature(was[0]), lambda _: True, turns_pages)
             twins = {controls.outline(each).identity for each in right}
             marks = [controls.outline(each).identity in twins for each in options]
             yield (
                 kind,
                 Choice(
-                    "control" if kind == "search box" else "next link",
+                    "next link" if turns_pages else "control",
                     site,
                     [*options.values(), {}],
                     [*marks, not any(marks)],

@@ -114,6 +114,7 @@ def main():
             ablation.print_without_features(pool, "columns", columns, FIELDS[REPAIR])
             ablation.print_without_features(pool, "lists", lists, LISTS)
             ablation.print_without_sources(fitting.folds, results)
+            ablation.print_without_style(fitting.folds, results)
 
 
 if __name__ == "__main__":

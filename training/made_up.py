@@ -66,6 +66,16 @@ class _Look:
         self.extras = rng.sample(["Add to list", "In stock", "Details", "4.5 stars", "Save"], rng.randint(0, 2))
         self.other_amount = rng.choice(["", "", "struck", "shipping", "instalment", "recommended"])
         self.is_other_first = rng.random() < 0.5
+        self.styles = self._styles(random.Random(self.seed))
+
+    def _styles(self, rng):
+        """Of the price and the other amount, as a browser's snapshot notes them. Some shops draw the other larger."""
+        if rng.random() < 0.4:
+            return "", ""
+        other = f"font-size:{rng.choice([11, 12, 12, 13, 14, 16, 16, 20])}px"
+        if self.other_amount == "recommended":
+            other = rng.choice([other, "text-decoration:line-through", "display:none"])
+        return ' _style=";font-size:16px"', f' _style=";{other}"'
 
     def named(self, *choices):
         rng = random.Random(f"{self.seed} {choices}")
@@ -83,7 +93,8 @@ class _Look:
         for name in self.fields[1:]:
             label = random.Random(self.seed).choice(_LABELS[name])
             shown = self.labelled and self.form != "table" and name != "snippet"
-            value = f"<span{self.named(name, *_LABELS[name])}{mark(name)}>{escape(values[name])}</span>"
+            style = self.styles[0] * (name == "price")
+            value = f"<span{self.named(name, *_LABELS[name])}{mark(name)}{style}>{escape(values[name])}</span>"
             if name == "price":
                 value = " ".join([value, self._other_amount(record)][:: -1 if self.is_other_first else 1])
             cells.append(f"<span>{label}:</span> " * shown + value)
@@ -111,7 +122,7 @@ class _Look:
             "instalment": f"${amount / 12:.2f}",
             "recommended": f"${record.get('former', amount * 1.3):.2f}",
         }[self.other_amount]
-        return f"<small{self.named('note', 'extra', 'info')}>{text}</small>" if text else ""
+        return f"<small{self.named('note', 'extra', 'info')}{self.styles[1]}>{text}</small>" if text else ""
 
     def item_pages(self, rng, records):
         """A few show another price than the list, as one for a variant is."""

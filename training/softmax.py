@@ -18,7 +18,7 @@ PRIORS = {
     -12: "doubt.side_price",
     -6: "doubt.",
     3: """role.main$ chance.score fields.mean base.says_none known.values known.covered label.header$ label.likelihood
-        label.share markup.of_partner markup.vacant item.agrees aligned.same aligned.alike""",
+        label.share markup.of_partner markup.vacant item.agrees item.declared aligned.same aligned.alike""",
     1.5: """known.long known.words known.records label.own label.name$ label.any markup.own markup.name markup.words
         markup.of_lead markup.record profile.shapes aligned.records""",
     -3: """list.suggestion list.marginal look.trail markup.other_item phrase.lost pages.alike pages.missed
@@ -29,7 +29,7 @@ PRIORS = {
         markup.rival markup.stranger markup.as_before_left_out markup.was_frame phrase.absent profile.breadcrumb
         fields.titles_left_out fields.several_titles role.main_gaps
         markup.few_in_old_frame label.unit_differs profile.repeats
-        aligned. item.differs role.title_address role.prose_address""",
+        aligned. style.smaller item.differs role.title_address role.prose_address""",
     1: """base.kept base.fill$ chance. fields. known. label. list.left_out_as_before list.usual_count phrase.any
         list.share_of_content look.distinct
         look.fills_link markup.both markup.container markup.context markup.has_name markup.path

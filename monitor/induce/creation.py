@@ -26,7 +26,7 @@ from monitor.induce.ranking import Ranking, Reading
 from monitor.induce.selectors.record_selector import record_selector
 from monitor.scoring import Features, logistic, score, shipped_weights
 
-CONFIDENT = 0.6  # lower than a repair needs, because a person is there to see the records
+CONFIDENT = 0.5  # lower than a repair needs, because a person is there to see the records
 SURE_ENOUGH = 0.7  # of a field that nobody asked for, to be written at all
 
 

@@ -27,16 +27,19 @@
     return tag === "base" && window !== top ? "" : written;
   };
 
-  // What style sheets do to an amount: they strike it out, or hide it among what is shown.
+  // What style sheets do to an amount: they strike it out, hide it among what is shown, or give it a size.
   const styleOf = (node) => {
     if (node instanceof HTMLFormElement || node.childElementCount > 3 || node.hasAttribute("_style")) return "";
-    if (node.firstElementChild?.firstElementChild?.firstElementChild?.firstElementChild || !node.className) return "";
+    if (node.firstElementChild?.firstElementChild?.firstElementChild?.firstElementChild) return "";
     const text = node.textContent.trim();
     if (text.length > 40 || !/\d/.test(text)) return "";
+    const isMoney = /\p{Sc}/u.test(text);
+    if (!isMoney && !node.className) return "";
     const style = getComputedStyle(node);
     if (style.textDecorationLine.includes("line-through")) return ' _style=";text-decoration:line-through"';
-    const isHidden = style.display === "none" && /\p{Sc}/u.test(text) && node.parentElement?.checkVisibility();
-    return isHidden ? ' _style=";display:none"' : "";
+    if (!isMoney) return "";
+    if (style.display === "none") return node.parentElement?.checkVisibility() ? ' _style=";display:none"' : "";
+    return node.firstElementChild ? "" : ` _style=";font-size:${Math.round(parseFloat(style.fontSize))}px"`;
   };
 
   const write = (node, depth) => {

@@ -1,5 +1,6 @@
 """What speaks against a column of amounts being the price, held against the other amounts in its records."""
 
+import re
 from functools import lru_cache
 from itertools import islice
 
@@ -7,12 +8,14 @@ from monitor.extract.dom import lineage
 from monitor.extract.main_price import prices_in
 from monitor.extract.notation import ANY_WAY
 from monitor.extract.page import Element
+from monitor.extract.style_sheets import FROM_SHEET
 from monitor.extract.values import value_or_none
 from monitor.induce.candidates.column import Column
 from monitor.scoring import Features
 from monitor.signature.profile import Profile
 
 _LOWEST_SALE = 0.3  # of the former price
+_TYPE_SIZE = re.compile(r"font-size:(\d{1,3})px")
 
 
 def price_doubts(old: Profile, column: Column) -> Features:
@@ -25,6 +28,7 @@ def price_doubts(old: Profile, column: Column) -> Features:
         "doubt.no_amounts": new["price"] + new["number"] < old["price"] + old["number"] - 0.12,
         "doubt.sparse": new.fill < old.fill - 0.4,
         "doubt.wordy": new["length"] > old["length"] + 1.2,
+        "style.smaller": _share_in_smaller_type(column),
         # A record whose price it misses is likely the one on sale.
         "markup.misses_a_price": any(_prices(record.element) for record in gaps),
     }
@@ -39,6 +43,21 @@ def share_undercut(column: Column) -> float:
             around = _near(cell.element) if record.tag == "html" else record.element
             count += any(_LOWEST_SALE * amount < other < amount for other in _prices(around))
     return count / len(column.cell_set)
+
+
+def _share_in_smaller_type(column: Column) -> float:
+    """Of its amounts, those that the browser drew smaller than another beside them."""
+    count = 0
+    for record, cell in zip(column.records, column.cells):
+        if cell and (size := _type_size(cell.element)):
+            count += size < _type_size(_near(cell.element) if record.tag == "html" else record.element)
+    return count / len(column.cell_set)
+
+
+def _type_size(element: Element) -> int:
+    """Of the largest amount in it, in pixels, or 0 where no browser has told."""
+    sizes = (_TYPE_SIZE.search(each.get(FROM_SHEET, "")) for each in element.iter("*"))
+    return max((int(found[1]) for found in sizes if found), default=0)
 
 
 def _near(element: Element) -> Element:

@@ -55,7 +55,11 @@ class Comparison:
     def _sources(self) -> Features:
         wanted, column, task = self.wanted, self.column, self.wanted.task
         fact = "title" if wanted.is_title else "price" if wanted.is_price else None
-        return task.alignment.of_column(wanted.name, column) | task.item_facts.of_column(fact, column)
+        return {
+            **task.alignment.of_column(wanted.name, column),
+            **task.item_facts.of_column(fact, column),
+            "item.declared": task.item_facts.declares(wanted.name_words | wanted.synonyms, column),
+        }
 
     def _role(self) -> Features:
         """What holds for titles and for running text on any site."""

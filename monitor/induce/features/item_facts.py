@@ -1,9 +1,11 @@
 """What a few records' own pages say of their titles and prices, in their structured data and in what they show."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 from monitor.extract.item.item_page import Fact, item_page
 from monitor.extract.page import Page
+from monitor.extract.shapes import words_of
 from monitor.induce.candidates.column import Column
 from monitor.induce.features.likeness import likeness
 from monitor.induce.page_index import Node
@@ -25,6 +27,16 @@ class ItemFacts:
             "item.agrees": agreed.count(True) / (len(agreed) + 0.5),
             "item.differs": agreed.count(False) / (len(agreed) + 0.5),
         }
+
+    def declares(self, names: frozenset[str], column: Column) -> float:
+        """How like its value is to what the page's own <meta> elements give under one of these names."""
+        return max((likeness(text, column.first.text) for words, text in self._meta if words & names), default=0) ** 4
+
+    @cached_property
+    def _meta(self) -> list[tuple[frozenset[str], str]]:
+        tags = self._own.root.iter("meta") if self._own else ()
+        named = ((tag.get("name") or tag.get("property") or tag.get("itemprop"), tag.get("content")) for tag in tags)
+        return [(words_of(name), text) for name, text in named if name and text]
 
     def _fact(self, name: str, record: Node) -> Fact | None:
         links = (link.get("href", "") for link in (record.element.iter("a") if self._items else ()))
