@@ -16,6 +16,16 @@ Location = Sequence[str | int]
 MAX_BYTES = 5_000_000
 
 
+class Invalid(UsageError):
+    def __init__(self, path: Path | str, faults: list[tuple[str, str]]) -> None:
+        """Each fault is a key, and what is wrong there."""
+        super().__init__(path, faults)
+        self.path, self.faults = path, faults
+
+    def __str__(self) -> str:
+        return "\n".join(": ".join(filter(None, [str(self.path), key, message])) for key, message in self.faults)
+
+
 def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -55,16 +65,15 @@ def validated(
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        lines = dict.fromkeys(_lines(error.errors(), path, place))
-        raise UsageError("\n".join(list(lines)[:20])) from None
+        raise Invalid(path, list(dict.fromkeys(_faults(error.errors(), place)))[:20]) from None
 
 
-def _lines(errors: Iterable[ErrorDetails], path: Path | str, place: Callable[[Location], Location]) -> Iterable[str]:
+def _faults(errors: Iterable[ErrorDetails], place: Callable[[Location], Location]) -> Iterable[tuple[str, str]]:
     for error in errors:
         context = error.get("ctx", {})
         location = place([*error["loc"], *([context["key"]] if "key" in context else [])])
         key = ".".join(str(part) for part in location if part != "[key]")
-        yield f"{path}: {key}: {_message(error)}" if key else f"{path}: {_message(error)}"
+        yield key, _message(error)
 
 
 def _message(error: ErrorDetails) -> str:

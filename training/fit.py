@@ -76,7 +76,7 @@ class Fitting:
         """Returns each lesson with its result."""
         results = list(zip(lessons, self.folds.each(result, lessons)))
         judged = [(lesson, each) for lesson, each in results if each.candidate]
-        self.folds.fit([_was_it_right(*pair) for pair in judged], shrink=0.3, trusted="chance.all")
+        self.folds.fit([_was_it_right(*pair) for pair in judged], shrink=0.3, trusted="chance.all|list.side_box")
         for lesson, each in judged:
             odds = score(self.folds.unseen(lesson.case.site)[f"{lesson.kind} confidence"], each.candidate.features)
             each.candidate = replace(each.candidate, confidence=logistic(odds))

@@ -21,7 +21,7 @@ PRIORS = {
         label.share markup.of_partner markup.vacant item.agrees item.declared aligned.same aligned.alike""",
     1.5: """known.long known.words known.records label.own label.name$ label.any markup.own markup.name markup.words
         markup.of_lead markup.record profile.shapes aligned.records""",
-    -3: """list.suggestion list.marginal look.trail markup.other_item phrase.lost pages.alike pages.missed
+    -3: """list.side_box list.suggestion list.marginal look.trail markup.other_item phrase.lost pages.alike pages.missed
         markup.misses_a_price fields.untitled fields.neighbours_left_out""",
     -1.5: """base.hidden base.marginal base.fill_lost base.piece base.only_keyword fields.left_out fields.short
         known.boilerplate label.header_differs label.rival list.giants list.half list.header list.hidden list.look

@@ -17,6 +17,38 @@ def wishes_of(conditions: Sequence[Condition]) -> str:
     return as_json([each.name for each in conditions if each.is_wish])
 
 
+def fits(workspace: Workspace, change: Change, row: int, condition: Condition) -> bool:
+    """For the conditions that are about a change itself. The row is that of its record."""
+    if not condition.is_met_by(change.record):
+        return False
+    if condition.drop_percent:
+        return _drop(workspace, change, row, condition) >= condition.drop_percent
+    if condition.is_threshold:
+        return change.kind == "removed" and "kinds" in condition.model_fields_set and "removed" in condition.kinds
+    is_about_its_field = change.kind != "changed" or condition.field in (None, *change.fields)
+    return change.kind in condition.kinds and is_about_its_field
+
+
+def _drop(workspace: Workspace, change: Change, row: int, condition: Condition) -> float:
+    """In percent, from the last number that the item had."""
+    name = condition.number_field or ""
+    if change.kind not in condition.kinds or not (change.kind == "new" or name in change.fields):
+        return 0
+    before = change.before
+    if before is None or condition.number_of(before) is None:
+        before = workspace.records.last_with_number(row, name)
+    was = before and same_currency(before, change.record, name) and condition.number_of(before)
+    return round(100 * (was - (condition.number_of(change.record) or 0)) / was, 6) if was else 0
+
+
+def is_worth_telling(wish: Condition, before: Record | None, record: Record) -> bool:
+    """Of a record that has come to meet it. An amount in another currency has not really moved."""
+    if before is None:
+        return "new" in wish.kinds
+    name = wish.number_field
+    return "changed" in wish.kinds and (not name or bool(wish.currency) or same_currency(before, record, name))
+
+
 @dataclass(frozen=True)
 class News:
     """Of a check whose records have just been stored."""
@@ -49,26 +81,8 @@ class News:
         return told, unchanged
 
     def _fits(self, change: Change, condition: Condition) -> bool:
-        """For the conditions that are about a change itself."""
-        if not condition.is_met_by(change.record) or self._is_awaited(change.record, condition):
-            return False
-        if condition.drop_percent:
-            return self._drop(change, condition) >= condition.drop_percent
-        if condition.is_threshold:
-            return change.kind == "removed" and "kinds" in condition.model_fields_set and "removed" in condition.kinds
-        is_about_its_field = change.kind != "changed" or condition.field in (None, *change.fields)
-        return change.kind in condition.kinds and is_about_its_field
-
-    def _drop(self, change: Change, condition: Condition) -> float:
-        """In percent, from the last number that the item had."""
-        name = condition.number_field or ""
-        if change.kind not in condition.kinds or not (change.kind == "new" or name in change.fields):
-            return 0
-        before = change.before
-        if before is None or condition.number_of(before) is None:
-            before = self.workspace.records.last_with_number(self.rows[id(change.record)], name)
-        was = before and same_currency(before, change.record, name) and condition.number_of(before)
-        return round(100 * (was - (condition.number_of(change.record) or 0)) / was, 6) if was else 0
+        is_awaited = self._is_awaited(change.record, condition)
+        return not is_awaited and fits(self.workspace, change, self.rows[id(change.record)], condition)
 
     def _newly_matching(self, wish: Condition) -> Iterator[Known]:
         """Records that have come to meet it, or have gone further past its limit than was announced."""
@@ -97,14 +111,11 @@ class News:
 
     def _is_news(self, known: Known, wish: Condition, is_inherited: bool) -> bool:
         was = self._replaced[known.id]
-        if was is None or was.record.is_ad or self._is_unread(was.last_seen):
-            return "new" in wish.kinds
-        before, name = was.last_seen, wish.number_field
-        if name and not wish.currency and not same_currency(before, known.record, name):
+        before = None if was is None or was.record.is_ad or self._is_unread(was.last_seen) else was.last_seen
+        was_known = is_inherited and before and wish.is_met_by(before)
+        if before and was_known and not wish.is_further(wish.number_of(known.record), wish.number_of(before)):
             return False
-        if is_inherited and wish.is_met_by(before):
-            return "changed" in wish.kinds and wish.is_further(wish.number_of(known.record), wish.number_of(before))
-        return "changed" in wish.kinds
+        return is_worth_telling(wish, before, known.record)
 
     def _is_awaited(self, record: Record, wish: Condition) -> bool:
         """Its own page may yet have a word that rules it out."""

@@ -22,7 +22,9 @@ async def deliver(workspace: Workspace, target: str, retry_now: bool = False) ->
     """Send what is due: one message for each site, or one in all for a digest."""
     if not workspace.outbox.due(target, retry_now):
         return
-    async with workspace.lock(f"target-{target}"):
+    async with workspace.target_lock(target):
+        if target not in workspace.config.settings.alerts:  # it has been removed meanwhile
+            return
         is_digest = bool(workspace.config.settings.alerts[target].digest)
         failures: list[Failure] = []
         for batch in _batches(workspace.outbox.due(target, retry_now), is_digest):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from monitor.alerts.messages import Alert, enqueue
 from monitor.clock import now, stamp
+from monitor.report.times import named_time
 from monitor.report.wrapper_report import WrapperReport
 from monitor.store.rows import Incident
 from monitor.store.workspace import Workspace
@@ -51,7 +52,7 @@ def note_check(
     if verdict.attempt and verdict.attempt.outcome == "applied" and status == "degraded":
         incident = _told(incident, status)  # by the repair's own alert
     elif is_lasting and (is_first_proposal or _is_news(incident, status) or _is_due(incident)):
-        since = f"Trouble since {_opened(incident)}. " if incident.told else ""
+        since = f"Trouble since {named_time(incident.opened_at, workspace.config.zone)}. " if incident.told else ""
         alert = Alert(site, "proposal" if is_proposal else status, since + verdict.message, [verdict.keyword])
         if report and is_proposal:
             alert = replace(alert, advice=f"To accept: {report.command}", link=report.link)
@@ -65,7 +66,7 @@ def note_overdue(workspace: Workspace, site: str, keyword: str, due: datetime) -
         incident = workspace.incidents.of(site).get(keyword)
         incident = incident or Incident(site=site, keyword=keyword, status="overdue", opened_at=stamp())
         if _is_news(incident, "overdue") or _is_due(incident):
-            detail = f"A check was due at {due:%Y-%m-%d %H:%M} UTC and has not ended."
+            detail = f"A check was due at {named_time(due, workspace.config.zone)} and has not ended."
             enqueue(workspace, Alert(site, "overdue", detail, [keyword]))
             workspace.incidents.save(_told(incident, "overdue"))
             workspace.outbox.release(site)
@@ -82,12 +83,8 @@ def _close(workspace: Workspace, incident: Incident, quietly: bool) -> None:
     workspace.incidents.save(replace(incident, closed_at=stamp()))
     workspace.repairs.drop_proposals(incident.site)
     if incident.told and not quietly:
-        detail = f"The trouble began at {_opened(incident)}."
+        detail = f"The trouble began at {named_time(incident.opened_at, workspace.config.zone)}."
         enqueue(workspace, Alert(incident.site, "recovered", detail, [incident.keyword]))
-
-
-def _opened(incident: Incident) -> str:
-    return f"{datetime.fromisoformat(incident.opened_at):%Y-%m-%d %H:%M} UTC"
 
 
 def _is_news(incident: Incident, status: str) -> bool:

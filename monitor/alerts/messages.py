@@ -1,6 +1,6 @@
 """Alerts, and how a batch of them becomes one message."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -67,6 +67,23 @@ def enqueue(
         workspace.db.after_commit(
             lambda: workspace.outbox.rewrite(ids, text_of(replace(alert, html=Reports(workspace).fragment(report))))
         )
+
+
+def retract(workspace: Workspace, version_ids: Sequence[int], names: Collection[str]) -> None:
+    """Takes what these versions read for these fields out of the alerts that are yet to be sent."""
+
+    def without(entry: ChangeEntry) -> ChangeEntry:
+        details = {name: text for name, text in entry.details.items() if name not in names}
+        differences = {name: texts for name, texts in entry.differences.items() if name not in names}
+        return replace(entry, details=details, differences=differences)
+
+    for row in workspace.outbox.of_versions(version_ids):
+        alert = codec().validate_json(row.alert)
+        rest = [each for each in map(without, alert.changes) if each.differences or each.kind in ("new", "removed")]
+        if rest:
+            workspace.outbox.rewrite([row.id], codec().dump_json(replace(alert, changes=rest)).decode())
+        elif alert.changes:
+            workspace.outbox.sent([row])
 
 
 def merged(alerts: Sequence[Alert]) -> list[Alert]:

@@ -37,13 +37,17 @@ class Failure:
     reached: frozenset[int]  # digests of the recipients who have the message all the same
 
 
-def notifier(config: Config, name: str) -> "Apprise":
+def service_for(url: str) -> "Apprise | None":
     from apprise import Apprise, AppriseAsset  # a workspace without alerts does not pay for its import
 
     logging.getLogger("apprise").propagate = False  # its log lines can hold a URL's secrets
     logging.getLogger("apprise").setLevel(logging.DEBUG)  # only those tell a timeout from a refused connection
     apprise = Apprise(asset=AppriseAsset(service_timeout=0))  # or it would go on sending after it has given up
-    if not apprise.add(config.settings.alerts[name].url) or len(apprise) != 1:
+    return apprise if apprise.add(url) and len(apprise) == 1 else None
+
+
+def notifier(config: Config, name: str) -> "Apprise":
+    if (apprise := service_for(config.settings.alerts[name].url)) is None:
         raise UsageError(f"{config.path}: alerts.{name}.url: Apprise cannot use this URL; it must name one service")
     return apprise
 

@@ -105,6 +105,7 @@ def _logged(
     if attempt is None:
         return Evidence()
     repair = _repair_entry(reader, verdict.keyword, attempt, before, version)
+    workspace.repairs.mark_outdated(attempt.outdated)
     if same := workspace.repairs.count_again(repair):
         return Evidence(workspace.report_path(same.report))
     repair = workspace.repairs.add(repair, attempt.page)

@@ -17,13 +17,15 @@ from monitor.induce.control_repair import Control
 from monitor.store.control_signatures import signature_key
 from monitor.store.database import as_json
 from monitor.store.rows import SearchState
-from monitor.store.versions import Version
+from monitor.store.versions import Version, load_signatures
 from monitor.store.workspace import Workspace
+from monitor.store.wrapper_text import parse_wrapper
 from monitor.verify.company import MOST_PAGES
-from monitor.verify.gathering import Archive
+from monitor.verify.gathering import Archive, Proposal
 from monitor.verify.inputs import History, Memory
 
 _MOST_TITLES = 2000
+_MOST_PROPOSALS = 20
 
 
 def memory_of(workspace: Workspace, version: Version, site: Site, options: Options) -> Memory:
@@ -52,11 +54,17 @@ def memory_of(workspace: Workspace, version: Version, site: Site, options: Optio
 def archive_of(workspace: Workspace, version: Version, site: Site) -> Archive:
     name, layouts = version.site, version.wrapper.layouts
     healthy = {each.record.expression: workspace.healthy_pages.of(name, each) for each in layouts}
-    proposed = (workspace.repairs.page_of(each.id) for each in workspace.repairs.proposals(name)[: MOST_PAGES - 1])
+    proposals = workspace.repairs.proposals(name)
+    proposed = (workspace.repairs.page_of(each.id) for each in proposals[: MOST_PAGES - 1])
     return Archive(
         {record: page for record, page in healthy.items() if page},
         list(filter(None, proposed)),
         list(islice(_titles_elsewhere(workspace, name, site), _MOST_TITLES)),
+        [
+            Proposal(each.id, each.keyword, parse_wrapper(each.wrapper).layouts[0], signature)
+            for each in proposals[:_MOST_PROPOSALS]
+            for signature in load_signatures(each.signatures or "[]")
+        ],
     )
 
 

@@ -64,4 +64,4 @@ def why_failed(site: str, error: Exception) -> str:
     if isinstance(error, PageError | sqlite3.Error | OSError):
         return str(error)
     log.error("The check of %s failed unexpectedly.", site, exc_info=error)
-    return f"internal error: {error!r}"
+    return "internal error, of which the log has the details"

@@ -11,7 +11,7 @@ def adopt(workspace: Workspace, site: str) -> Version:
     """The wrapper file's version, with a report if a person has changed its selectors."""
     before = workspace.versions.latest(site)
     version = workspace.versions.sync(site)
-    if before and version.id != before.id and not same_selectors(before, version):
+    if before and version.basis != before.basis:
         announce(workspace, version, version_report(workspace, before, version))
     return version
 

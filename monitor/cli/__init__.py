@@ -21,6 +21,7 @@ from monitor.cli import (
     rollback,
     run,
     serve,
+    settings,
     status,
     worker,
 )
@@ -46,6 +47,9 @@ for command in (
     run.run,
     serve.serve,
     status.status,
+    settings.pause,
+    settings.resume,
+    settings.remove,
     history.history,
     export.export,
     repair.repair,
@@ -56,6 +60,7 @@ for command in (
     worker.worker,
 ):
     app.command()(command)
+app.command("set")(settings.set_site)
 app.add_typer(alerts_app, name="alerts")
 
 

@@ -27,7 +27,7 @@ def add(
     from dataclasses import replace
 
     from monitor.cli import output
-    from monitor.manage.drafts import install, require_no_wrapper, seen_elsewhere
+    from monitor.manage.drafts import add_site, require_no_wrapper, seen_elsewhere
     from monitor.manage.new_site import NewSite
 
     examples = annotators_from([], [], example or [])
@@ -40,8 +40,7 @@ def add(
         if plan.draft.refusal:
             show_plan(plan, new)
             raise typer.Exit(1)
-        version = asyncio.run(install(workspace, plan.draft, "learned" if examples else "discovered", force))
-        plan.new.save()
+        version = asyncio.run(add_site(workspace, plan, "learned" if examples else "discovered", force))
         show_plan(plan, new)
         output.say(f"Wrote {workspace.versions.path(name)}")
         show_report(workspace, version)

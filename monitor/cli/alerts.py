@@ -14,9 +14,8 @@ def test_alerts(
     """Send a test message to each alert target."""
     import asyncio
 
-    from monitor.alerts.messages import Alert
-    from monitor.alerts.sending import send
     from monitor.cli import output
+    from monitor.manage.targets import try_out
 
     with open_workspace(config) as workspace:
         targets = workspace.config.settings.alerts
@@ -26,7 +25,6 @@ def test_alerts(
             raise UsageError(f'{workspace.config.path} has no alert targets; add [alerts.NAME] with url = "..."')
         errors = []
         for name in [target] if target else targets:
-            alert = Alert("recordmon", "test", f"Alerts reach the target {name}.")
-            errors.append(error := asyncio.run(send(workspace, name, [alert])))
+            errors.append(error := asyncio.run(try_out(workspace, name)))
             output.say(output.safe("failed" if error else "ok"), name + (f": {error.why}" if error else ""))
     raise typer.Exit(int(any(errors)))

@@ -134,14 +134,15 @@ def add_fields(
     from monitor.cli import output
     from monitor.extract.records import extract
     from monitor.induce import creation
-    from monitor.manage.drafts import extend
+    from monitor.manage.drafts import revise
 
     site = workspace.config.settings.sites[workspace.config.owner_of(name)]
     pages = _pages(workspace, {name: site}, saved)[name]
     if isinstance(pages, PageError):
         raise pages
-    fields = creation.further(pages, workspace.versions.sync(name).wrapper, annotators, site.locale)
-    version = asyncio.run(extend(workspace, name, fields))
+    layout = workspace.versions.sync(name).wrapper.layouts[0]
+    fields = creation.further(pages, layout, annotators, site.locale)
+    version = asyncio.run(revise(workspace, name, layout, layout.with_fields(fields), "learned"))
     output.show_records(extract(version.wrapper, pages[0]).records(site.locale))
     output.say(f"Added {', '.join(fields)} to {workspace.versions.path(name)}")
     show_report(workspace, version)

@@ -49,7 +49,7 @@ def repair(
             output.say(f"Version {number} of {workspace.versions.path(site)} has {', '.join(gone)} as gone.")
             return
         if reject:
-            number = locked(workspace, site, lambda: proposals.reject(workspace, site, proposal))
+            number = locked(workspace, site, lambda: proposals.reject(workspace, site, proposal)).id
             output.say(f"Proposal {number} is rejected.")
             return
         if (

@@ -20,6 +20,7 @@ def rollback(
 
     with open_workspace(config, needs="none") as workspace:
         workspace.config.owner_of(site)
-        version, withdrawn = locked(workspace, site, lambda: roll_back(workspace, site, to))
+        done = locked(workspace, site, lambda: roll_back(workspace, site, to))
+        version, withdrawn = done.version, done.withdrawn
         output.say(f"{site} has version {version.restores} of its wrapper back; {withdrawn} records were withdrawn.")
         show_report(workspace, version)

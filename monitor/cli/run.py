@@ -41,6 +41,10 @@ def check_sites(workspace: "Workspace", sites: list[str], options: "Options", sh
     from monitor.cli import output
     from monitor.verify.explanation import TROUBLE
 
+    paused = [name for name in sites if workspace.config.settings.sites[name].paused]
+    for name in paused:
+        output.err.print(f"{name} is paused; `recordmon resume --site {name}` has it checked again.")
+    sites = [name for name in sites if name not in paused]
     statuses, mistakes = {0}, {}
     with output.progress(
         "Checking", sum(len(workspace.config.settings.sites[name].searches) for name in sites)

@@ -3,7 +3,7 @@
 import json
 
 from monitor.cli.output import say, table
-from monitor.report.standing import Standing
+from monitor.report.standing import Standing, state_of
 from monitor.report.times import local_time
 from monitor.store.rows import Check, LoggedChange, Repair
 from monitor.store.versions import Version
@@ -43,12 +43,12 @@ def show_history(workspace: Workspace, site: str, limit: int) -> None:
 
 
 def _search(row: Standing) -> list[object]:
-    due = "overdue" if row["overdue"] else local_time(row["due_at"]) or "now"
+    due = "overdue" if row["overdue"] else local_time(row["due_at"]) or "now" * (row["state"] != "paused")
     version = row["version"] and f"v{row['version']}"
     return [
         row["site"],
         row["keyword"],
-        row["status"],
+        row["state"],
         row["records"],
         local_time(row["checked_at"]),
         due,
@@ -78,7 +78,7 @@ def _check(check: Check) -> dict[str, object]:
     return {
         "when": local_time(check.started_at),
         "keyword": check.keyword,
-        "status": check.status,
+        "status": state_of(check),
         "records": check.records,
         "message": check.message,
     }

@@ -1,13 +1,15 @@
 """config.toml, checked."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from monitor import toml_files
-from monitor.config.secrets import Secrets
+from monitor.config.secrets import Secrets, stored_secrets
 from monitor.config.settings import Settings
 from monitor.config.values import without_login
 from monitor.errors import UsageError, did_you_mean
@@ -23,10 +25,20 @@ class Config:
     settings: Settings
     secrets: Secrets
     tables: Mapping[str, dict[str, Any]]  # each site's keys as they are written, with ${NAME} still in them
+    text: str
 
     @cached_property
     def folder(self) -> Path:
         return self.path.absolute().parent
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        """The one in which people are shown times."""
+        from tzlocal import get_localzone_name
+
+        with suppress(ZoneInfoNotFoundError):
+            return ZoneInfo(self.settings.web.timezone or get_localzone_name() or "UTC")
+        return ZoneInfo("UTC")
 
     def site_names(self, wanted: Sequence[str] | None = None) -> list[str]:
         """The wanted sites, or all of them."""
@@ -55,7 +67,8 @@ def load_config(path: Path, needs: Needs = "all") -> Config:
 def parse_config(text: str, path: Path, needs: Needs = "all") -> Config:
     written = toml_files.parse(text, path)
     left_to_workers = ("sites.", "defaults.") if needs == "serving" and "queue" in written else ()
-    secrets = Secrets(path, lambda key: needs != "none" and not key.startswith(left_to_workers))
+    stored = stored_secrets(path) if needs != "none" else {}
+    secrets = Secrets(path, lambda key: needs != "none" and not key.startswith(left_to_workers), stored)
     data, tables = secrets.expanded(written), {}
     defaults, sites = data.get("defaults", {}), data.get("sites", {})
     if isinstance(defaults, dict) and isinstance(sites, dict):
@@ -70,7 +83,7 @@ def parse_config(text: str, path: Path, needs: Needs = "all") -> Config:
         inherited = len(at) > 2 and at[0] == "sites" and at[2] in defaults and at[2] not in sites[at[1]]
         return ["defaults", *at[2:]] if inherited else at
 
-    return Config(path, toml_files.validated(Settings, data, path, place), secrets, tables)
+    return Config(path, toml_files.validated(Settings, data, path, place), secrets, tables, text)
 
 
 def _with_defaults(site: object, defaults: dict[str, Any]) -> object:

@@ -3,11 +3,13 @@
 import html
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+from monitor import toml_files
 from monitor.errors import UsageError
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -21,9 +23,23 @@ _SENT_TO_A_SITE = re.compile(r"(?:sites|defaults)\..*(?:\b(?:url|goto|proxy|text
 _SHORTEST = 6
 
 
+def secrets_path(config: Path) -> Path:
+    """Of those that were typed into the dashboard."""
+    return config.absolute().parent / ".recordmon" / "secrets.toml"
+
+
+def stored_secrets(config: Path) -> dict[str, str]:
+    path = secrets_path(config)
+    stored = toml_files.parse(toml_files.read_text(path), path) if path.exists() else {}
+    return {name: str(value) for name, value in stored.items()}
+
+
 class Secrets:
-    def __init__(self, place: object, required: Callable[[str], bool] = lambda key: True) -> None:
-        self._place, self._required = place, required
+    def __init__(
+        self, place: object, required: Callable[[str], bool] = lambda key: True, stored: Mapping[str, str] | None = None
+    ) -> None:
+        """The stored ones stand in for variables that the environment lacks."""
+        self._place, self._required, self._stored = place, required, stored or {}
         self._names: dict[str, str] = {}  # of the variable that each secret came from
         self._typed: set[str] = set()  # a site may say these back in its text
         self._in_paths: set[str] = set()  # relative links inherit these
@@ -62,7 +78,7 @@ class Secrets:
         return url
 
     def _read(self, match: re.Match[str], key: str) -> str:
-        if value := os.environ.get(match[1]):
+        if value := os.environ.get(match[1]) or self._stored.get(match[1]):
             if _SENT_TO_A_SITE.fullmatch(key) and len(value) >= _SHORTEST:
                 parts = _secret_parts(value)
                 self._names.update(dict.fromkeys(parts, match[1]))

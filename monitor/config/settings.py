@@ -32,6 +32,7 @@ class Web(Strict):
     port: Annotated[int, Field(ge=0, le=65535)] = 8750
     token: Token | None = None
     url: Url | None = None  # at which people reach it, for the links in alerts
+    timezone: Timezone | None = None  # of the times that people are shown, if not the machine's
 
     def listening_at(self, port: int) -> str:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)

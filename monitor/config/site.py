@@ -79,6 +79,7 @@ class Defaults(Strict):
     every: Annotated[values.Duration, Field(ge=1)] = 3600
     cron: values.Cron | None = None
     timezone: values.Timezone = "UTC"
+    paused: bool = False
     jitter: values.Seconds | None = None
     fetcher: Literal["browser", "http", "auto"] = "browser"
     delay: values.Seconds = 2

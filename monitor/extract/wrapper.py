@@ -147,6 +147,9 @@ class Layout(Strict):
         """The page itself is its one record."""
         return self.record.xpath == "/html"
 
+    def with_fields(self, fields: Mapping[str, Field]) -> "Layout":
+        return Layout(record=self.record, fields={**self.fields, **fields})
+
     @model_validator(mode="after")
     def _selects_records(self) -> Self:
         if not isinstance(_try_xpath(self.record.expression), list):
@@ -154,6 +157,12 @@ class Layout(Strict):
         if not self.is_of_page and any(each.item not in (None, "in_stock") for each in self.fields.values()):
             raise ValueError('item = "title", "price" and "former_price" need record = "/html"')
         return self
+
+
+def item_layout() -> Layout:
+    """It needs no selectors."""
+    fields = {name: Field.model_validate({"item": name}) for name in _TYPE_OF_FACT}
+    return Layout(record=Selector(xpath="/html"), fields=fields)
 
 
 def title_field(fields: Mapping[str, Field]) -> str:
@@ -166,6 +175,15 @@ def link_field(fields: Mapping[str, Field]) -> str | None:
     """The one that leads to a record's item."""
     links = [name for name, field in fields.items() if field.type == "url" and not is_marked("picture_field", name)]
     return "url" if "url" in links else next(iter(links), None)
+
+
+def naming_fields(layout: Layout) -> set[str]:
+    """Those by which its records are recognised from one check to the next."""
+    return set(filter(None, [title_field(layout.fields), link_field(layout.fields)]))
+
+
+def picture_field(fields: Mapping[str, Field]) -> str | None:
+    return next((name for name, f in fields.items() if f.type == "url" and is_marked("picture_field", name)), None)
 
 
 class Wrapper(Layout):

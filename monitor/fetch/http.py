@@ -14,6 +14,7 @@ from monitor.config.values import without_login
 from monitor.errors import EndlessRedirects, PageError, Unreachable
 from monitor.extract.page import MAX_BYTES, Page, decode, refuse_beyond_limits
 from monitor.fetch.job import Visit, resource_digest
+from monitor.fetch.network_errors import in_plain_words
 from monitor.fetch.policy.gate import Gate, Permit
 from monitor.fetch.policy.robots import PRODUCT
 from monitor.fetch.proxies import Routes
@@ -71,7 +72,7 @@ class HttpClient:
                 await permit(str(request.url))
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             kind = Unreachable if isinstance(error, httpx.NetworkError) else PageError
-            raise kind(f"{type(error).__name__}: {error}".rstrip(": ")) from None
+            raise kind(in_plain_words(f"{type(error).__name__}: {error}")) from None
         raise EndlessRedirects(f"the address redirects more than {_MOST_REDIRECTS} times")
 
     def _with_site_headers(self, request: httpx.Request) -> httpx.Request:

@@ -28,6 +28,7 @@ class Job:
     trace: bool = False  # note the browser's requests
     plain: bool = False  # read the pages by HTTP, in place of the browser
     repeat: tuple[Resource, ...] = ()  # ask for these by HTTP first; if all are as before, no page is read
+    files: tuple[str, ...] = ()  # ask for these pictures and style sheets, and for no page
 
     def control(self, selector: Selector) -> Control:
         return self.controls.get(str(selector)) or Control(selector)

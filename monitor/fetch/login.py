@@ -66,7 +66,9 @@ class Account:
             try:
                 await self.require(visit)
             except LoggedOut:
-                await steps.give_up("the login failed: after its steps, the page does not show logged_in", visit)
+                await steps.give_up(
+                    "the login failed: after its steps, the page does not show that we are logged in", visit
+                )
         except Stuck:
             if steps.has_submitted:
                 fetched.is_refused = True

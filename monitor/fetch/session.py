@@ -17,6 +17,7 @@ from monitor.fetch.cookies import Cookies
 from monitor.fetch.http import HttpClient, HttpReader
 from monitor.fetch.job import Job, Stuck, Visit, are_as_before, as_sent
 from monitor.fetch.login import Account, LoggedOut
+from monitor.fetch.page_files import fetch_files
 from monitor.fetch.paging import UNSETTLED, Paging
 from monitor.fetch.policy.addresses import Boundary
 from monitor.fetch.policy.gate import Gate
@@ -60,6 +61,9 @@ class Session:
 
     async def fetch(self, job: Job, pace: Pace) -> Fetched:
         """Sites repeat a key from the address in their links. Taken out here, it reaches nothing that is stored."""
+        if job.files:
+            urls = {url: self._secrets.reveal(url, self._site.url) for url in job.files}
+            return Fetched(files=await fetch_files(self._http, self._permit, urls))
         gate = Gate(self._permit, pace, self._site.timeout, lambda: self._crawl_delay)
         fetched, hide = Fetched(), self._secrets.hide
         if job.item or not self._site.steps:
@@ -128,7 +132,7 @@ class Session:
                     await self._log_in(job, gate, fetched, logins)
                     await self._search(job, gate, fetched)
         except LoggedOut:
-            raise Blocked("the login worked, but this page does not show login.logged_in") from None
+            raise Blocked("the login worked, but this page does not show that we are logged in") from None
         if self._site.fetcher == "auto":
             await self._browser.share_cookies()
 
@@ -201,4 +205,4 @@ async def _forwarded(visit: Visit, reader: "HttpReader | BrowserReader", job: Jo
 
 
 def is_plain(site: Site, job: Job) -> bool:
-    return site.fetcher == "http" or job.plain or bool(job.repeat)
+    return site.fetcher == "http" or job.plain or bool(job.repeat or job.files)

@@ -1,6 +1,7 @@
 """The columns that a person can choose among, where a repair took the wrong one for a field, or none."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from monitor.extract.cells import find
 from monitor.extract.notation import ANY_WAY
@@ -8,6 +9,7 @@ from monitor.extract.page import Page
 from monitor.extract.values import is_readable
 from monitor.extract.wrapper import Field, Layout
 from monitor.induce.candidates.column import WHOLE, Column
+from monitor.induce.candidates.lists import Group
 from monitor.induce.ranking import Ranking
 from monitor.induce.repair_task import RepairTask
 from monitor.induce.selectors.field_selector import field_selector
@@ -23,7 +25,8 @@ class Choice:
     field: Field
     samples: tuple[str, ...]  # from the first records; "" where one has none
     fill: float
-    is_present: bool
+    is_present: bool = False
+    name: str = ""  # that it suggests, for a new field
 
 
 def choices_for(page: Page, layout: Layout, signature: Signature, name: str) -> list[Choice]:
@@ -42,18 +45,32 @@ def choices_for(page: Page, layout: Layout, signature: Signature, name: str) -> 
 
     def rank(column: Column) -> tuple[float, ...]:
         is_usable = is_readable(present.type, column.first.text, ANY_WAY)
-        is_plain = column.part == WHOLE and len(column.first.element.xpath("*[normalize-space()]")) < 2
-        return is_present(column), is_usable, is_plain, scores.get(column, -1e9), len(column.cell_set)
+        return is_present(column), is_usable, is_plain(column), scores.get(column, -1e9), len(column.cell_set)
 
+    def field_of(column: Column) -> Field | None:
+        return present if is_present(column) else field_selector(column, group, name, present.type)
+
+    offered = choices_among(sorted(columns, key=rank, reverse=True), group, field_of)
+    return [replace(choice, is_present=is_present(column)) for column, choice in offered.items()]
+
+
+def choices_among(
+    columns: Sequence[Column], group: Group, field_of: Callable[[Column], Field | None], most: int = MOST
+) -> dict[Column, Choice]:
+    """The first few that each have values of their own."""
     found: dict[Column, Choice] = {}
-    for column in sorted(columns, key=rank, reverse=True)[: 4 * MOST]:
-        if len(found) < MOST and not any(_is_within(column, other) for other in found):
-            field = present if is_present(column) else field_selector(column, group, name, present.type)
-            if field:
-                cells = (find(field, record.element) for record in group[:_SAMPLES])
-                samples = tuple(cell.text[:200] if cell else "" for cell in cells)
-                found[column] = Choice(field, samples, len(column.cell_set) / len(column.cells), is_present(column))
-    return list(found.values())
+    for column in columns[: 4 * most]:
+        is_wanted = len(found) < most and not any(_is_within(column, other) for other in found)
+        if is_wanted and (field := field_of(column)):
+            cells = (find(field, record.element) for record in group[:_SAMPLES])
+            samples = tuple(cell.text[:200] if cell else "" for cell in cells)
+            found[column] = Choice(field, samples, len(column.cell_set) / len(column.cells))
+    return found
+
+
+def is_plain(column: Column) -> bool:
+    """It is one element's whole text, and not several values run together."""
+    return column.part == WHOLE and len(column.first.element.xpath("*[normalize-space()]")) < 2
 
 
 def _is_within(column: Column, other: Column) -> bool:

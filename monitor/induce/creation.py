@@ -22,7 +22,7 @@ from monitor.induce.further_fields import stated_name
 from monitor.induce.labels.annotators import Annotator
 from monitor.induce.labels.single_item import labels_the_headline, learn_single
 from monitor.induce.page_index import PageIndex
-from monitor.induce.ranking import Ranking, Reading
+from monitor.induce.ranking import SHORTLIST, Ranking, Reading
 from monitor.induce.selectors.record_selector import record_selector
 from monitor.scoring import Features, logistic, score, shipped_weights
 
@@ -43,6 +43,11 @@ class Creation:
 class ListSample:
     size: int
     titles: list[str]
+
+    @staticmethod
+    def of(reading: Reading) -> "ListSample":
+        column = reading.columns.get("title")
+        return ListSample(len(reading.group), [cell.text for cell in column.cells if cell] if column else [])
 
 
 class Unlabelled(RecordmonError):
@@ -113,7 +118,7 @@ def completed(pages: Sequence[Page], creation: Creation, locale: str | None) -> 
     """With the fields that discovery finds in the same records."""
     task = DiscoveryTask(PageIndex(pages), shipped_weights())
     group = tuple(task.index.select(creation.layout.record))
-    found = _written(task, Ranking(task, task.weights).read(group), locale) if group else None
+    found = written(task, Ranking(task, task.weights).read(group), locale) if group else None
     if found is None:
         return creation
     own = creation.layout.fields
@@ -122,25 +127,30 @@ def completed(pages: Sequence[Page], creation: Creation, locale: str | None) -> 
 
 
 def create(task: DiscoveryTask, locale: str | None = None) -> Creation | None:
+    readings = ranked_lists(task, task.groups())
+    creation = next(filter(None, (written(task, reading, locale) for reading in readings[:3])), None)
+    samples = [ListSample.of(reading) for reading in distinct_lists(readings)[:3]]
+    return creation and replace(creation, lists=samples)
+
+
+def ranked_lists(task: DiscoveryTask, groups: Sequence[Group], most: int = SHORTLIST) -> list[Reading]:
     ranking = Ranking(task, task.weights)
-    groups = ranking.shortlist(task.groups())
-    readings = ranking.rank(dict.fromkeys(without_ads(group, task.index) for group in groups))
-    creation = next(filter(None, (_written(task, reading, locale) for reading in readings[:3])), None)
-    return creation and replace(creation, lists=_samples(readings))
+    return ranking.rank(dict.fromkeys(without_ads(group, task.index) for group in ranking.shortlist(groups)[:most]))
 
 
-def _samples(readings: Sequence[Reading]) -> list[ListSample]:
-    samples: list[ListSample] = []
+def distinct_lists(readings: Sequence[Reading]) -> list[Reading]:
+    """Those that a person might mean, without the variants of each."""
+    found: list[Reading] = []
+    seen: set[str] = set()
     for reading in readings:
-        column = reading.columns.get("title")
-        titles = [cell.text for cell in column.cells if cell] if column else []
-        is_likely = len(titles) > 1 and not reading.group[0].marginal
-        if is_likely and not any(set(titles) & set(each.titles) for each in samples):
-            samples.append(ListSample(len(reading.group), titles))
-    return samples[:3]
+        titles = ListSample.of(reading).titles
+        if len(titles) > 1 and not reading.group[0].marginal and seen.isdisjoint(titles):
+            found.append(reading)
+            seen.update(titles)
+    return found
 
 
-def _written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creation | None:
+def written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creation | None:
     chances = {name: reading.chance_of(name, column) for name, column in reading.columns.items() if column}
     columns = {
         name: column

@@ -22,7 +22,7 @@ _PLAIN_CLASS = 2.5  # the most that a class may cost as a selector, to be one th
 def further_fields(candidates: Sequence[Column], taken: Mapping[str, Column]) -> dict[str, Column]:
     found: dict[str, Column] = {}
     varied = _varied(candidates)
-    for name_of, room in ((stated_name, len(varied)), (_class_name, _MOST_BY_CLASS)):
+    for name_of, room in ((stated_name, len(varied)), (class_name, _MOST_BY_CLASS)):
         most = len(found) + room
         for column in varied:
             name = name_of(column) if len(found) < most else ""
@@ -106,7 +106,7 @@ def _label_of(value: Element, inside: bool) -> str:
     return ""
 
 
-def _class_name(column: Column) -> str:
+def class_name(column: Column) -> str:
     """For a few words that every record has, such as a place or a seller, in whatever language the markup is."""
     words = {re.sub(r"[\W\d]", "", text) for text in column.texts}
     is_words = len(words) > 2 and column.look.digits < 0.25 and not any(text[:1].isdigit() for text in column.texts)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from monitor.extract.page import Page
-from monitor.extract.wrapper import Field, Layout, Selector
+from monitor.extract.wrapper import Field, Layout
 from monitor.induce.candidates.column import Column
 from monitor.induce.candidates.lists import without_ads
 from monitor.induce.features.list_shape import by_page
@@ -102,7 +102,9 @@ class _Draft:
         self.chances = {name: reading.chance_of(name, reading.columns[name]) for name in self.names}
 
     def finish(self, threshold: float) -> Candidate | None:
-        task, reading, record = self.task, self.reading, self._record
+        task, reading = self.task, self.reading
+        keeps_records = task.is_kept(reading.group) and bool(task.index.select(task.layout.record))
+        record = task.layout.record if keeps_records else record_selector(reading.group, task.index)
         if record is None:
             return None
         found = {name: field for name in self.names if (field := self._selector(name))}
@@ -127,16 +129,6 @@ class _Draft:
             is_restyled=len(task.signature.frame) >= 10 and task.same_frame < 0.5,
             item_links=self._item_links(),
         )
-
-    @cached_property
-    def _record(self) -> Selector | None:
-        task, group = self.task, self.reading.group
-        keeps_records = task.is_kept(group) and bool(task.index.select(task.layout.record))
-        return task.layout.record if keeps_records else record_selector(group, task.index)
-
-    @cached_property
-    def _stood_beside(self) -> bool:
-        return self._record is not None and self.task.alignment.stood_beside(self._record)
 
     @cached_property
     def _gone(self) -> set[str]:
@@ -193,9 +185,15 @@ class _Draft:
             "phrase.absent": features.get("phrase.absent", 0.0),
             "aligned.records": self._aligned,
             "pages.further": self._further,
-            "markup.stranger": features.get("markup.stranger", 0.0) * (not features.get("known.records")),
-            "aligned.stood_beside": self._stood_beside,
+            "list.side_box": self._may_be_a_side_box,
         }
+
+    @cached_property
+    def _may_be_a_side_box(self) -> bool:
+        """The page around it is as ever, but it is unlike the old list, has none of its values, and is on one page."""
+        features = self.reading.features
+        is_unknown = bool(self.task.index.known) and not (features.get("known.records") or self._aligned)
+        return features.get("markup.stranger", 0.0) > 0.5 and is_unknown and not self._further
 
     @cached_property
     def _aligned(self) -> float:

@@ -1,81 +1,132 @@
-"""A person's correction of a repair: another column for one field, which makes a new proposal."""
+"""A person's correction of a repair, which makes a new proposal."""
 
 import json
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from monitor import sandbox
+from monitor.check.versioning import adopt
 from monitor.clock import stamp
 from monitor.errors import RecordmonError
 from monitor.extract.page import Page
-from monitor.extract.wrapper import Field, Layout
+from monitor.extract.wrapper import Field, Layout, Wrapper
 from monitor.induce.column_choices import Choice, choices_for
-from monitor.report.wrapper_report import Samples
+from monitor.manage.fields_in_use import require_fields_in_use
+from monitor.report.reports import Reports
+from monitor.report.wrapper_report import Samples, correction_report
 from monitor.signature.layout import Signature
 from monitor.store.database import as_json
 from monitor.store.rows import Repair
 from monitor.store.versions import dump_signatures
 from monitor.store.workspace import Workspace
 from monitor.store.wrapper_text import parse_wrapper, rewritten
-from monitor.verify.explanation import Explanation
-from monitor.verify.layout_reading import first_reading
+from monitor.verify.corrected import changed_fields, corrected, merged
+from monitor.verify.repairs import with_layout
+
+
+@dataclass(frozen=True)
+class Evidence:
+    page: Page
+    layout: Layout
+    signature: Signature  # of the healthy pages before
+
+    def field(self, name: str) -> Field:
+        if name not in self.layout.fields:
+            raise RecordmonError(f"there is no field {name[:60]!r}")
+        return self.layout.fields[name]
 
 
 def is_open(workspace: Workspace, repair: Repair) -> bool:
-    """It is waiting, or is the wrapper that runs."""
+    """It is waiting, is the wrapper that runs, or is that wrapper's failure to find any repair."""
     present = workspace.versions.latest(repair.site)
-    basis = repair.from_version_id if repair.outcome == "proposed" else repair.to_version_id
-    return present is not None and present.id == basis
+    basis = repair.from_version_id if repair.outcome in ("proposed", "no candidate") else repair.to_version_id
+    return present is not None and basis is not None and basis >= present.basis
+
+
+def can_be_corrected(workspace: Workspace, repair: Repair) -> bool:
+    before = workspace.versions.by_id(repair.from_version_id)
+    return is_open(workspace, repair) and bool(repair.page_id and workspace.versions.signatures(before))
+
+
+def evidence_of(workspace: Workspace, repair: Repair) -> Evidence:
+    """Of the repair or, if it has been corrected since, of that correction."""
+    current = workspace.repairs.current(repair)
+    if current.page_id != repair.page_id:
+        raise RecordmonError("the site has changed again since then, and a newer repair is waiting")
+    if not is_open(workspace, current):
+        raise RecordmonError(why_settled(current))
+    page = workspace.repairs.page_of(current.id)
+    signatures = workspace.versions.signatures(workspace.versions.by_id(current.from_version_id))
+    if not (page and signatures):
+        raise RecordmonError("the page that this repair was made on is no longer kept")
+    return Evidence(page, _wrapper_of(workspace, current).layouts[0], signatures[0])
+
+
+def why_settled(repair: Repair) -> str:
+    reasons = {
+        "rejected": "has been rejected",
+        "not needed": "is no longer needed, since the site has recovered",
+        "outdated": "was made for a design that the site has left again",
+        "amended": "has been corrected",
+    }
+    return f"repair {repair.id} {reasons.get(repair.outcome, 'is for selectors that have been changed since')}"
 
 
 async def choices(workspace: Workspace, repair: Repair, name: str) -> list[Choice]:
-    return await sandbox.run(choices_for, *_evidence(workspace, repair, name), name)
+    evidence = evidence_of(workspace, repair)
+    evidence.field(name)
+    return await sandbox.run(choices_for, evidence.page, evidence.layout, evidence.signature, name)
 
 
-async def amend(workspace: Workspace, repair: Repair, name: str, field: Field | None) -> int:
-    """Hold the site's lock. Without a field, it is left null. Returns the new proposal's number."""
-    page, layout, signature = _evidence(workspace, repair, name)
-    was = layout.fields[name]
-    layout = Layout(record=layout.record, fields=layout.fields | {name: field or was.as_lost()})
-    locale = workspace.config.settings.sites[workspace.config.owner_of(repair.site)].locale
-    found = await sandbox.run(_tried, page, layout, signature, locale)
-    present = workspace.versions.latest(repair.site)
-    assert present and found.signature and repair.wrapper
-    wrapper = parse_wrapper(repair.wrapper)
-    scores = json.loads(repair.scores or "")
-    scores["fields"][name] = {"chosen": True}
-    amended = replace(
-        repair,
-        created_at=stamp(),
-        outcome="proposed",
-        attempts=1,
-        by_hand=True,
-        from_version_id=present.id,
-        to_version_id=None,
-        wrapper=rewritten(repair.wrapper, wrapper.with_layouts([layout, *wrapper.fallback])),
-        signatures=dump_signatures([found.signature]),
-        scores=as_json(scores),
-        samples=Samples.paired(Samples.of(repair.samples).before, found.records, layout).as_json(),
-        refused=None if was.lost or was == field else as_json({name: was.plain()}),
-    )
-    with workspace.db.transaction():
-        if repair.outcome == "proposed":
-            workspace.repairs.save(replace(repair, outcome="amended", signatures=None))
-        return workspace.repairs.add(amended).id
+async def choose(workspace: Workspace, repair: Repair, name: str, field: Field | None) -> int:
+    """Without a field, it is left null."""
+    was = evidence_of(workspace, repair).field(name)
+    seen = _wrapper_of(workspace, repair).layouts[0]
+    return await amend(workspace, repair, seen, seen.with_fields({name: field or was.as_lost()}))
 
 
-def _tried(page: Page, layout: Layout, signature: Signature, locale: str | None) -> Explanation:
-    if (first := first_reading(page, layout, signature, locale)) is None:
-        raise RecordmonError("with that choice, no field has any value")
-    return first[0]
+async def amend(workspace: Workspace, repair: Repair, seen: Layout, wanted: Layout) -> int:
+    """What the person changed in the layout that they saw joins any other correction. Returns the new number."""
+    async with workspace.site_lock(repair.site):
+        present = adopt(workspace, repair.site)
+        repair = workspace.repairs.current(workspace.repairs.by_id(repair.id) or repair)
+        evidence = evidence_of(workspace, repair)
+        layout = merged(seen, wanted, evidence.layout)
+        require_fields_in_use(workspace, repair.site, layout)
+        locale = workspace.config.settings.sites[workspace.config.owner_of(repair.site)].locale
+        found, misread = await sandbox.run(
+            corrected, evidence.page, evidence.layout, layout, evidence.signature, locale
+        )
+        assert found.signature
+        wrapper = _wrapper_of(workspace, repair)
+        wrapper = wrapper.with_layouts([layout, *wrapper.fallback]) if repair.wrapper else with_layout(wrapper, layout)
+        scores = json.loads(repair.scores or '{"fields": {}}')
+        scores["fields"] |= {name: {"chosen": True} for name in changed_fields(evidence.layout, layout)}
+        is_same_list = layout.record == evidence.layout.record
+        refused = {name: evidence.layout.fields[name].plain() for name in misread if is_same_list}
+        amended = replace(
+            repair,
+            created_at=stamp(),
+            outcome="proposed",
+            attempts=1,
+            by_hand=True,
+            corrects=repair.id,
+            from_version_id=present.id,
+            to_version_id=None,
+            wrapper=rewritten(present.text, wrapper),
+            signatures=dump_signatures([found.signature]),
+            scores=as_json(scores),
+            samples=Samples.paired(Samples.of(repair.samples).before, found.records, layout).as_json(),
+            misread=as_json(misread),
+            refused=as_json(refused) if refused else None,
+        )
+        with workspace.db.transaction():
+            if repair.outcome == "proposed":
+                workspace.repairs.save(replace(repair, outcome="amended"))
+            amended = workspace.repairs.add(amended)
+            report = Reports(workspace).file_wrapper_report(correction_report(workspace, amended, present, layout))
+            workspace.repairs.save(replace(amended, report=report))
+        return amended.id
 
 
-def _evidence(workspace: Workspace, repair: Repair, name: str) -> tuple[Page, Layout, Signature]:
-    page = workspace.repairs.page_of(repair.id)
-    signatures = workspace.versions.signatures(workspace.versions.by_id(repair.from_version_id))
-    if not (page and signatures and repair.scores and repair.wrapper and is_open(workspace, repair)):
-        raise RecordmonError("this repair has been settled, or its page is no longer kept")
-    layout = parse_wrapper(repair.wrapper).layouts[0]
-    if name not in layout.fields:
-        raise RecordmonError(f"the wrapper has no field {name[:60]!r}")
-    known = {each: was for each, was in signatures[0].fields.items() if each in layout.fields}
-    return page, layout, replace(signatures[0], fields=known)
+def _wrapper_of(workspace: Workspace, repair: Repair) -> Wrapper:
+    return parse_wrapper(repair.wrapper or workspace.versions.by_id(repair.from_version_id).text)

@@ -1,27 +1,30 @@
 """Giving a site its wrapper: fetch, induce, verify, store and report."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
 from monitor import sandbox
 from monitor.check.memory import known_controls
 from monitor.check.reader import job_for
-from monitor.check.versioning import announce
+from monitor.check.versioning import adopt, announce
 from monitor.config import Config
 from monitor.errors import PageError, RecordmonError
 from monitor.extract.notices import wall
 from monitor.extract.page import Page
 from monitor.extract.records import extract
-from monitor.extract.wrapper import Field, Layout
+from monitor.extract.wrapper import Layout, naming_fields
 from monitor.fetch.fetcher import Fetcher
 from monitor.fetch.job import Job
 from monitor.induce.creation import CONFIDENT
+from monitor.manage.fields_in_use import require_fields_in_use
+from monitor.manage.new_site import Plan
 from monitor.report.wrapper_report import version_report
 from monitor.store.versions import Cause, Version
 from monitor.store.workspace import Workspace
 from monitor.store.wrapper_text import rewritten
+from monitor.verify.corrected import merged
 from monitor.verify.drafting import Draft
 from monitor.verify.first_results import PENDING_WRAPPER
 from monitor.verify.inputs import GONE, Fetched
@@ -35,18 +38,20 @@ def require_no_wrapper(workspace: Workspace, site: str, force: bool) -> None:
         raise RecordmonError(f"{path} exists; pass --force to replace it")
 
 
-async def fetch_samples(workspace: Workspace, fetcher: Fetcher, config: Config, name: str) -> list[Page]:
+async def fetch_samples(
+    workspace: Workspace, fetcher: Fetcher, config: Config, name: str, keywords: Sequence[str] = ()
+) -> list[Page]:
     """The first page of each keyword or, for the wrapper of a site's items, some of their pages."""
     owner = config.owner_of(name)
     site = config.settings.sites[owner]
     first_page = Job(first_page_only=True, controls=known_controls(workspace, owner, site))
     async with fetcher.session(owner, config) as fetch:
-        jobs = [replace(first_page, keyword=keyword) for keyword in site.searches[:MOST_PAGES]]
+        jobs = [replace(first_page, keyword=keyword) for keyword in (keywords or site.searches)[:MOST_PAGES]]
         if site.follow and name != owner:
             layouts = workspace.versions.sync(owner).wrapper.layouts
             listed = await fetch(replace(jobs[0], records=job_for(layouts, "").records))
             links = await sandbox.run(_links, listed.pages[0], layouts, site.follow.field)
-            jobs = [replace(first_page, item=link) for link in links[:MOST_PAGES]]
+            jobs = [replace(first_page, item=link) for link in links[: len(keywords) or MOST_PAGES]]
         results = await asyncio.gather(*map(fetch, jobs), return_exceptions=True)
     return first_pages(results)
 
@@ -86,7 +91,8 @@ async def install(workspace: Workspace, draft: Draft, cause: Cause, force: bool)
     text = rewritten("", draft.wrapper) if draft.wrapper else PENDING_WRAPPER
     async with workspace.site_lock(site):
         require_no_wrapper(workspace, site, force)
-        before = versions.sync_or_set_aside(site) or versions.latest(site)  # so that a rollback can bring it back
+        versions.sync_or_set_aside(site)  # so that a rollback can bring it back
+        before = versions.latest(site)
         with workspace.db.transaction():
             version = versions.add(site, text, cause, [draft.signature] if draft.signature else [])
             report = version_report(workspace, before, version)
@@ -97,13 +103,27 @@ async def install(workspace: Workspace, draft: Draft, cause: Cause, force: bool)
     return version
 
 
-async def extend(workspace: Workspace, site: str, fields: Mapping[str, Field]) -> Version:
-    """Gives the wrapper more fields. Its others, its comments and the site's history stay."""
+async def add_site(workspace: Workspace, plan: Plan, cause: Cause, force: bool) -> Version:
+    plan.new.config("none")  # so that no wrapper is written for settings that will be refused
+    version = await install(workspace, plan.draft, cause, force)
+    plan.new.save()
+    return version
+
+
+async def revise(workspace: Workspace, site: str, seen: Layout, wanted: Layout, cause: Cause) -> Version:
+    """What a person has changed in the layout that they saw. The other layouts, the comments and the history stay."""
     versions = workspace.versions
     async with workspace.site_lock(site):
-        before = versions.sync(site)
-        wrapper = before.wrapper.model_copy(update={"fields": before.wrapper.fields | dict(fields)})
+        before = adopt(workspace, site)
+        first = before.wrapper.layouts[0]
+        layout = merged(seen, wanted, first)
+        require_fields_in_use(workspace, site, layout)
+        text = rewritten(before.text, before.wrapper.with_layouts([layout, *before.wrapper.fallback]))
+        if text == before.text:
+            return before
         with workspace.db.transaction():
-            version = versions.add(site, rewritten(before.text, wrapper), "learned", versions.signatures(before))
+            version = versions.add(site, text, cause, versions.signatures(before))
             announce(workspace, version, version_report(workspace, before, version))
+            if layout.record != first.record or not naming_fields(first) <= layout.fields.keys():
+                workspace.records.start_baseline(site)
     return version

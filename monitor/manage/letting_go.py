@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from monitor.check.versioning import adopt, announce
 from monitor.errors import UsageError, did_you_mean
-from monitor.extract.wrapper import Layout
 from monitor.report.wrapper_report import version_report
 from monitor.signature.layout import signature_for
 from monitor.store.versions import Version
@@ -18,9 +17,9 @@ def let_go(workspace: Workspace, site: str, names: Sequence[str]) -> Version:
     before = adopt(workspace, site)
     first = before.wrapper.layouts[0]
     for name in set(names) - first.fields.keys():
-        raise UsageError(f"the wrapper of {site} has no field {name!r}{did_you_mean(name, first.fields)}")
+        raise UsageError(f"{site} has no field {name!r}{did_you_mean(name, first.fields)}")
     gone = {name: first.fields[name].as_lost(gone=True) for name in names}
-    layout = Layout(record=first.record, fields=first.fields | gone)
+    layout = first.with_fields(gone)
     if all(field.lost for field in layout.fields.values()):
         raise UsageError("at least one field has to stay")
     signatures = workspace.versions.signatures(before)

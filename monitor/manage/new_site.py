@@ -6,14 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
-import tomlkit
-
-from monitor import toml_files
 from monitor.config import Config, Needs, load_config, parse_config
 from monitor.config.values import web_address
 from monitor.errors import RecordmonError, UsageError
 from monitor.extract.page import Page
-from monitor.store.files import write_whole
+from monitor.manage.config_file import ConfigFile, require_no_variable
 from monitor.verify.drafting import Draft
 
 
@@ -27,11 +24,11 @@ class NewSite:
 
     def require_new(self, advice: str = "choose another name") -> None:
         if self.path.exists() and self.name in load_config(self.path, "none").settings.sites:
-            raise RecordmonError(f"{self.path} has a site {self.name} already; {advice}")
+            raise RecordmonError(f"there is a site {self.name} already; {advice}")
 
     def config(self, needs: Needs = "all") -> Config:
         """As it will be with this site in it."""
-        return parse_config(self._config_text(), self.path, needs)
+        return parse_config(self._config_file().text, self.path, needs)
 
     @property
     def lacks_keyword(self) -> bool:
@@ -39,13 +36,11 @@ class NewSite:
         return bool(self.keywords) and template_of(self._address(), self.keywords[0]) is None
 
     def with_settings(self, **settings: object) -> "NewSite":
-        """They come from the site's pages, which are not to make the config read the environment."""
-        if "${" in str(settings):
-            raise RecordmonError("the page's search or paging has ${...} in it; add this site to the config by hand")
+        require_no_variable(settings)
         return replace(self, settings={**self.settings, **settings})
 
     def save(self) -> None:
-        write_whole(self.path, self._config_text())
+        self._config_file().save()
 
     def _address(self) -> str:
         try:
@@ -53,11 +48,12 @@ class NewSite:
         except ValueError as error:
             raise UsageError(f"the address cannot be used: {error}") from None
 
-    def _config_text(self) -> str:
-        url = self._address()
-        given = {"url": (self.keywords and template_of(url, self.keywords[0])) or url, "keywords": self.keywords}
-        text = toml_files.read_text(self.path) if self.path.exists() else ""
-        return with_site(text, self.name, {key: value for key, value in {**given, **self.settings}.items() if value})
+    def _config_file(self) -> ConfigFile:
+        url, file = self._address(), ConfigFile(self.path)
+        given = {"url": (self.keywords and template_of(url, self.keywords[0])) or url}
+        settings = {key: value for key, value in self.settings.items() if value}
+        file.put(("sites", self.name), {**given, "keywords": list(self.keywords) or None, **settings})
+        return file
 
 
 @dataclass(frozen=True)
@@ -95,34 +91,3 @@ def template_of(url: str, keyword: str) -> str | None:
             "or write {keyword} in its place"
         )
     return origin + template if count else None
-
-
-def with_site(config_text: str, name: str, settings: dict[str, object]) -> str:
-    """The config with this site added, or with these of its keys replaced. Comments stay."""
-    document = tomlkit.parse(config_text)
-    settings = {key: _inline(value) for key, value in settings.items()}
-    sites = document.get("sites", {})
-    if name in sites:
-        if "keywords" not in settings:
-            sites[name].pop("keywords", None)
-        sites[name].update(settings)
-    elif isinstance(sites, tomlkit.items.InlineTable):
-        sites[name] = settings
-    else:  # at the end, where it cannot come between a table and its comments
-        return "\n".join(
-            filter(str.strip, [config_text.rstrip("\n") + "\n", tomlkit.dumps({"sites": {name: settings}})])
-        )
-    return tomlkit.dumps(document)
-
-
-def _inline(value: object) -> object:
-    """A form or a step stays in its site's table."""
-    if isinstance(value, dict):
-        table = tomlkit.inline_table()
-        table.update(value)
-        return table
-    if isinstance(value, list) and isinstance(value[0], dict):
-        steps = tomlkit.array().multiline(True)
-        steps.extend(map(_inline, value))
-        return steps
-    return value

@@ -1,5 +1,9 @@
 """Putting an earlier wrapper back. Hold the site's lock."""
 
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
 from monitor.check.versioning import announce, same_selectors
 from monitor.errors import RecordmonError, UsageError
 from monitor.report.wrapper_report import version_report
@@ -7,14 +11,29 @@ from monitor.store.versions import Version
 from monitor.store.workspace import Workspace
 
 
-def roll_back(workspace: Workspace, site: str, number: int | None) -> tuple[Version, int]:
-    """Put an earlier wrapper back. Returns the new version, and how many records were withdrawn."""
+@dataclass(frozen=True)
+class Rollback:
+    version: Version
+    withdrawn: int  # records
+    aside: Path | None  # where an unfinished edit of the file is kept
+
+
+def roll_back(workspace: Workspace, site: str, number: int | None, seen: int | None = None) -> Rollback:
+    """`seen` is the version that the person took to be in use. If there are later ones, nothing is done."""
     versions = workspace.versions
-    present = versions.latest(site)
-    in_file = present and versions.sync_or_set_aside(site)
-    present = in_file or present
-    if present is None:
+    if versions.latest(site) is None:
         raise RecordmonError(f"{site} has no earlier wrapper to go back to")
+    with suppress(UsageError):
+        versions.sync(site)
+    present = versions.latest(site)
+    assert present
+    if seen is not None and present.number != seen:
+        raise RecordmonError(
+            f"{site} has gone on from version {seen} to version {present.number} since that page was opened, "
+            "and all that it has published since would have been withdrawn too"
+        )
+    aside = versions.sync_or_set_aside(site)
+    in_file = versions.path(site).exists()
     # From a file that is missing or invalid, one step back is the last good version.
     target = (
         versions.numbered(site, number) if number is not None else _previous(workspace, present) if in_file else present
@@ -35,7 +54,7 @@ def roll_back(workspace: Workspace, site: str, number: int | None) -> tuple[Vers
         report = version_report(workspace, present, version)
         report.reason = f"Version {target.number} is back. {withdrawn} records of later versions were withdrawn."
         announce(workspace, version, report)
-    return version, withdrawn
+    return Rollback(version, withdrawn, aside)
 
 
 def _previous(workspace: Workspace, present: Version) -> Version | None:

@@ -5,8 +5,8 @@ import logging
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import timedelta
-from functools import cache
+from datetime import timedelta, tzinfo
+from functools import cache, partial
 from itertools import count
 from pathlib import Path
 
@@ -25,14 +25,16 @@ _SCREENSHOT = re.compile(r"<figure class=\"screenshot\">.*?</figure>", re.S)
 
 
 @cache
-def _environment(*folders: Path) -> Environment:
+def _environment(zone: tzinfo, *folders: Path) -> Environment:
     loader = ChoiceLoader([FileSystemLoader(folder, encoding="utf-8-sig") for folder in folders])
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.tests["web_link"] = is_web_link
     environment.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "tally": tally}
-    environment.filters |= {"local_time": local_time, "from_now": from_now, "differing_from": differing_parts}
+    environment.filters |= {"from_now": from_now, "differing_from": differing_parts}
+    environment.filters["local_time"] = partial(local_time, zone=zone)
+    environment.globals["zone"] = zone
     return environment
 
 
@@ -43,15 +45,16 @@ class Reports:
     def render(self, template: str, **context: object) -> str:
         """By the workspace's own templates where it has any, unless they fail."""
         context["now"] = now()
+        zone = self._workspace.config.zone
         try:
             html = (
-                _environment(self._workspace.folder / "templates", shipped("templates"))
+                _environment(zone, self._workspace.folder / "templates", shipped("templates"))
                 .get_template(template)
                 .render(context)
             )
         except (TemplateError, UnicodeError, TypeError) as error:
             log.error("The workspace's templates failed on %s, so the built-in ones were used: %s", template, error)
-            html = _environment(shipped("templates")).get_template(template).render(context)
+            html = _environment(zone, shipped("templates")).get_template(template).render(context)
         return self._workspace.config.secrets.hide(html)
 
     def fragment(self, report: WrapperReport) -> str:

@@ -7,12 +7,16 @@ from typing import Any
 
 from monitor.clock import now, stamp
 from monitor.config import schedule
-from monitor.store.rows import WaitingProposal
+from monitor.store.rows import Check, WaitingProposal
 from monitor.store.workspace import Workspace
+from monitor.verify.explanation import TROUBLE
 
 Standing = dict[str, Any]  # as `status --json` and the API give it
 _UNPUBLISHED = ("blocked", "broken", "failed")
-_WORST_LAST = ("empty", "ok", "never run", "repaired", "degraded", "failed", "blocked", "broken")
+_WORST_LAST = (
+    *("paused", "empty", "ok", "never run", "repaired", "rolled back"),
+    *("partly read", "degraded", "failed", "blocked", "broken"),
+)
 
 
 def searches(workspace: Workspace, sites: Sequence[str]) -> Iterator[Standing]:
@@ -21,11 +25,12 @@ def searches(workspace: Workspace, sites: Sequence[str]) -> Iterator[Standing]:
     last_starts = {search: check.started_at for search, check in last_checks.items()}
     shortcuts = workspace.shortcuts.in_use()
     versions = workspace.versions.numbers()
+    rollbacks = workspace.versions.rollbacks()
     troubles = {(each.site, each.keyword): each.opened_at for each in workspace.incidents.all_open()}
     proposals = {each.site: _proposal(workspace, each) for each in reversed(workspace.repairs.waiting_proposals())}
     for name in sites:
         site = workspace.config.settings.sites[name]
-        due = schedule.next_due(name, site, last_starts)
+        due = None if site.paused else schedule.next_due(name, site, last_starts)
         wrappers = site.wrappers(name)
         for keyword in site.searches:
             check = last_checks.get((name, keyword))
@@ -33,6 +38,7 @@ def searches(workspace: Workspace, sites: Sequence[str]) -> Iterator[Standing]:
                 "site": name,
                 "keyword": keyword or None,
                 "status": check.status if check else "never run",
+                "state": "paused" if site.paused else state_of(check, rollbacks.get(name, 0)),
                 "message": check and check.message,
                 "records": check.records if check and check.status not in _UNPUBLISHED else None,
                 "checked_at": check and check.started_at,
@@ -43,6 +49,15 @@ def searches(workspace: Workspace, sites: Sequence[str]) -> Iterator[Standing]:
                 "version": versions.get(name),
                 "proposal": next(filter(None, map(proposals.get, wrappers)), None),
             }
+
+
+def state_of(check: Check | None, rollback_id: int = 0) -> str:
+    """A check's status, unless that would say too much. The id is that of a rollback that is still in force."""
+    if check is None:
+        return "never run"
+    if rollback_id > (check.version_id or rollback_id):
+        return "rolled back"
+    return check.status if check.complete or check.status in TROUBLE else "partly read"
 
 
 def _proposal(workspace: Workspace, proposal: WaitingProposal) -> Standing:
@@ -57,10 +72,14 @@ def summed_up(workspace: Workspace, names: Sequence[str] | None = None) -> list[
 
 
 def _as_one(rows: list[Standing]) -> Standing:
-    worst = max(rows, key=lambda row: (_WORST_LAST.index(row["status"]), bool(row["trouble_since"])))
+    worst = max(
+        rows,
+        key=lambda row: (*(_WORST_LAST.index(row[key]) for key in ("state", "status")), bool(row["trouble_since"])),
+    )
     counts = [row["records"] for row in rows if row["records"] is not None]
     troubles = [row for row in rows if row["trouble_since"]]
-    needs = bool(worst["proposal"]), bool(troubles or worst["overdue"])
+    is_active = worst["state"] != "paused"
+    needs = is_active and bool(worst["proposal"]), is_active and bool(troubles or worst["overdue"])
     return worst | {
         "searches": len(rows),
         "records": sum(counts) if counts else None,
@@ -69,5 +88,5 @@ def _as_one(rows: list[Standing]) -> Standing:
         "trouble_since": min((row["trouble_since"] for row in troubles), default=None),
         "message": (worst if worst["trouble_since"] or not troubles else troubles[0])["message"],
         "shortcuts": sum(bool(row["shortcut"]) for row in rows),
-        "urgency": (*needs, any(needs) and _WORST_LAST.index(worst["status"])),
+        "urgency": (*needs, any(needs) and _WORST_LAST.index(worst["state"])),
     }

@@ -1,15 +1,20 @@
 """Times as people read them."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from monitor.clock import now
 
 _UNITS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
 
 
-def local_time(stamp: str | datetime | None) -> str:
+def local_time(stamp: str | datetime | None, zone: tzinfo | None = None) -> str:
     moment = datetime.fromisoformat(stamp) if isinstance(stamp, str) else stamp
-    return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else ""
+    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M}" if moment else ""
+
+
+def named_time(stamp: str | datetime, zone: tzinfo) -> str:
+    """For a text that stands alone."""
+    return f"{local_time(stamp, zone)} ({zone})"
 
 
 def from_now(stamp: str) -> str:

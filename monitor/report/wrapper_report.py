@@ -1,5 +1,6 @@
 """What a report on a wrapper says."""
 
+import json
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -118,8 +119,28 @@ def attempt_report(
         farewell=attempt.farewell,
         screenshot=attempt.screenshot,
         command=_command_for(workspace, repair, before) if attempt.wrapper else "",
-        link=f"{workspace.dashboard_url}/repairs/{repair.id}" if attempt.wrapper and workspace.dashboard_url else "",
+        link=_link_to(workspace, repair) if attempt.wrapper else "",
     )
+
+
+def correction_report(workspace: Workspace, repair: Repair, before: Version, layout: Layout) -> WrapperReport:
+    samples = Samples.of(repair.samples)
+    return WrapperReport(
+        before.site,
+        "proposal",
+        selector_rows(before.wrapper, layout),
+        keyword=repair.keyword,
+        problems=json.loads(repair.problems),
+        reason="it is a person's correction, which has yet to be accepted",
+        before=samples.before,
+        after=samples.after,
+        command=_command_for(workspace, repair, before),
+        link=_link_to(workspace, repair),
+    )
+
+
+def _link_to(workspace: Workspace, repair: Repair) -> str:
+    return f"{workspace.dashboard_url}/repairs/{repair.id}" if workspace.dashboard_url else ""
 
 
 def version_report(workspace: Workspace, before: Version | None, version: Version, kind: str = "") -> WrapperReport:

@@ -26,6 +26,7 @@ from monitor.config.settings import Settings
 from monitor.errors import RecordmonError, UsageError, needing_extra
 from monitor.fetch.fetcher import Backend, Fetcher
 from monitor.fetch.local import LocalBackend
+from monitor.manage.pictures import drop_old_pictures
 from monitor.report.reports import Reports
 from monitor.serve.heartbeat import beat
 from monitor.serve.scheduler import Scheduler
@@ -48,7 +49,9 @@ class Daemon:
         self._seen: dict[str | None, object] = {}  # the state of each site's wrapper file, and under None the config's
         self._last_started: dict[str, float] = {}
         self.counts: Counter[str] = Counter()
-        self._since, self._storage_trouble = now(), ""
+        self.refused_edits: dict[str | None, str] = {}  # why, for a wrapper's file and under None for the config
+        self._planned_at: dict[str, datetime] = {}  # before that, a site was not ours to check
+        self._storage_trouble = ""
 
     async def serve(self) -> None:
         settings = self.workspace.config.settings
@@ -65,7 +68,7 @@ class Daemon:
                 await running.enter_async_context(dashboard(self))
             on_stop(self._on_signal)
             self._changed(None)
-            self._plan()
+            self._plan(anew=True)
             self._scheduler.start()
             log.info("Watching %d site(s) in %s. Stop with Ctrl-C.", len(settings.sites), self.workspace.folder)
             await self._tick_until_stopped()
@@ -79,13 +82,21 @@ class Daemon:
     def is_checking(self, name: str) -> bool:
         return f"site {name}" in self._tasks
 
-    async def check_now(self, name: str) -> None:
+    async def check_now(self, name: str, trust_empty: bool = False) -> None:
         async def run() -> None:
-            if name in self.workspace.config.settings.sites:
+            site = self.workspace.config.settings.sites.get(name)
+            if site and not site.paused:
+                options = Options(keep_going=True, trust_empty=trust_empty)
                 started = partial(self._scheduler.note_start, name)
-                await run_site(self.workspace, self.fetcher, name, Options(keep_going=True), self._done, started)
+                await run_site(self.workspace, self.fetcher, name, options, self._done, started)
 
         self._start(f"site {name}", run)
+
+    async def check_anew(self, name: str, trust_empty: bool = False) -> None:
+        """For a check that has to come after a change, which one that is under way has not seen."""
+        if running := self._tasks.get(f"site {name}"):
+            await asyncio.wait([running])
+        await self.check_now(name, trust_empty)
 
     def reload(self) -> None:
         if not self._changed(None):
@@ -95,10 +106,15 @@ class Daemon:
             check_targets(config)
         except UsageError as error:
             log.error("%s\nThe last good config keeps running.", error)
+            self.refused_edits[None] = str(error)
             return
+        self.refused_edits.pop(None, None)
+        before = self.workspace.config.settings
         for table in ("browser", "web", "queue"):
-            if getattr(config.settings, table) != getattr(self.workspace.config.settings, table):
+            if _read_at_start(config.settings, table) != _read_at_start(before, table):
                 log.warning("The change of [%s] takes effect when `serve` is started again.", table)
+        changed = (name for name, site in config.settings.sites.items() if site != before.sites.get(name))
+        self._planned_at |= dict.fromkeys(changed, now())
         self.workspace.take_config(config)
         self._plan()
         log.info("Reloaded %s: %d site(s).", config.path, len(config.settings.sites))
@@ -141,7 +157,10 @@ class Daemon:
             self._tasks[key], self._last_started[key] = asyncio.create_task(guarded()), time.monotonic()
 
     def _plan(self, anew: bool = False) -> None:
-        self._scheduler.plan(self.workspace.config.settings.sites, self.workspace.log.last_starts(), anew)
+        sites = self.workspace.config.settings.sites
+        if anew:
+            self._planned_at = dict.fromkeys(sites, now())
+        self._scheduler.plan(sites, self.workspace.log.last_starts(), anew)
 
     async def _tick_until_stopped(self) -> None:
         """By the monotonic clock, which is how a jump of the other one shows."""
@@ -173,7 +192,6 @@ class Daemon:
         log.warning(
             "The clock has jumped %s by %.0f s, so the schedule is planned anew.", way, abs(jump.total_seconds())
         )
-        self._since = now()
         self._plan(anew=True)
         self.workspace.outbox.shift(min(jump, timedelta()))
 
@@ -193,20 +211,27 @@ class Daemon:
         async with self.workspace.site_lock(name):
             try:
                 log.info("%s uses version %d of its wrapper.", name, adopt(self.workspace, name).number)
+                self.refused_edits.pop(name, None)
             except UsageError as error:
+                self.refused_edits[name] = str(error)
                 log.error("%s\nThe last good wrapper keeps running.", error)
 
     async def _tidy(self) -> None:
         workspace = self.workspace
         await release_leftovers(workspace)
         Reports(workspace).drop_old_evidence()
+        drop_old_pictures(workspace)
         last_checks = workspace.log.last_checks()
         for name, site in workspace.config.settings.sites.items():
-            for keyword in site.searches:
-                check = last_checks.get((name, keyword))
-                due = check and max(schedule.due_after(site, datetime.fromisoformat(check.started_at)), self._since)
-                if due and schedule.is_overdue(site, due, now()):
-                    note_overdue(workspace, name, keyword, due)
+            keywords = () if site.paused else site.searches
+            for check in filter(None, (last_checks.get((name, keyword)) for keyword in keywords)):
+                due = max(schedule.due_after(site, datetime.fromisoformat(check.started_at)), self._planned_at[name])
+                if schedule.is_overdue(site, due, now()):
+                    note_overdue(workspace, name, check.keyword, due)
+
+
+def _read_at_start(settings: Settings, table: str) -> object:
+    return settings.model_dump(include={table}, exclude={"web": {"timezone"}})
 
 
 def _backend(settings: Settings) -> Backend:

@@ -40,6 +40,7 @@ class Scheduler:
 
     def plan(self, sites: Mapping[str, Site], last_starts: Mapping[tuple[str, str], str], anew: bool = False) -> None:
         """Sites that are as they were keep their times, unless all is to be planned anew."""
+        sites = {name: site for name, site in sites.items() if not site.paused}
         for name in self._sites.keys() - sites.keys():
             self._scheduler.remove_job(name)
         for name, site in sites.items():

@@ -44,6 +44,9 @@ class ControlSignatures:
             except OSError as error:  # the database has them, so checks go on
                 log.warning("The portable control signatures of %s were not written: %s", site, error)
 
+    def remove_copy(self, site: str) -> None:
+        self._path(site).unlink(missing_ok=True)
+
     def _copied(self, site: str) -> dict[str, ControlSignature]:
         try:
             return _codec().validate_json(toml_files.read_text(self._path(site)))

@@ -35,7 +35,6 @@ class Database:
             self._db = sqlite_utils.Database(sqlite3.connect(path, timeout=WAIT_SECONDS), execute_plugins=False)
             for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
                 self._db.execute(f"PRAGMA {setting}")
-            self._db.conn.create_function("casefold", 1, lambda value: str(value or "").casefold(), deterministic=True)
             self._migrate()
         except sqlite3.Error as error:
             raise RecordmonError(f"{path}: {error}") from None

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 
 from monitor.errors import RecordmonError
@@ -38,6 +39,12 @@ def write_whole(path: Path, content: str | bytes, private: bool = False) -> None
             os.close(folder)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def free_path(path: Path) -> Path:
+    """This one or, if it is taken, one with a number after it."""
+    numbered = (path.with_name(f"{path.name}-{number}") for number in count(2))
+    return next(each for each in chain([path], numbered) if not each.exists())
 
 
 def copy_example(config: Path, with_site: bool = False) -> list[Path]:

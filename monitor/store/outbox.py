@@ -25,6 +25,13 @@ class Outbox:
     def rewrite(self, ids: Sequence[int], alert: str) -> None:
         self._db.execute(f"UPDATE outbox SET alert = ? WHERE {_AMONG}", alert, as_json(ids))
 
+    def of_versions(self, version_ids: Sequence[int]) -> list[UnsentAlert]:
+        sql = "SELECT * FROM outbox WHERE version_id IN (SELECT value FROM json_each(?))"
+        return list(self._db.each_as(UnsentAlert, sql, as_json(version_ids)))
+
+    def drop_target(self, target: str) -> None:
+        self._db.execute("DELETE FROM outbox WHERE target = ?", target)
+
     def held_sites(self) -> list[str]:
         return [row["site"] for row in self._db.each("SELECT DISTINCT site FROM outbox WHERE due_at IS NULL")]
 

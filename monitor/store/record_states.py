@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from monitor.changes.diff import Change, Diff, Known
 from monitor.changes.identity import Identity
 from monitor.clock import stamp
-from monitor.extract.records import Record
+from monitor.extract.records import LOST, Record
 from monitor.store.database import Database, Row, as_json
 from monitor.store.rows import Check, LoggedChange, State, record_of
 
@@ -154,6 +154,26 @@ class Records:
         return db.execute(
             f"UPDATE records SET withdrawn_at = ? WHERE withdrawn_at IS NULL AND version_id IN {versions}", stamp(), ids
         )
+
+    def retract(self, site: str, version_ids: Sequence[int], names: Collection[str]) -> None:
+        """What these versions read for these fields was wrong, so it becomes a loss, and no change."""
+        db, ids = self._db, as_json(list(version_ids))
+        of_versions = "site = ? AND version_id IN (SELECT value FROM json_each(?))"
+        for row in db.rows(
+            f"SELECT * FROM records WHERE {of_versions} AND withdrawn_at IS NULL ORDER BY id", site, ids
+        ):
+            was, nulls = record_of(row["data"], row["raw"], row["notes"]), dict.fromkeys(names)
+            record = Record(was.values | nulls, was.raw | nulls, was.notes | dict.fromkeys(names, LOST))
+            earlier = _known(db.each("SELECT * FROM records WHERE id = ?", row["replaces"]))
+            lapsed = earlier[0].lapsing_in(record) if earlier else None
+            db.update("records", row["id"], **_columns(record), lapsed=lapsed and as_json(vars(lapsed)))
+        checks = f"(SELECT id FROM checks WHERE {of_versions})"
+        for row in db.rows(f"SELECT id, fields FROM changes WHERE fields NOTNULL AND check_id IN {checks}", site, ids):
+            if rest := {name: pair for name, pair in json.loads(row["fields"]).items() if name not in names}:
+                db.update("changes", row["id"], fields=as_json(rest))
+            else:
+                db.update("changes", row["id"], withdrawn_at=stamp())
+        db.execute(f"DELETE FROM matches WHERE {of_versions} AND number NOTNULL", site, ids)
 
     def start_baseline(self, site: str) -> None:
         """The next check of each search is compared with nothing."""

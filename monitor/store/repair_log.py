@@ -1,6 +1,7 @@
 """Repair attempts, the pages that they were made on, and what people have said of them."""
 
 import json
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 
@@ -11,7 +12,9 @@ from monitor.store.database import Database
 from monitor.store.rows import Repair, WaitingProposal
 from monitor.store.wrapper_text import parse_wrapper
 
-_BEST_FIRST = "ORDER BY by_hand DESC, confidence DESC, id DESC"
+_WAITING = """outcome = 'proposed' AND from_version_id >= (
+    SELECT coalesce(continues, id) FROM versions WHERE site = repairs.site ORDER BY number DESC LIMIT 1)
+    ORDER BY by_hand DESC, confidence DESC, id DESC"""
 
 
 class Repairs:
@@ -41,20 +44,38 @@ class Repairs:
     def by_id(self, id: int) -> Repair | None:
         return self._db.first(Repair, "SELECT * FROM repairs WHERE id = ?", id)
 
+    def by_report(self, name: str) -> Repair | None:
+        return self._db.first(Repair, "SELECT * FROM repairs WHERE report = ? ORDER BY id DESC", name)
+
+    def current(self, repair: Repair) -> Repair:
+        """The one that has taken its place: a person's correction, or the proposal for a later design."""
+        sql = "SELECT * FROM repairs WHERE site = ? AND corrects = ? AND outcome != 'rejected' ORDER BY id DESC"
+        while correction := self._db.first(Repair, sql, repair.site, repair.id):
+            repair = correction
+        is_replaced = repair.outcome in ("outdated", "amended")
+        return next(iter(self.proposals(repair.site)), repair) if is_replaced else repair
+
+    def line_of(self, repair: Repair) -> list[Repair]:
+        """Itself, the one that it corrects, and so on back."""
+        earlier = self.by_id(repair.corrects) if repair.corrects else None
+        return [repair, *(self.line_of(earlier) if earlier else ())]
+
+    def mark_outdated(self, ids: Collection[int]) -> None:
+        for id in ids:
+            self._db.execute("UPDATE repairs SET outcome = 'outdated' WHERE id = ? AND outcome = 'proposed'", id)
+
     def newest(self, site: str, count: int) -> list[Repair]:
         sql = "SELECT * FROM repairs WHERE site = ? ORDER BY id DESC LIMIT ?"
         return list(self._db.each_as(Repair, sql, site, count))
 
     def proposals(self, site: str) -> list[Repair]:
         """Those that wait to replace the site's present wrapper, a person's and then the most confident first."""
-        sql = f"""SELECT * FROM repairs WHERE outcome = 'proposed'
-                  AND from_version_id = (SELECT max(id) FROM versions WHERE site = ?) {_BEST_FIRST}"""
+        sql = f"SELECT * FROM repairs WHERE site = ? AND {_WAITING}"
         return list(self._db.each_as(Repair, sql, site))
 
     def waiting_proposals(self) -> list[WaitingProposal]:
         """Those of all sites, in that order."""
-        sql = f"""SELECT id, site, confidence, report FROM repairs WHERE outcome = 'proposed'
-                  AND from_version_id IN (SELECT max(id) FROM versions GROUP BY site) {_BEST_FIRST}"""
+        sql = f"SELECT id, site, confidence, report FROM repairs WHERE {_WAITING}"
         return list(self._db.each_as(WaitingProposal, sql))
 
     def drop_proposals(self, site: str) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pydantic_core import from_json
 
+from monitor.changes.diff import Change, Kind
 from monitor.extract.records import Record
 
 
@@ -62,6 +63,8 @@ class Repair:
     samples: str | None = None
     refused: str | None = None
     by_hand: bool = False
+    corrects: int | None = None  # the repair that a person made it from
+    misread: str | None = None  # the fields that the person found wrong there
     from_version_id: int
     to_version_id: int | None = None
     page_id: int | None = None
@@ -153,15 +156,24 @@ class State(StoredRecord):
     item_id: int = 0
     repeats: int | None = None
     in_view: bool = True
+    is_missing: bool = False  # from the last check
 
 
 @dataclass(frozen=True, kw_only=True)
 class LoggedChange(StoredRecord):
     at: str
-    kind: str
+    kind: Kind
     fields: str | None
     record_id: int = 0
+    item_id: int = 0
     raw_before: str | None = None
+
+    @property
+    def change(self) -> Change:
+        record, fields = self.record, from_json(self.fields or "{}")
+        values = record.values | {name: pair["before"] for name, pair in fields.items()}
+        raw = record.raw | {name: None if old is None else str(old) for name, (old, _) in self.differences.items()}
+        return Change(self.kind, record, Record(values, raw, {}) if fields else None, tuple(fields))
 
     @property
     def differences(self) -> dict[str, tuple[object, object]]:

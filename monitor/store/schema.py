@@ -303,3 +303,16 @@ CREATE TABLE matches (
 def recipients_and_matches(db: Database) -> None:
     for statement in _FOURTH_TABLES.split(";"):
         db.execute(statement)
+
+
+_FIFTH_TABLES = """
+ALTER TABLE versions ADD COLUMN continues INTEGER REFERENCES versions (id);
+ALTER TABLE repairs ADD COLUMN corrects INTEGER REFERENCES repairs (id);
+ALTER TABLE repairs ADD COLUMN misread TEXT
+"""
+
+
+@migrations()
+def corrections(db: Database) -> None:
+    for statement in _FIFTH_TABLES.split(";"):
+        db.execute(statement)

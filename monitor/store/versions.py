@@ -19,7 +19,7 @@ from monitor.errors import RecordmonError, UsageError
 from monitor.extract.wrapper import Wrapper
 from monitor.signature.layout import Signature, signatures_for
 from monitor.store.database import Database, Row
-from monitor.store.files import write_whole
+from monitor.store.files import free_path, write_whole
 from monitor.store.wrapper_text import parse_wrapper
 
 log = logging.getLogger(__name__)
@@ -41,6 +41,12 @@ class Version:
     created_at: str = ""
     report: str | None = None
     undone_at: str | None = None
+    continues: int | None = None  # the version from which it differs only in comments or spelling
+
+    @property
+    def basis(self) -> int:
+        """The id of the first version, in an unbroken row, that had its selectors."""
+        return self.continues or self.id
 
     @property
     def wrapper(self) -> Wrapper:
@@ -88,6 +94,11 @@ class Versions:
             row["site"]: row["n"] for row in self._db.each("SELECT site, max(number) AS n FROM versions GROUP BY site")
         }
 
+    def rollbacks(self) -> dict[str, int]:
+        """The id of each site's present version, where a rollback made that."""
+        sql = "SELECT site, max(id) AS id, cause FROM versions GROUP BY site"
+        return {row["site"]: row["id"] for row in self._db.each(sql) if row["cause"] == "rolled back"}
+
     def numbered(self, site: str, number: int) -> Version | None:
         row = self._db.row("SELECT * FROM versions WHERE site = ? AND number = ?", site, number)
         return _version(row) if row else None
@@ -120,19 +131,29 @@ class Versions:
         latest = self.latest(site)
         if latest and (latest.text == text or self._is_unwritten(site)):
             return latest
-        parse_wrapper(text, self.path(site))
+        wrapper = parse_wrapper(text, self.path(site))
         with self._db.transaction():
-            return self._insert(site, text, "edited by hand", self._inherited(site, latest), written=True)
+            version = self._insert(site, text, "edited by hand", self._inherited(site, latest), written=True)
+            if latest and latest.wrapper.model_dump() == wrapper.model_dump():
+                self._db.update("versions", version.id, continues=latest.basis)
+            return self.by_id(version.id)
 
-    def sync_or_set_aside(self, site: str) -> Version | None:
-        """Before the file is replaced: one that cannot be a version is still somebody's work."""
-        try:
-            return self.sync(site)
-        except UsageError:
-            if self.path(site).exists():
-                aside = self.path(site).replace(self.path(site).with_suffix(".toml.replaced"))
+    def sync_or_set_aside(self, site: str) -> Path | None:
+        """Before the file is replaced: one that cannot be a version is still somebody's work. Returns where it is."""
+        if self.path(site).exists():
+            try:
+                self.sync(site)
+            except UsageError:
+                aside = self.path(site).replace(free_path(self.path(site).with_suffix(".toml.replaced")))
                 log.warning("The file was not a valid wrapper, and is kept as %s", aside)
-            return None
+                return aside
+        return None
+
+    def remove_files(self, site: str) -> None:
+        """The log still has each version."""
+        self.sync_or_set_aside(site)
+        for path in (self.path(site), self._portable_path(site)):
+            path.unlink(missing_ok=True)
 
     def add(
         self, site: str, text: str, cause: Cause, signatures: Sequence[Signature], restores: int | None = None

@@ -6,6 +6,7 @@ from typing import Self
 from filelock import AsyncFileLock
 
 from monitor.config import Config
+from monitor.digests import digest
 from monitor.store.control_signatures import ControlSignatures
 from monitor.store.database import Database
 from monitor.store.followed_pages import Items
@@ -67,6 +68,9 @@ class Workspace:
         return AsyncFileLock(
             self.folder / ".recordmon" / f"{name}.lock", timeout=-1 if wait else 0, run_in_executor=False
         )
+
+    def target_lock(self, target: str) -> AsyncFileLock:
+        return self.lock(f"target-{digest(target):08x}")
 
     def site_lock(self, site: str, wait: bool = True) -> AsyncFileLock:
         """It also covers the wrapper of the site's items, and can be asked for by that name."""

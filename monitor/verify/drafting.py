@@ -16,7 +16,7 @@ from monitor.extract.records import Record, extract
 from monitor.extract.search_box import search_box
 from monitor.extract.shapes import plain
 from monitor.extract.suggestions import is_in_margin
-from monitor.extract.wrapper import Field, Layout, Selector, Wrapper
+from monitor.extract.wrapper import Selector, Wrapper, item_layout
 from monitor.induce.creation import CONFIDENT, Creation, ListSample, discover
 from monitor.induce.selectors.next_page_selector import next_page_selector
 from monitor.signature.layout import Signature
@@ -56,6 +56,7 @@ class Draft:
     left_out: Sequence[str] = ()  # a value of each text that no field has
     lists: Sequence[ListSample] = ()  # the likeliest on its pages
     has_keyword: bool = False  # some record holds what was searched for
+    page: Page | None = None  # the first that it was tried on
 
     @property
     def is_of_item(self) -> bool:
@@ -64,8 +65,10 @@ class Draft:
     def renamed(self, site: str, names: Mapping[str, str]) -> "Draft":
         """With only these of its fields, each under its new name."""
         assert self.wrapper and self.signature
-        if not names or not all(name.isprintable() and 0 < len(name) <= 64 for name in names.values()):
-            raise UsageError("keep at least one field, and give each a name of up to 64 characters")
+        if not names:
+            raise UsageError("keep at least one field")
+        for name in names.values():
+            require_field_name(name)
         if len(set(names.values())) < len(names):
             raise UsageError("two fields have the same name")
 
@@ -79,6 +82,11 @@ class Draft:
             signature=replace(self.signature, fields=kept(self.signature.fields)),
             records=[Record(kept(each.values), kept(each.raw), kept(each.notes)) for each in self.records],
         )
+
+
+def require_field_name(name: str) -> None:
+    if not (name.isprintable() and 0 < len(name) <= 64):
+        raise UsageError("a field needs a name, of up to 64 characters")
 
 
 def discovered(site: Circumstances, pages: Sequence[Page]) -> Draft:
@@ -95,9 +103,7 @@ def discovered(site: Circumstances, pages: Sequence[Page]) -> Draft:
 
 
 def of_item(site: Circumstances, pages: Sequence[Page]) -> Draft:
-    fields = {name: Field.model_validate({"item": name}) for name in ("title", "price", "former_price", "in_stock")}
-    layout = Layout(record=Selector(xpath="/html"), fields=fields)
-    draft = try_out(site, pages, Creation(layout, max(item_page(pages[0].root).chance, CONFIDENT), {}))
+    draft = try_out(site, pages, Creation(item_layout(), max(item_page(pages[0].root).chance, CONFIDENT), {}))
     if draft.signature is None and draft.records:
         return replace(draft, refusal="it is about one item, but no amount on it is surely the price")
     return draft
@@ -138,6 +144,7 @@ def try_out(site: Circumstances, pages: Sequence[Page], creation: Creation | Non
         left_out=creation.left_out,
         lists=creation.lists,
         has_keyword=any(holds_keyword(record, page.keyword) for record in records for page in pages),
+        page=pages[0],
     )
     if signature is None:
         return replace(draft, refusal="the best wrapper's output does not verify")

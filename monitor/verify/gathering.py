@@ -4,6 +4,16 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from monitor.extract.page import Page
+from monitor.extract.wrapper import Layout
+from monitor.signature.layout import Signature
+
+
+@dataclass(frozen=True)
+class Proposal:
+    id: int
+    keyword: str
+    layout: Layout
+    signature: Signature
 
 
 @dataclass(frozen=True)
@@ -13,6 +23,7 @@ class Archive:
     healthy: Mapping[str, Page] = field(default_factory=dict)  # each layout's last, by its record selector
     proposed: Sequence[Page] = ()  # those that waiting proposals were made on
     titles: Collection[str] = ()  # that other sites give
+    waiting: Sequence[Proposal] = ()
 
 
 @dataclass(frozen=True)

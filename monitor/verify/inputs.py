@@ -15,7 +15,7 @@ from monitor.signature.layout import Signature
 from monitor.verify.company import Company
 from monitor.verify.gathering import Archive, Probes
 
-NEXT_PAGE = "next_page"
+NEXT_PAGE = "the next link"
 GONE = (404, 410)  # the HTTP statuses of a page that is not there
 
 
@@ -28,6 +28,14 @@ class Resource:
     digest: str
     asked_with: dict[str, str] = field(default_factory=dict)  # headers
     validators: dict[str, str] = field(default_factory=dict)  # and those that make the request conditional
+
+
+@dataclass(frozen=True)
+class File:
+    """A picture or a style sheet."""
+
+    type: str  # as its Content-Type header has it
+    body: bytes
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,7 @@ class Fetched:
     controls: dict[str, ControlSignature] = field(default_factory=dict)  # those that are new, by the config's selector
     missing: MissingControl | None = None
     resources: tuple[Resource, ...] | None = None  # None if they cannot be repeated without a browser
+    files: dict[str, File] = field(default_factory=dict)  # by address, those of the wanted ones that came
 
 
 @dataclass(frozen=True)

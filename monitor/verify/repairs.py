@@ -153,7 +153,7 @@ def objection_to(confidence: float, is_like_any: Callable[[Sequence[Wrapper]], b
     if confidence < memory.threshold or not confidence:
         return UNSURE
     if memory.repair != "auto":
-        return 'the site has repair = "review"'
+        return "the site's repairs are to be reviewed"
     return "the same repair was rolled back before" if is_like_any(memory.rolled_back) else ""
 
 

@@ -44,7 +44,7 @@ def results_of(best: Explanation, fetched: Fetched, history: History, memory: Me
     if not (has_link or pager.has_more(is_full)) or (memory.trusts and memory.paging):
         return results if len(records) in pager.totals() else _with_abrupt_end(results, fetched, history, memory)
     if memory.paging and (has_link or (history.count or 0) > len(records) + LAST_FEW):
-        return replace(results, gap="the list goes on, but next_page leads nowhere")
+        return replace(results, gap="the list goes on, but the next link leads nowhere")
     return replace(results, cut_off=True, page_size=len(records))
 
 
@@ -91,7 +91,7 @@ def _with_abrupt_end(results: Results, fetched: Fetched, history: History, memor
     if has_settled("full last page", history):
         return results
     if results.page_size is None and history.page_size and history.page_size <= count:
-        how = "next_page leads nowhere" if memory.paging == "link" else "no other follows it"
+        how = "the next link leads nowhere" if memory.paging == "link" else "no other follows it"
         return replace(results, gap=f"the first page is full, but {how} now", doubt="full last page")
     if fetched.ends_abruptly:
         return replace(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from monitor.changes.identity import Identity
 from monitor.extract.notices import LOGIN_WALL, wall
@@ -12,6 +13,7 @@ from monitor.verify.control_changes import ControlChange, control_change
 from monitor.verify.doubts import doubts, has_settled, is_replaced
 from monitor.verify.explanation import PUBLISHED, STATUSES, Explanation
 from monitor.verify.inputs import NEXT_PAGE, Fetched, History, Memory
+from monitor.verify.layout_reading import LayoutReading
 from monitor.verify.page_kinds import is_redirected
 from monitor.verify.remarks import advice_on, remarks_on
 from monitor.verify.repairs import with_layout
@@ -121,7 +123,7 @@ class SearchDecision:
             attempt = None if best.kind == "outage" else self._attempt(best.problems, weighing, self._trials)
             return Verdict(keyword, best, remarks=best.problems[:3], attempt=attempt)
         if change and change.repair.confidence >= self._memory.threshold:
-            fetched = replace(fetched, gap=f"next_page {change.repair.problem}")
+            fetched = replace(fetched, gap=f"the next link {change.repair.problem}")
         memory = memory_after(self._memory, self._attempt([], weighing, []) if best.candidate else None, best)
         identity = Identity((best.layout or memory.wrapper).fields, memory.key, best.is_single, self._history.noise)
         results = results_of(best, fetched, self._history, memory, identity)
@@ -208,4 +210,12 @@ class SearchDecision:
             controls,
             next(filter(None, objections), ""),
             self._fetched.screenshot,
+            self._outdated if repair else (),
         )
+
+    @cached_property
+    def _outdated(self) -> list[int]:
+        page, archive = self._fetched.pages[0], self._memory.archive
+        waiting = (each for each in (archive.waiting if archive else ()) if each.keyword == self._search.keyword)
+        readings = {each.id: LayoutReading(page, each.layout, each.signature) for each in waiting}
+        return [id for id, reading in readings.items() if reading.is_in_new_trouble]

@@ -24,6 +24,7 @@ class Attempt:
     controls: Sequence[ControlChange] = ()
     objection: str = ""  # why it is only proposed
     screenshot: bytes | None = None
+    outdated: Sequence[int] = ()  # the waiting proposals that it replaces, since the site has changed again
 
     @property
     def outcome(self) -> str:

@@ -108,3 +108,9 @@ class Guard:
 
 def _is_one_of(given: str, *keys: str) -> bool:
     return any(hmac.compare_digest(given.encode(errors="replace"), key.encode()) for key in keys)
+
+
+async def sign_out(request: Request) -> Response:
+    answer = see("/")
+    answer.delete_cookie(request.app.state.keys.cookie_name, httponly=True, samesite="lax")
+    return answer

@@ -1,89 +1,137 @@
 """Adding a site: from a search's address to its records, and from those to the config and a wrapper."""
 
+import asyncio
 import re
-import secrets
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from monitor.errors import RecordmonError, UsageError
-from monitor.manage.drafts import install, seen_elsewhere
-from monitor.manage.new_site import NewSite
+from monitor import sandbox
+from monitor.check.waiting import circumstances
+from monitor.errors import RecordmonError
+from monitor.extract.notices import wall
+from monitor.extract.wrapper import Layout
+from monitor.induce.creation import Creation
+from monitor.induce.picking.picker import Picker
+from monitor.manage.config_file import ConfigFile, require_no_variable
+from monitor.manage.drafts import add_site, seen_elsewhere
+from monitor.manage.new_site import NewSite, Plan
+from monitor.manage.picking import Picking
 from monitor.manage.scouting import Scout
 from monitor.store.workspace import Workspace
-from monitor.verify.drafting import Draft
-from monitor.web.service import form_of, page, see, service_of, site_path, workspace_of
+from monitor.verify.drafting import try_out
+from monitor.web.picker import Session, open_picker
+from monitor.web.service import Form, Service, form_of, page, see, service_of, site_path
 
-_KEPT_DRAFTS = 20
 
-
-@dataclass(frozen=True)
+@dataclass
 class _Unsaved:
-    url: str
-    keywords: list[str]
-    draft: Draft
-    settings: Mapping[str, object]
-    learned_from: str
+    plan: Plan
+    is_picked: bool = False
+    saved_as: str = ""
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 async def ask(request: Request) -> Response:
-    return page(request, "add", form={}, error="")
+    return page(request, "add", form={}, error=None)
 
 
 async def discover(request: Request) -> Response:
     service, form = service_of(request), await form_of(request)
-    workspace, url, keywords = service.workspace, form.get("url", "").strip(), [form.get("keyword", "").strip()]
+    url = form.get("url", "").strip()
     try:
-        new = _new_site(workspace, _free_name(workspace, url), url, keywords)
-        plan = await Scout(service.fetcher, new, "serving", seen_elsewhere(workspace, [new.name], "title")).plan()
-        if plan.draft.refusal and plan.draft.signature is None:
-            raise RecordmonError(f"{plan.draft.refusal}; `recordmon add` with --example can be shown what to look for")
+        plan = await plan_for(service, _free_name(service.workspace, url), url, [form.get("keyword", "")])
+        is_unread = bool(plan.draft.refusal) and plan.draft.signature is None
+        if is_unread and (obstacle := await sandbox.run(wall, plan.page)):
+            raise RecordmonError(f"the page is {obstacle}")
     except RecordmonError as error:
-        return page(request, "add", 422, form=form, error=str(error))
-    drafts = request.app.state.drafts
-    drafts[key := secrets.token_hex(8)] = _Unsaved(url, keywords, plan.draft, plan.new.settings, plan.learned_from)
-    if len(drafts) > _KEPT_DRAFTS:
-        del drafts[next(iter(drafts))]
-    return see(f"/add/{key}")
+        return page(request, "add", 422, form=form, error=error)
+    unsaved = _Unsaved(plan)
+    key = request.app.state.drafts.keep(unsaved)
+    return await _picker(request, key, unsaved, None) if is_unread else see(f"/add/{key}")
+
+
+async def plan_for(service: Service, name: str, url: str, keywords: list[str]) -> Plan:
+    workspace = service.workspace
+    require_no_variable(url, keywords)
+    ConfigFile(workspace.config.path).require_valid()
+    new = NewSite(workspace.config.path, name, url, [each.strip() for each in keywords if each.strip()])
+    new.require_new()
+    return await Scout(service.fetcher, new, "serving", seen_elsewhere(workspace, [name], "title")).plan()
+
+
+async def add(service: Service, plan: Plan) -> None:
+    """A wrapper that an earlier site of this name has left becomes a version, which a rollback can bring back."""
+    ConfigFile(plan.new.path).require_valid()
+    plan.new.require_new()
+    await add_site(service.workspace, plan, "discovered", force=True)
+    service.reload()
+    await service.check_now(plan.new.name)
 
 
 async def show(request: Request) -> Response:
     unsaved = _unsaved(request)
-    return page(request, "draft", unsaved=unsaved, draft=unsaved.draft, form={}, error="")
+    return see(site_path(unsaved.saved_as)) if unsaved.saved_as else _page(request, unsaved, Form())
+
+
+async def pick(request: Request) -> Response:
+    unsaved = _unsaved(request)
+    wrapper = unsaved.plan.draft.wrapper
+    return await _picker(request, request.path_params["draft"], unsaved, wrapper.layouts[0] if wrapper else None)
 
 
 async def save(request: Request) -> Response:
-    workspace, unsaved, form = workspace_of(request), _unsaved(request), await form_of(request)
-    draft = unsaved.draft
-    fields = enumerate(draft.wrapper.fields if draft.wrapper else ())
-    names = {name: form.get(f"name{place}", "").strip() for place, name in fields if f"keep{place}" in form}
-    try:
-        keywords = unsaved.keywords + form.get("keywords", "").splitlines()
-        new = _new_site(workspace, form.get("site", "").strip(), unsaved.url, keywords)
-        new = new.with_settings(**unsaved.settings)
-        new.config("serving")
-        await install(
-            workspace, draft.renamed(new.name, names) if draft.wrapper else Draft(new.name), "discovered", force=False
+    unsaved, form = _unsaved(request), await form_of(request)
+    async with unsaved.turn:  # a double click sends the form twice
+        if not unsaved.saved_as:
+            try:
+                plan = _as_saved(unsaved.plan, form)
+                await add(service_of(request), plan)
+            except RecordmonError as error:
+                return _page(request, unsaved, form, error)
+            unsaved.saved_as = plan.new.name
+    return see(site_path(unsaved.saved_as))
+
+
+def _as_saved(plan: Plan, form: Form) -> Plan:
+    name, more = form.get("site", "").strip(), form.get("keywords", "").splitlines()
+    require_no_variable(more)
+    new = replace(plan.new, name=name, keywords=[*plan.new.keywords, *filter(None, map(str.strip, more))])
+    if plan.draft.wrapper is None:
+        return replace(plan, new=new, draft=replace(plan.draft, site=name))
+    fields = enumerate(plan.draft.wrapper.fields)
+    names = {old: form.get(f"name{place}", "").strip() for place, old in fields if f"keep{place}" in form}
+    return replace(plan, new=new, draft=plan.draft.renamed(name, names))
+
+
+async def _picker(request: Request, key: str, unsaved: _Unsaved, layout: Layout | None) -> Response:
+    plan = unsaved.plan
+    shown, config = plan.draft.page or plan.page, plan.new.with_settings(next_page=None).config("serving")
+    site = config.settings.sites[plan.new.name]
+
+    async def finish(picked: Layout) -> Response:
+        draft = await sandbox.run(try_out, circumstances(plan.new.name, site), [shown], Creation(picked, 1.0, {}))
+        if draft.refusal:
+            raise RecordmonError("these do not look like records that can be watched; try another list")
+        unsaved.plan = replace(
+            plan, draft=draft, new=plan.new.with_settings(next_page=draft.next_page and draft.next_page.xpath)
         )
-    except RecordmonError as error:
-        return page(request, "draft", 422, unsaved=unsaved, draft=unsaved.draft, form=form, error=str(error))
-    new.save()
-    request.app.state.drafts.pop(request.path_params["draft"], None)
-    service_of(request).reload()
-    await service_of(request).check_now(new.name)
-    return see(site_path(new.name))
+        unsaved.is_picked = True
+        return see(f"/add/{key}")
+
+    picking = await Picking.start(Picker(shown, site.locale), layout)
+    back = f"/add/{key}" if layout else "/add"
+    return open_picker(request, Session(picking, plan.new.name, config, back, "Use these records", finish))
 
 
-def _new_site(workspace: Workspace, name: str, url: str, keywords: list[str]) -> NewSite:
-    if any("${" in text for text in (url, *keywords)):  # it would send the daemon's environment to any address
-        raise UsageError("a site that needs ${NAME} from the environment is added in the config file")
-    new = NewSite(workspace.config.path, name, url, [each.strip() for each in keywords if each.strip()])
-    new.require_new()
-    return new
+def _page(request: Request, unsaved: _Unsaved, form: Form, error: Exception | None = None) -> Response:
+    plan, status = unsaved.plan, 422 if error else 200
+    return page(
+        request, "draft", status, plan=plan, draft=plan.draft, is_picked=unsaved.is_picked, form=form, error=error
+    )
 
 
 def _free_name(workspace: Workspace, url: str) -> str:
@@ -95,6 +143,6 @@ def _free_name(workspace: Workspace, url: str) -> str:
 
 
 def _unsaved(request: Request) -> _Unsaved:
-    if request.path_params["draft"] not in request.app.state.drafts:
-        raise HTTPException(404, "That draft has been saved, or is no longer kept.")
-    return request.app.state.drafts[request.path_params["draft"]]  # type: ignore[no-any-return]
+    if unsaved := request.app.state.drafts.get(request.path_params["draft"]):
+        return unsaved  # type: ignore[no-any-return]
+    raise HTTPException(404, "That draft is no longer kept.")

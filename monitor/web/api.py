@@ -7,16 +7,32 @@ from typing import get_args
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
+from monitor import toml_files
+from monitor.config.values import Name
+from monitor.errors import UsageError
+from monitor.manage import site_settings
+from monitor.manage.site_settings import SiteSettings
+from monitor.models import Strict
 from monitor.report.export_formats import changed_fields
 from monitor.report.standing import Standing, searches, summed_up
 from monitor.store.rows import StoredRecord
+from monitor.toml_files import Model
 from monitor.verify.explanation import Status
-from monitor.web.service import LARGEST_ID, Service, number_in, service_of, site_of, workspace_of
+from monitor.web import adding
+from monitor.web.entries import RecordList
+from monitor.web.service import LARGEST_ID, Service, number_in, require_active, service_of, site_of, workspace_of
 
 _MOST_ROWS = 1000
+
+
+class _NewSite(Strict):
+    name: Name
+    url: str
+    keywords: list[str] = []
 
 
 async def health(request: Request) -> Response:
@@ -35,11 +51,10 @@ async def status(request: Request) -> Response:
 
 
 async def records(request: Request) -> Response:
-    asked, limit = request.query_params, number_in(request, "limit", 100, _MOST_ROWS)
-    rows, total = workspace_of(request).listings.records(
-        site_of(request), asked.get("keyword"), asked.get("q", ""), None, False, limit, number_in(request, "offset", 0)
-    )
-    return JSONResponse({"total": total, "records": [_entry(row, "since") for row in rows]})
+    limit, offset = number_in(request, "limit", 100, _MOST_ROWS), number_in(request, "offset", 0)
+    listed = RecordList.asked_for(request, site_of(request))
+    rows = [_entry(row, "since") for row in listed.part(workspace_of(request), offset, limit)]
+    return JSONResponse({"total": len(listed.ids), "view": listed.key, "records": rows})
 
 
 async def changes(request: Request) -> Response:
@@ -53,9 +68,49 @@ async def changes(request: Request) -> Response:
 
 async def check_now(request: Request) -> Response:
     service, name = service_of(request), site_of(request)
+    require_active(service.workspace, name)
     was_running = service.is_checking(name)
     await service.check_now(name)
     return JSONResponse({"site": name, "started": not was_running}, 202)
+
+
+async def settings(request: Request) -> Response:
+    return _settings(request, site_of(request))
+
+
+async def change_settings(request: Request) -> Response:
+    service, name = service_of(request), site_of(request)
+    site_settings.change(service.workspace.config.path, name, await _body(request, SiteSettings))
+    service.reload()
+    return _settings(request, name)
+
+
+async def add_site(request: Request) -> Response:
+    service, wanted = service_of(request), await _body(request, _NewSite)
+    plan = await adding.plan_for(service, wanted.name, wanted.url, wanted.keywords)
+    if plan.draft.refusal:
+        raise UsageError(plan.draft.refusal)
+    await adding.add(service, plan)
+    return _settings(request, wanted.name, 201)
+
+
+async def remove_site(request: Request) -> Response:
+    service = service_of(request)
+    await site_settings.remove(service.workspace, site_of(request))
+    service.reload()
+    return Response(status_code=204)
+
+
+def _settings(request: Request, name: str, status: int = 200) -> Response:
+    config = workspace_of(request).config
+    return JSONResponse({"site": name, **site_settings.settings_of(config, name).model_dump()}, status)
+
+
+async def _body(request: Request, model: type[Model]) -> Model:
+    try:
+        return toml_files.validated(model, await request.json(), "the body")
+    except (ValueError, RecursionError):
+        raise HTTPException(400, "The body is not JSON.") from None
 
 
 def _entry(row: StoredRecord, *columns: str) -> dict[str, object]:

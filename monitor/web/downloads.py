@@ -1,4 +1,4 @@
-"""Downloads: exports, the feed, reports and saved pages."""
+"""Downloads: exports, the feed, reports, pictures and saved pages."""
 
 import asyncio
 import io
@@ -13,9 +13,13 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response, StreamingResponse
 
 from monitor.config import Config
+from monitor.extract.wrapper import picture_field
+from monitor.manage.fields_in_use import fields_of
+from monitor.manage.pictures import picture_at
 from monitor.report import export_formats as formats
+from monitor.report.change_entries import is_web_link
 from monitor.store.workspace import Workspace
-from monitor.web.service import number_in, site_of, workspace_of
+from monitor.web.service import number_in, see, service_of, site_of, workspace_of
 
 _FEED_ENTRIES = 200
 _TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
@@ -51,8 +55,26 @@ async def report(request: Request) -> Response:
     folder, name = workspace_of(request).reports, request.path_params["name"]
     if not (re.fullmatch(r"\w[\w.-]{0,200}\.(?:html|jpg)", name) and (folder / name).is_file()):
         raise HTTPException(404, "There is no such report.")
+    repairs = workspace_of(request).repairs
+    if (repair := repairs.by_report(name)) and repair.outcome in ("amended", "outdated"):
+        current = repairs.current(repair).report
+        if current and current != name:
+            return see(f"/reports/{quote(current)}")
     policy = f"{_REPORT_POLICY}; sandbox allow-same-origin allow-top-navigation-by-user-activation"
     return FileResponse(folder / name, headers={"Content-Security-Policy": policy})
+
+
+async def picture(request: Request) -> Response:
+    """A record's. The browser that shows it makes no request to the site."""
+    service = service_of(request)
+    workspace, file = service.workspace, None
+    state = workspace.listings.by_id(number_in(request, "id", 0))
+    if state and state.site in workspace.config.settings.sites:
+        url = state.record.values.get(picture_field(fields_of(workspace, state.site)) or "")
+        file = await picture_at(workspace, service.fetcher, state.site, str(url)) if is_web_link(url) else None
+    if file is None:
+        raise HTTPException(404, "There is no such picture.")
+    return Response(file.body, media_type=file.type, headers={"Cache-Control": "private, max-age=86400"})
 
 
 async def saved_page(request: Request) -> Response:

@@ -16,43 +16,72 @@ from starlette.routing import Route
 
 from monitor.config.settings import Web
 from monitor.errors import RecordmonError
-from monitor.web import adding, api, downloads, home, review, site_pages
-from monitor.web.access import Guard, Keys
+from monitor.web import adding, alert_pages, api, downloads, home, picker, review, settings_pages, site_pages
+from monitor.web.access import Guard, Keys, sign_out
 from monitor.web.error_pages import error_page
-from monitor.web.service import Service
+from monitor.web.service import Recent, Service
 
 log = logging.getLogger(__name__)
-_PAGES = {
-    "/": home.overview,
-    "/add": adding.ask,
-    "/add/{draft}": adding.show,
-    "/sites/{site}": site_pages.records,
-    "/sites/{site}/changes": site_pages.changes,
-    "/sites/{site}/checks": site_pages.checks,
-    "/sites/{site}/wrapper": site_pages.versions,
-    "/sites/{site}/records/{id}": site_pages.record,
-    "/sites/{site}/export/{subject}.{form}": downloads.export,
-    "/sites/{site}/feed.atom": downloads.feed,
-    "/repairs/{id}": review.show,
-    "/repairs/{id}/choose": review.offer_columns,
-    "/repairs/{id}/page.txt": downloads.saved_page,
-    "/reports/{name}": downloads.report,
-    "/healthz": api.health,
-    "/metrics": api.metrics,
-    "/api/status": api.status,
-    "/api/sites/{site}/records": api.records,
-    "/api/sites/{site}/changes": api.changes,
+_ROUTES = {
+    "GET /": home.overview,
+    "GET /news": home.news,
+    "GET /zone": home.ask_for_zone,
+    "POST /zone": home.set_zone,
+    "POST /restore": home.restore_config,
+    "POST /sign-out": sign_out,
+    "GET /add": adding.ask,
+    "POST /add": adding.discover,
+    "GET /add/{draft}": adding.show,
+    "POST /add/{draft}": adding.save,
+    "POST /add/{draft}/pick": adding.pick,
+    "GET /pick/{key}": picker.show,
+    "POST /pick/{key}": picker.act,
+    "GET /pick/{key}/page": picker.show_copy,
+    "GET /pick/{key}/values": picker.offer_values,
+    "GET /pick/{key}/lists": picker.offer_lists,
+    "GET /sites/{site}": site_pages.records,
+    "GET /sites/{site}/changes": site_pages.changes,
+    "GET /sites/{site}/checks": site_pages.checks,
+    "GET /sites/{site}/wrapper": site_pages.versions,
+    "GET /sites/{site}/records/{id}": site_pages.record,
+    "POST /sites/{site}/check": site_pages.check_now,
+    "POST /sites/{site}/gone": site_pages.let_field_go,
+    "POST /sites/{site}/pick": picker.for_site,
+    "GET /sites/{site}/settings": settings_pages.show,
+    "POST /sites/{site}/settings": settings_pages.save,
+    "POST /sites/{site}/pause": settings_pages.pause,
+    "POST /sites/{site}/remove": settings_pages.remove,
+    "GET /sites/{site}/alerts": alert_pages.show_conditions,
+    "POST /sites/{site}/alerts": alert_pages.add_condition,
+    "POST /sites/{site}/alerts/remove": alert_pages.remove_condition,
+    "GET /sites/{site}/export/{subject}.{form}": downloads.export,
+    "GET /sites/{site}/feed.atom": downloads.feed,
+    "GET /alerts": alert_pages.show_targets,
+    "POST /alerts": alert_pages.add_target,
+    "POST /alerts/{target}/test": alert_pages.try_target,
+    "POST /alerts/{target}/remove": alert_pages.remove_target,
+    "GET /repairs/{id}": review.show,
+    "GET /repairs/{id}/choose": review.offer_columns,
+    "POST /repairs/{id}/choose": review.choose_column,
+    "POST /repairs/{id}/pick": review.pick,
+    "POST /repairs/{id}/accept": review.accept,
+    "POST /repairs/{id}/reject": review.reject,
+    "POST /rollback": review.roll_back,
+    "GET /repairs/{id}/page.txt": downloads.saved_page,
+    "GET /reports/{name}": downloads.report,
+    "GET /pictures/{id}": downloads.picture,
+    "GET /healthz": api.health,
+    "GET /metrics": api.metrics,
+    "GET /api/status": api.status,
+    "POST /api/sites": api.add_site,
+    "GET /api/sites/{site}": api.settings,
+    "PATCH /api/sites/{site}": api.change_settings,
+    "DELETE /api/sites/{site}": api.remove_site,
+    "GET /api/sites/{site}/records": api.records,
+    "GET /api/sites/{site}/changes": api.changes,
+    "POST /api/sites/{site}/check": api.check_now,
 }
-_ACTIONS = {
-    "/add": adding.discover,
-    "/add/{draft}": adding.save,
-    "/sites/{site}/check": site_pages.check_now,
-    "/rollback": review.roll_back,
-    "/repairs/{id}/accept": review.accept,
-    "/repairs/{id}/reject": review.reject,
-    "/repairs/{id}/choose": review.choose_column,
-    "/api/sites/{site}/check": api.check_now,
-}
+_KEPT = {"drafts": 20, "pickers": 10, "lists": 100, "notes": 100}
 
 
 class _Server(uvicorn.Server):
@@ -82,13 +111,14 @@ async def dashboard(service: Service) -> AsyncIterator[None]:
 
 
 def _app(service: Service, keys: Keys) -> Starlette:
-    routes = [Route(path, handler) for path, handler in _PAGES.items()]
     app = Starlette(
-        routes=routes + [Route(path, handler, methods=["POST"]) for path, handler in _ACTIONS.items()],
+        routes=[Route(route.split()[1], handler, methods=route.split()[:1]) for route, handler in _ROUTES.items()],
         middleware=[Middleware(Guard, keys, service.workspace.config.settings.web)],
         exception_handlers=dict.fromkeys((HTTPException, RecordmonError, sqlite3.Error, OSError), error_page),
     )
-    app.state.service, app.state.keys, app.state.drafts = service, keys, {}
+    app.state.service, app.state.keys = service, keys
+    for name, most in _KEPT.items():
+        setattr(app.state, name, Recent(most))
     return app
 
 

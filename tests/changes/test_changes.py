@@ -227,7 +227,7 @@ def test_a_pager_that_stops_matching_removes_nothing(space, site):
     site.answer(classic(JAVA[:4], '<a class="more" href="?p=2">2</a>'))
     for _ in range(3):
         line = space.run()
-        assert (line["changes"], "next_page leads nowhere" in line["message"]) == (NONE, True)
+        assert (line["changes"], "the next link leads nowhere" in line["message"]) == (NONE, True)
     assert space.column("SELECT told FROM incidents") == ["incomplete"]
     site.answer(classic(JAVA[:4]))
     assert [len(space.run()["changes"]["removed"]) for _ in range(4)] == [0, 0, 0, 4]

@@ -16,6 +16,7 @@ from monitor.fetch.browser.frames import Dom, Looking, read_frame, script
 from monitor.fetch.browser.tab import Tab
 from monitor.fetch.http import BROKEN_OFF
 from monitor.fetch.job import Job, Visit
+from monitor.fetch.network_errors import in_plain_words
 from monitor.fetch.policy.addresses import require_web_address
 from monitor.fetch.policy.gate import Gate
 from monitor.verify.inputs import Resource
@@ -154,4 +155,6 @@ class BrowserReader:
             message = re.sub(r"^\w+\.\w+: ", "", str(error).partition("\n")[0])
             if _NO_CONNECTION.search(message):
                 self.gate.answered(503, None)
-            raise PageError(message + _HOW_TO_TRUST * ("ERR_CERT_AUTHORITY_INVALID" in message)) from None
+            if code := re.search(r"net::(\w+)", message):
+                message = in_plain_words(code[1]) + _HOW_TO_TRUST * (code[1] == "ERR_CERT_AUTHORITY_INVALID")
+            raise PageError(message) from None

@@ -114,9 +114,9 @@ class Worker(dramatiq.Middleware):
             raise
         except RecordmonError as error:
             result.error = type(error).__name__, str(error)
-        except Exception as error:
+        except Exception:
             log.exception("A fetch failed unexpectedly.")
-            result.error = PageError.__name__, f"internal error on a worker: {type(error).__name__}"
+            result.error = PageError.__name__, "internal error on a worker, whose log has the details"
         return result
 
     async def _say_alive(self) -> None:

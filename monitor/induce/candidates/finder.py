@@ -49,10 +49,10 @@ class ColumnFinder:
                 columns[cells].recipes.append((path, part))
         return list(columns.values())
 
-    def of_page(self) -> list[Column]:
+    def of_page(self, nodes: Sequence[Node] = ()) -> list[Column]:
         """For one record a page: a column of one for each value. Paths are found later, for the few that win."""
         columns: dict[Cell, Column] = {}
-        for node in self.index.nodes:
+        for node in nodes or self.index.nodes:
             for part, cell in self._values(node):
                 if cell not in columns:
                     columns[cell] = Column(self.index, [self.index.root], (cell,), [((), part)])

@@ -9,7 +9,7 @@ from monitor.extract.dom import lineage, spread, text_of
 from monitor.extract.page import Element, Page
 from monitor.extract.records import Row, extract
 from monitor.extract.shapes import letters_of
-from monitor.extract.wrapper import Layout, Selector
+from monitor.extract.wrapper import Layout
 from monitor.induce.candidates.column import Column
 from monitor.induce.features.likeness import likeness, spellings
 from monitor.induce.page_index import Node, PageIndex
@@ -82,15 +82,6 @@ class Alignment:
             "aligned.records": paired**0.5,
             "aligned.values_outside": paired**0.5 * held.count(False) / max(len(held), 1),
         }
-
-    def stood_beside(self, record: Selector) -> bool:
-        """Whether the healthy page had such a list too, apart from its records, which makes it a side box."""
-        if self._healthy is None:
-            return False
-        old = set(select(self._layout.record, self._healthy.root))
-        around_old = {above for each in old for above in each.iterancestors()}
-        found = select(record, self._healthy.root)
-        return bool(found) and all(each not in around_old and old.isdisjoint(lineage(each)) for each in found)
 
     def of_column(self, name: str, column: Column) -> Features:
         pairs = self._pairs(column.records)

@@ -1,0 +1,1 @@
+"""From what a person points at on a page to a layout."""
