@@ -13,6 +13,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import hypothesis
 import pytest
+from browsing import visit  # noqa: F401
 from pages import WRAPPER, books, classic
 from receivers import hook, mailbox  # noqa: F401
 
@@ -199,7 +200,7 @@ def serve(space):
 def visits(site, addresses, fetcher="browser", timeout=20, together=True):
     """What fetching each gives: its result, or the error. Something callable is done between two fetches."""
 
-    async def visit():
+    async def fetch_all():
         settings = SiteSettings(url=site.url, fetcher=fetcher, delay=0, timeout=timeout)
         async with aclosing(LocalBackend(Browser())) as machine, machine.session("a", settings, Secrets("")) as run:
 
@@ -212,4 +213,4 @@ def visits(site, addresses, fetcher="browser", timeout=20, together=True):
 
             return await asyncio.gather(*map(one, addresses)) if together else [await one(each) for each in addresses]
 
-    return asyncio.run(visit())
+    return asyncio.run(fetch_all())

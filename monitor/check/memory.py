@@ -46,7 +46,7 @@ def memory_of(workspace: Workspace, version: Version, site: Site, options: Optio
         trusts=options.trust_empty or options.accept or options.saved_page is not None,
         rolled_back=workspace.versions.rolled_back(name),
         rejected=workspace.repairs.rejected(name),
-        refused=workspace.repairs.refused_columns(name),
+        refused=workspace.repairs.refusals(name),
         can_refetch=options.saved_page is None,
     )
 

@@ -37,7 +37,7 @@ class Config:
         from tzlocal import get_localzone_name
 
         with suppress(ZoneInfoNotFoundError):
-            return ZoneInfo(self.settings.web.timezone or get_localzone_name() or "UTC")
+            return ZoneInfo(self.settings.web.timezone or (get_localzone_name() or "UTC").replace("Etc/UTC", "UTC"))
         return ZoneInfo("UTC")
 
     def site_names(self, wanted: Sequence[str] | None = None) -> list[str]:

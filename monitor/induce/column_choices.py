@@ -25,6 +25,7 @@ class Choice:
     field: Field
     samples: tuple[str, ...]  # from the first records; "" where one has none
     fill: float
+    is_plain: bool
     is_present: bool = False
     name: str = ""  # that it suggests, for a new field
 
@@ -64,7 +65,7 @@ def choices_among(
         if is_wanted and (field := field_of(column)):
             cells = (find(field, record.element) for record in group[:_SAMPLES])
             samples = tuple(cell.text[:200] if cell else "" for cell in cells)
-            found[column] = Choice(field, samples, len(column.cell_set) / len(column.cells))
+            found[column] = Choice(field, samples, len(column.cell_set) / len(column.cells), is_plain(column))
     return found
 
 

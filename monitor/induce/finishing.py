@@ -22,6 +22,7 @@ from monitor.induce.selectors.path_steps import hooks_of
 STOCK = Field.model_validate({"item": "in_stock"})
 _SAMPLE = 40
 _PRICE_TRIES = 8
+_LABEL = 12  # letters beside an amount, from which they are another value
 _ELLIPSES = ("…", "...")
 
 
@@ -92,7 +93,8 @@ def _amount(cell: Cell | None) -> Value:
 
 def _holds_only_amounts(column: Column) -> bool:
     texts = [cell.text for cell in column.cells if cell]
-    is_short = sum(len(text) < 30 for text in texts) >= len(texts) / 3 or _is_marked_as_price(column)
+    bare = (len(text) < 30 and sum(map(str.isalpha, text)) < _LABEL for text in texts)
+    is_short = sum(bare) >= len(texts) / 3 or _is_marked_as_price(column)
     return is_short and sum(bool(money_in(text)) for text in texts) > 0.7 * len(texts)
 
 

@@ -12,6 +12,7 @@ from monitor.induce.candidates.lists import without_ads
 from monitor.induce.features.list_shape import by_page
 from monitor.induce.features.wanted import Wanted
 from monitor.induce.ranking import Option, Ranking, Reading, agree
+from monitor.induce.refusals import Refusal
 from monitor.induce.repair_task import RepairTask
 from monitor.induce.selectors.field_selector import field_selector
 from monitor.induce.selectors.record_selector import record_selector
@@ -59,7 +60,7 @@ def repair(
     faulty: Collection[str | None] = (),
     suspects: Collection[str | None] | None = None,
     weights: Weights | None = None,
-    refused: Sequence[tuple[str, Field]] = (),
+    refused: Sequence[Refusal] = (),
     sources: Sources | None = None,
 ) -> Candidate | None:
     """The best layout for the page.
@@ -139,7 +140,7 @@ class _Draft:
         target = self._target(name)
         if self.task.layout.fields[name].gone:
             return True
-        is_refused = any(name == each for each, _ in self.task.refused)
+        is_refused = any(each.name == name for each in self.task.refused)
         if target.is_main or target.is_price or is_refused:
             return False
         if any(option.features.get("aligned.same", 0) > 0.3 for option in self.reading.options[name]):

@@ -4,11 +4,12 @@ import math
 from collections.abc import Collection, Sequence
 from functools import cache, cached_property
 
+from monitor.extract.cells import select
 from monitor.extract.dom import names_of, spread
 from monitor.extract.notices import no_results_notices
 from monitor.extract.page import Page
 from monitor.extract.shapes import plain, words_of
-from monitor.extract.wrapper import Field, Layout
+from monitor.extract.wrapper import Layout
 from monitor.induce.candidates.key_phrases import all_regions, regions
 from monitor.induce.candidates.lists import Group, agreement, candidate_lists, without_ads
 from monitor.induce.features.alignment import Alignment
@@ -18,6 +19,7 @@ from monitor.induce.features.wanted import Wanted
 from monitor.induce.labels.noisy import likelihood
 from monitor.induce.page_index import Node, PageIndex
 from monitor.induce.ranking import SAMPLE
+from monitor.induce.refusals import Refusal
 from monitor.induce.sources import Sources
 from monitor.scoring import Features, Weights
 from monitor.signature.layout import Signature
@@ -39,12 +41,12 @@ class RepairTask:
         signature: Signature,
         weights: Weights,
         faulty: Collection[str | None] = (),
-        refused: Sequence[tuple[str, Field]] = (),
+        refused: Sequence[Refusal] = (),
         sources: Sources | None = None,
     ) -> None:
         self.layout, self.signature, self.weights = layout, signature, weights
         self.faulty = faulty  # fields by name, and None for the record selector
-        self.refused = refused  # the selectors that a person has turned down for a field
+        self.refused = [each for each in refused if select(each.record, page.root)]
         self.sources = sources = sources or Sources()
         self.present = layout.fields
         known = (*sources.titles, *(text for was in signature.fields.values() for text in was.known))

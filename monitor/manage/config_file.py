@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from contextlib import contextmanager
-from itertools import compress
+from itertools import compress, takewhile
 from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.items import AoT, InlineTable, Item, Table
+from tomlkit.items import AoT, InlineTable
 
 from monitor import toml_files
 from monitor.config import Config, parse_config
-from monitor.errors import RecordmonError, UsageError
+from monitor.errors import UsageError
 from monitor.store.files import free_path, write_whole
 
 Entry = MutableMapping[str, Any]
+_MARK = " #\ue000"  # a comment that no file has
 
 
 class ConfigFile:
@@ -34,53 +35,46 @@ class ConfigFile:
 
     def put(self, place: tuple[str, ...], values: Mapping[str, object]) -> None:
         """Sets these keys of a table, which is added if it is not there. None takes a key out."""
-        document = tomlkit.parse(self.text)
-        above = _table_at(document, place[:-1])
         given = {key: _inline(value) for key, value in values.items() if value is not None}
-        if place[-1] in above:
-            with _remarks_kept_last(above[place[-1]]) as table:
+        with self._table(place[:-1]) as above:
+            if place[-1] in above:
                 for key in values.keys() - given.keys():
-                    table.pop(key, None)
-                table.update(given)
-        elif isinstance(above, InlineTable):
-            above[place[-1]] = given
-        else:  # at the end, where it cannot come between a table and its comments
-            for key in reversed(place):
-                given = {key: given}
-            self.text = "\n".join(filter(str.strip, [self.text.rstrip("\n") + "\n", tomlkit.dumps(given)]))
-            return
-        self.text = tomlkit.dumps(document)
+                    above[place[-1]].pop(key, None)
+                above[place[-1]].update(given)
+                return
+            if isinstance(above, InlineTable):
+                above[place[-1]] = given
+                return
+        for key in reversed(place):
+            given = {key: given}
+        self.text = "\n".join(filter(str.strip, [self.text.rstrip("\n") + "\n", tomlkit.dumps(given)]))
 
     def revise_list(
         self, place: tuple[str, ...], key: str, entries: Sequence[Entry], kept: Sequence[bool], added: Sequence[Entry]
     ) -> None:
         """The entries are those in force. Where the table has them itself, the comments among them stay."""
-        document = tomlkit.parse(self.text)
-        own = _table_at(document, place).get(key)
-        if own is None:
-            self.put(place, {key: [*compress(entries, kept), *added]})
-            return
-        for at in reversed(range(len(kept))):
-            if not kept[at]:
-                del own[at]
-        own.extend(added if isinstance(own, AoT) else map(_inline, added))
-        self.text = tomlkit.dumps(document)
+        with self._table(place) as table:
+            if key not in table:
+                table[key] = _inline([*compress(entries, kept), *added])
+                return
+            own = table[key]
+            for at in reversed(range(len(kept))):
+                if not kept[at]:
+                    del own[at]
+            own.extend(added if isinstance(own, AoT) else map(_inline, added))
 
     def remove(self, place: tuple[str, ...]) -> None:
-        """The comments at a table's end are mostly about what follows, so they stay."""
-        document = tomlkit.parse(self.text)
-        above = _table_at(document, place[:-1])
-        remarks = "".join(each.as_string() for each in _take_remarks(above[place[-1]]))
-        del above[place[-1]]
-        rest = tomlkit.dumps(document)
-        # What is the same at the end of both texts is what followed the table.
-        kept, following = rest.splitlines(keepends=True), 0
-        for old, new in zip(reversed(self.text.splitlines(keepends=True)), reversed(kept)):
-            if old != new:
-                break
-            following += 1
-        kept.insert(len(kept) - following, remarks.lstrip("\n"))
-        self.text = "".join(kept)
+        with self._table(place[:-1]) as above:
+            del above[place[-1]]
+
+    @contextmanager
+    def _table(self, place: tuple[str, ...]) -> Iterator[Entry]:
+        bare, remarks = _without_remarks(self.text)
+        table = document = tomlkit.parse(bare)
+        for key in place:
+            table = table.get(key, {})
+        yield table
+        self.text = _with_remarks(tomlkit.dumps(document), remarks)
 
     def save(self) -> None:
         write_whole(self.path, self.check().text)
@@ -93,7 +87,7 @@ class FaultyFile(UsageError):
 def require_no_variable(*values: object) -> None:
     """What is typed into a form, or found on a page, must not make the daemon send its environment anywhere."""
     if "${" in str(values):
-        raise RecordmonError("a text with ${…} in it can only be written into the settings file itself")
+        raise UsageError("a text with ${…} in it can only be written into the settings file itself")
 
 
 def restore(config: Config) -> Path | None:
@@ -103,34 +97,33 @@ def restore(config: Config) -> Path | None:
     return aside
 
 
-def _table_at(document: Entry, place: tuple[str, ...]) -> Entry:
-    for key in place:
-        document = document.get(key, {})
-    return document
+def _without_remarks(text: str) -> tuple[str, list[str]]:
+    """The comments above each header, and at the end, are set aside. tomlkit takes them for the table's before."""
+    lines: list[str] = []
+    remarks: list[list[str]] = [[]]
+    for line in text.removesuffix("\n").split("\n") if text else ():
+        if line.lstrip()[:1] in ("", "#"):
+            remarks[-1].append(f"{line}\n")
+        elif line.lstrip()[0] == "[":
+            lines.append(f"{line}{_MARK}{len(remarks) - 1}\n")
+            remarks.append([])
+        else:
+            lines += [*remarks[-1], f"{line}\n"]
+            remarks[-1] = []
+    return "".join(lines), list(map("".join, remarks))
 
 
-@contextmanager
-def _remarks_kept_last(table: Entry) -> Iterator[Entry]:
-    """tomlkit would put a new key below them, and so between the next table and its comment."""
-    remarks = _take_remarks(table)
-    yield table
-    if remarks:
-        _last_table(table).value.body.extend((None, each) for each in remarks)
+def _with_remarks(text: str, remarks: list[str]) -> str:
+    """Those of a table that has gone stay in its place."""
+    lines = [line.partition(_MARK) for line in text.rstrip("\n").split("\n")]
+    kept = {int(number) for *_, number in lines if number}
 
+    def above(number: int) -> str:
+        orphans = list(takewhile(lambda earlier: earlier not in kept, reversed(range(number))))
+        return "".join(remarks[each] for each in reversed(orphans) if remarks[each].strip()) + remarks[number]
 
-def _take_remarks(table: Entry) -> list[Item]:
-    """The comments and blank lines after its last key."""
-    remarks: list[Item] = []
-    body = _last_table(table).value.body if isinstance(table, Table) else []
-    while body and body[-1][0] is None:
-        remarks.insert(0, body.pop()[1])
-    return remarks
-
-
-def _last_table(table: Any) -> Table:
-    last = table.value.body[-1][1] if table.value.body else None
-    last = last[-1] if isinstance(last, AoT) else last
-    return _last_table(last) if isinstance(last, Table) else table
+    whole = (f"{above(int(number)) if number else ''}{line}\n" for line, _, number in lines)
+    return ("".join(whole) if text.strip() else "") + above(len(remarks) - 1)
 
 
 def _inline(value: object) -> object:

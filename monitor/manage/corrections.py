@@ -1,6 +1,7 @@
 """A person's correction of a repair, which makes a new proposal."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from monitor import sandbox
@@ -78,13 +79,16 @@ async def choices(workspace: Workspace, repair: Repair, name: str) -> list[Choic
 
 
 async def choose(workspace: Workspace, repair: Repair, name: str, field: Field | None) -> int:
-    """Without a field, it is left null."""
+    """Without a field, it is left null, and all that was offered is turned down."""
     was = evidence_of(workspace, repair).field(name)
+    offered = [] if field else [each.field for each in await choices(workspace, repair, name) if each.is_plain]
     seen = _wrapper_of(workspace, repair).layouts[0]
-    return await amend(workspace, repair, seen, seen.with_fields({name: field or was.as_lost()}))
+    return await amend(workspace, repair, seen, seen.with_fields({name: field or was.as_lost()}), {name: offered})
 
 
-async def amend(workspace: Workspace, repair: Repair, seen: Layout, wanted: Layout) -> int:
+async def amend(
+    workspace: Workspace, repair: Repair, seen: Layout, wanted: Layout, turned_down: Mapping[str, list[Field]]
+) -> int:
     """What the person changed in the layout that they saw joins any other correction. Returns the new number."""
     async with workspace.site_lock(repair.site):
         present = adopt(workspace, repair.site)
@@ -102,7 +106,11 @@ async def amend(workspace: Workspace, repair: Repair, seen: Layout, wanted: Layo
         scores = json.loads(repair.scores or '{"fields": {}}')
         scores["fields"] |= {name: {"chosen": True} for name in changed_fields(evidence.layout, layout)}
         is_same_list = layout.record == evidence.layout.record
-        refused = {name: evidence.layout.fields[name].plain() for name in misread if is_same_list}
+        replaced = {name: [evidence.layout.fields[name]] for name in misread if is_same_list}
+        refused = {
+            name: [each.plain() for each in (*replaced.get(name, ()), *turned_down.get(name, ()))]
+            for name in (*replaced, *turned_down)
+        }
         amended = replace(
             repair,
             created_at=stamp(),
@@ -117,7 +125,7 @@ async def amend(workspace: Workspace, repair: Repair, seen: Layout, wanted: Layo
             scores=as_json(scores),
             samples=Samples.paired(Samples.of(repair.samples).before, found.records, layout).as_json(),
             misread=as_json(misread),
-            refused=as_json(refused) if refused else None,
+            refused=as_json(refused) if any(refused.values()) else None,
         )
         with workspace.db.transaction():
             if repair.outcome == "proposed":

@@ -68,10 +68,11 @@ class Picking:
         await self._take_field(self.layout.with_fields({name: selector}))
 
     async def leave_out(self, click: Click) -> None:
-        await self._take(await sandbox.run(self.picker.without, self.layout, click), lambda view: "Left that one out.")
+        layout, before = await sandbox.run(self.picker.without, self.layout, click), len(self.last.view.records)
+        whole_box = "Left out that part of the page, whatever it shows later."
+        await self._take(layout, lambda view: whole_box if before - len(view.records) > 1 else "Left that one out.")
 
     async def rename(self, old: str, new: str) -> None:
-        self._field(old)
         require_field_name(new)
         if new != old:
             if new in self.layout.fields:
@@ -83,20 +84,14 @@ class Picking:
     async def retype(self, name: str, kind: str) -> None:
         if kind not in get_args(FieldType):
             raise RecordmonError("there is no such kind of value")
-        if kind != self._field(name).type:
-            await self._take_field(self.layout.with_fields({name: self._field(name).model_copy(update={"type": kind})}))
+        if kind != (present := self.layout.fields[name]).type:
+            await self._take_field(self.layout.with_fields({name: present.model_copy(update={"type": kind})}))
 
     async def drop(self, name: str) -> None:
-        self._field(name)
         fields = {other: each for other, each in self.layout.fields.items() if other != name}
         if all(each.lost for each in fields.values()):
             raise RecordmonError("at least one field has to stay")
         await self._take(Layout(record=self.layout.record, fields=fields), lambda view: f"Dropped {name}.")
-
-    def _field(self, name: str) -> Field:
-        if name not in self.layout.fields:
-            raise RecordmonError(f"there is no field {name[:64]!r}")
-        return self.layout.fields[name]
 
     def _require_room(self) -> None:
         if len(self.layout.fields) >= _MOST_FIELDS:

@@ -21,13 +21,16 @@ _KEPT_SECONDS = 30 * 86400
 
 async def picture_at(workspace: Workspace, fetcher: Fetcher, site: str, url: str) -> File | None:
     """Its file holds its type, a line break and its bytes. An empty one stands for a picture that did not come."""
-    path = _folder(workspace) / blake2b(url.encode(), digest_size=16).hexdigest()
-    if not path.exists() or (not path.stat().st_size and _age(path) > _RETRY_SECONDS):
-        if workspace.config.settings.sites[site].paused:
+    name = blake2b(url.encode(), digest_size=16).hexdigest()
+    path = _folder(workspace) / name
+    async with workspace.lock(f"pictures-{name[0]}"):  # a page may show one picture several times
+        is_known = path.exists() and (path.stat().st_size or _age(path) < _RETRY_SECONDS)
+        if not is_known and workspace.config.settings.sites[site].paused:
             return None
-        file = (await files_of(fetcher, workspace.config, site, [url])).get(url)
-        kind = file and picture_type(file)
-        write_whole(path, f"{kind}\n".encode() + file.body if file and kind else b"")
+        if not is_known:
+            file = (await files_of(fetcher, workspace.config, site, [url])).get(url)
+            kind = file and picture_type(file)
+            write_whole(path, f"{kind}\n".encode() + file.body if file and kind else b"")
     declared, _, body = path.read_bytes().partition(b"\n")
     return File(declared.decode(), body) if body else None
 

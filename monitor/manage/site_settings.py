@@ -45,7 +45,9 @@ def change(path: Path, name: str, wanted: SiteSettings) -> None:
     present = settings_of(config, *config.site_names([name]))
     if wanted.every and wanted.cron:
         raise UsageError("give an interval or times of day, not both")
-    wanted = wanted.model_copy(update={"url": _search_address(config, name, present, wanted)})
+    url = _search_address(config, name, present, wanted)
+    require_no_variable(url != present.url and (wanted.url or present.url))
+    wanted = wanted.model_copy(update={"url": url})
     values = {key: value for key, value in wanted if value is not None and value != getattr(present, key)}
     require_no_variable([each for each in wanted.keywords or () if each not in (present.keywords or ())])
     require_no_variable({key: value for key, value in values.items() if key != "keywords"})

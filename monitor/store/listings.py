@@ -38,7 +38,8 @@ class Listings:
 
     def as_they_are(self, ids: Sequence[int], of_one_keyword: bool = False) -> list[State]:
         """For each of these states, itself or the one that has replaced it since."""
-        sql = """SELECT records.*, started_at AS since, misses > 0 OR ended_check_id NOTNULL AS is_missing
+        sql = """SELECT records.*, started_at AS since,
+                records.misses > 0 OR records.ended_check_id NOTNULL AS is_missing
             FROM json_each(?1) AS asked JOIN records AS was ON was.id = asked.value
             JOIN records ON records.id = iif(was.ended_check_id IS NULL, was.id, (
                 SELECT id FROM records WHERE item_id = was.item_id AND withdrawn_at IS NULL

@@ -8,6 +8,7 @@ from datetime import datetime
 from monitor.clock import stamp
 from monitor.extract.page import Page
 from monitor.extract.wrapper import Field, Wrapper
+from monitor.induce.refusals import Refusal
 from monitor.store.database import Database
 from monitor.store.rows import Repair, WaitingProposal
 from monitor.store.wrapper_text import parse_wrapper
@@ -89,11 +90,15 @@ class Repairs:
         sql = "SELECT DISTINCT wrapper FROM repairs WHERE site = ? AND outcome IN ('rejected', 'amended')"
         return [parse_wrapper(row["wrapper"]) for row in self._db.each(sql, site)]
 
-    def refused_columns(self, site: str) -> list[tuple[str, Field]]:
-        """For each correction that a person has not withdrawn, the field and the selector that it replaced."""
-        sql = "SELECT refused FROM repairs WHERE site = ? AND refused NOTNULL AND outcome != 'rejected' ORDER BY id"
-        columns = (each for row in self._db.each(sql, site) for each in json.loads(row["refused"]).items())
-        return [(name, Field.model_validate(selector)) for name, selector in columns]
+    def refusals(self, site: str) -> list[Refusal]:
+        """Those of each correction that a person has not withdrawn. A field has one selector, or a list of them."""
+        sql = "SELECT refused, wrapper FROM repairs WHERE site = ? AND refused NOTNULL AND outcome != 'rejected'"
+        return [
+            Refusal(name, Field.model_validate(selector), parse_wrapper(row["wrapper"]).record)
+            for row in self._db.each(sql, site)
+            for name, selectors in json.loads(row["refused"]).items()
+            for selector in (selectors if isinstance(selectors, list) else [selectors])
+        ]
 
     def page_of(self, repair_id: int) -> Page | None:
         sql = "SELECT url, html, keyword, live FROM repairs JOIN pages ON pages.id = page_id WHERE repairs.id = ?"

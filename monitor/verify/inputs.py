@@ -7,8 +7,9 @@ from typing import Literal
 from monitor.changes.noise import Noise
 from monitor.extract.page import Page
 from monitor.extract.records import Record
-from monitor.extract.wrapper import Field, Wrapper
+from monitor.extract.wrapper import Wrapper
 from monitor.induce.control_repair import Control
+from monitor.induce.refusals import Refusal
 from monitor.scoring import Weights
 from monitor.signature.controls import ControlSignature
 from monitor.signature.layout import Signature
@@ -105,7 +106,7 @@ class Memory:
     trusts: bool = False  # a person has seen that the results are as strange as they look
     rolled_back: Sequence[Wrapper] = ()  # such repairs are only proposed
     rejected: Sequence[Wrapper] = ()  # and these not even that
-    refused: Sequence[tuple[str, Field]] = ()  # the columns that a person has turned down for a field
+    refused: Sequence[Refusal] = ()
     is_answering: bool = False  # another of the run's searches has records
     objection: str = ""  # to any repair
     can_refetch: bool = True

@@ -56,10 +56,8 @@ class LayoutReading:
         if self._is_other_page:
             return [Signal("no records", "The page no longer shows an item.")]
         if not self.extraction.rows:
-            what = (
-                f"matched {len(self.matched)}, but no field has a value in them" if self.matched else "matched nothing"
-            )
-            return [Signal("no records", f"The record selector {what}.")]
+            what = f"{len(self.matched)} records, but no value in them" if self.matched else "no records on the page"
+            return [Signal("no records", f"The wrapper finds {what}.")]
         signals = [*self._selector_signals(), *self._sibling_signals()]
         if signature := self.signature:
             signals += self._list_signals(signature)

@@ -26,6 +26,8 @@ from monitor.verify.drafting import try_out
 from monitor.web.picker import Session, open_picker
 from monitor.web.service import Form, Service, form_of, page, see, service_of, site_path
 
+_WORTH_A_LOOK = 0.25  # the confidence of a guess
+
 
 @dataclass
 class _Unsaved:
@@ -44,7 +46,7 @@ async def discover(request: Request) -> Response:
     url = form.get("url", "").strip()
     try:
         plan = await plan_for(service, _free_name(service.workspace, url), url, [form.get("keyword", "")])
-        is_unread = bool(plan.draft.refusal) and plan.draft.signature is None
+        is_unread = bool(plan.draft.refusal) and (plan.draft.signature is None or plan.draft.confidence < _WORTH_A_LOOK)
         if is_unread and (obstacle := await sandbox.run(wall, plan.page)):
             raise RecordmonError(f"the page is {obstacle}")
     except RecordmonError as error:

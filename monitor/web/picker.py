@@ -127,7 +127,6 @@ async def act(request: Request) -> Response:
 
 
 async def _step(picking: Picking, form: Form) -> None:
-    name = form.get("field", "")
     click = Click(whole_number(form.get("place", 0), "place", 10**7), form.get("text", ""))
     match form.get("do"), form.get("aim", "").partition(":"):
         case "click", ("list", *_):
@@ -139,16 +138,22 @@ async def _step(picking: Picking, form: Form) -> None:
         case "choose", _:
             await picking.put(*_chosen(form))
         case "edit", _:
-            await picking.retype(name, form.get("type", ""))
+            await picking.retype(name := _field_in(form, picking), form.get("type", ""))
             await picking.rename(name, form.get("name", "").strip())
         case "drop", _:
-            await picking.drop(name)
+            await picking.drop(_field_in(form, picking))
         case "item", _:
             await picking.mark_as_item()
         case "undo", _:
             picking.undo()
         case _:
             raise HTTPException(400, "The picker has no such step.")
+
+
+def _field_in(form: Form, picking: Picking) -> str:
+    """It is named by its place, which stays the same while a new name is on its way."""
+    names = list(picking.layout.fields)
+    return names[whole_number(form.get("field"), "field", len(names) - 1)]
 
 
 def _chosen(form: Form) -> tuple[str, Field]:

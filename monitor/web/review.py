@@ -85,7 +85,7 @@ async def pick(request: Request) -> Response:
     evidence, owner = corrections.evidence_of(workspace, repair), workspace.config.owner_of(repair.site)
 
     async def finish(layout: Layout) -> Response:
-        return see(f"/repairs/{await corrections.amend(workspace, repair, evidence.layout, layout)}")
+        return see(f"/repairs/{await corrections.amend(workspace, repair, evidence.layout, layout, {})}")
 
     picker = Picker(evidence.page, workspace.config.settings.sites[owner].locale, evidence.signature)
     picking = await Picking.start(picker, evidence.layout)

@@ -13,6 +13,8 @@ from monitor.verify.signals import SETTLING
 from monitor.web.service import Service, site_path
 from monitor.web.wording import for_people
 
+_SHOW = "Show the records"
+
 
 @dataclass(frozen=True)
 class Button:
@@ -81,7 +83,8 @@ def of_site(workspace: Workspace, site: Standing) -> Trouble | None:
     if repair and repair.page_id:
         evidence["Saved page"] = f"/repairs/{repair.id}/page.txt"
     trouble = _advised(workspace, site, repair)
-    what = " ".join(filter(None, [trouble.what, for_people(site["message"])]))
+    is_about_selectors = trouble.state == "proposed" or trouble.buttons[0].label == _SHOW
+    what = trouble.what if is_about_selectors else f"{trouble.what} {for_people(site['message'])}".strip()
     detail = site["message"] if ".toml" in (site["message"] or "") else ""
     return replace(trouble, what=what, evidence=evidence, since=site["trouble_since"], detail=detail)
 
@@ -109,7 +112,7 @@ def _advised(workspace: Workspace, site: Standing, repair: Repair | None) -> Tro
             what = "The site has changed, and its records were not found again, so nothing is published."
             advice, buttons = (
                 "Click on one of them, and recordmon finds the rest.",
-                [Button("Show the records", pick, {})],
+                [Button(_SHOW, pick, {})],
             )
         case "degraded" if lost := _lost_fields(workspace, name, keyword):
             what, advice = (

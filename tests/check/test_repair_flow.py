@@ -45,7 +45,7 @@ def test_a_redesign_is_repaired_logged_and_reported_within_the_check(redesigned,
     assert 'class="card"' in repair["html"]
     (report,) = redesigned.reports()
     for part in (
-        "matched nothing",
+        "finds no records",
         "article.card",
         "similarity",
         "recordmon rollback --site shop --to 1",

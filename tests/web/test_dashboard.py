@@ -1,55 +1,21 @@
 """The dashboard's flows, in Chromium, against a real `serve`."""
 
 import re
-import subprocess
-import sys
-from types import SimpleNamespace
 
 import httpx
 import pytest
+from browsing import click, shows, titles
 from conftest import wait_until
 from pages import CARD, books, cards, classic, each, page
-from playwright.sync_api import expect, sync_playwright
-
-from monitor.fetch.browser.chromium import find_browser
+from playwright.sync_api import expect
 
 JAVA = books("java")
-
-
-@pytest.fixture
-def visit(serve, space):
-    """Starts the daemon and opens the link that it prints. Any breach of the content security policy fails the test."""
-    complaints = []
-
-    def call(*args):  # Playwright has this thread's event loop
-        done = subprocess.run([sys.executable, "-m", "monitor", *args], capture_output=True, text=True)
-        return SimpleNamespace(code=done.returncode, out=done.stdout)
-
-    space.call = call
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=find_browser(None)).new_page()
-        tab.on("console", lambda message: "Content Security Policy" in message.text and complaints.append(message.text))
-        tab.on("dialog", lambda dialog: complaints.append("a script ran"))
-
-        def start():
-            tab.goto(re.search(r"Dashboard: (\S+)", serve().log.read_text())[1])
-            return tab
-
-        yield start
-    assert complaints == []
-
-
-def click(tab, name, role="link"):
-    tab.get_by_role(role, name=name).first.click()
-
-
-def titles(tab):
-    return [text.strip() for text in tab.locator("td.main a:first-child").all_inner_texts()]
 
 
 def test_records_are_searched_sorted_and_paged_and_have_a_history(space, site, visit):
     stock = books("java", 60)
     stock[3]["title"] = "Über Straßen"
+    stock[4]["title"] = "Café lamp in walnut"
     for price in (70, 55.5, 3):
         stock[0]["price"] = price
         site.answer(classic(stock))
@@ -58,13 +24,15 @@ def test_records_are_searched_sorted_and_paged_and_have_a_history(space, site, v
     assert "token" not in tab.url
     expect(tab.get_by_role("heading", level=1)).to_have_text("Nothing needs you")
     expect(tab.get_by_role("img", name="From 60 to 60 records in the last 3 runs")).to_be_visible()
-    click(tab, "shop")
+    click(tab, "shop", exact=True)
     click(tab, "price")
     by_price = [book["title"] for book in sorted(stock, key=lambda book: book["price"])]
     assert titles(tab) == by_price[:50]
     click(tab, "Next")
     assert titles(tab) == by_price[50:]
-    for text, found in (("ÜBER STRASSEN", ["Über Straßen"]), ("title", []), ("$3.00", [stock[0]["title"]])):
+    searches = {"uber STRASSEN": [3], "title": [], "book": [], "walnut lamp": [4], "cafe": [4], "$3.00": [0]}
+    for text, places in searches.items():
+        found = [stock[place]["title"] for place in places]
         tab.get_by_role("searchbox").fill(text)
         click(tab, "Search", "button")
         assert titles(tab) == found
@@ -73,7 +41,8 @@ def test_records_are_searched_sorted_and_paged_and_have_a_history(space, site, v
     assert tab.locator(".event del").all_inner_texts() == ["$55.50", "$70.00"]
     site.answer(classic(stock + books("rust", 1)))
     click(tab, "Check now", "button")
-    expect(tab.locator("main")).to_contain_text("61 records", timeout=20_000)
+    click(tab, "Records")
+    expect(tab.locator("main")).to_contain_text("61 records")
     click(tab, "Changes")
     assert [text.split()[-1] for text in tab.locator(".event .badge").all_inner_texts()] == [
         "new",
@@ -143,20 +112,24 @@ def test_a_rejected_proposal_does_not_come_back_and_is_never_applied(space, prop
     assert space.column("SELECT outcome FROM repairs") == ["rejected", "no candidate"]
 
 
-def test_a_refused_column_stays_away_when_a_comment_is_added(space, site, visit):
+@pytest.mark.parametrize("name", ["author", "price"])
+def test_a_refused_column_stays_away_when_a_comment_is_added(space, site, visit, name):
     space.run()
-    site.answer(cards(JAVA))
+    site.answer(cards(JAVA).replace('"cost">', '"cost">Price: <b>').replace("</p></div>", "</b></p></div>"))
     assert space.run()["status"] == "repaired"
     tab = visit()
     tab.goto(tab.url + "repairs/1")
-    click(tab, "Choose other values for author")
+    click(tab, f"Choose other values for {name}")
     tab.locator("input[name=choice][value='']").check()
     click(tab, "Use these values", "button")
     click(tab, "Accept", "button")
-    wait_until(lambda: space.column("SELECT status FROM checks")[-1] == "degraded")
-    space.wrapper.write_text(space.wrapper.read_text() + "# those are publishers\n")
+    shows(tab, "The records lack a value")
+    space.wrapper.write_text(space.wrapper.read_text() + "# those are something else\n")
     line = space.run()
-    assert (line["status"], {record["author"] for record in line["records"]}) == ("degraded", {None})
+    assert (line["status"], {record[name] for record in line["records"]}) == ("degraded", {None})
+    click(tab, f"{name} is gone", "button")
+    expect(tab.get_by_role("heading", level=1)).to_contain_text("ok")
+    assert {record[name] for record in space.run()["records"]} == {None}
 
 
 def test_a_field_that_an_applied_repair_lost_is_found_by_hand(space, site, visit):
@@ -179,7 +152,7 @@ def test_a_site_is_added_with_fields_renamed_and_dropped(space, site, visit):
     click(tab, "Add a site")
     for url, keyword, why in (
         ("/search?q=java", "rust", "its page has no search box"),
-        ("/?q=java&k=${HOME}", "java", "environment"),
+        ("/?q=java&k=${HOME}", "java", "only be written into the settings file"),
         ("/search?q=java", "java", ""),
     ):
         tab.get_by_label("Address").fill(site.url + url)
@@ -189,12 +162,17 @@ def test_a_site_is_added_with_fields_renamed_and_dropped(space, site, visit):
     tab.get_by_label("Name for price").fill("cost")
     tab.get_by_label("Keep author").uncheck()
     tab.get_by_label("More keywords").fill("rust\n\ngo")
-    for name, text in (("../up", "a name has"), ("books", "24 records")):
+    for name, text in (("../up", "A name has"), ("books", "24 records")):
         tab.get_by_label("Name of the site").fill(name)
+        if name == "books":  # the first half of a double click
+            tab.evaluate(
+                "fetch('', { method: 'POST', body: new URLSearchParams(new FormData(document.forms[1])) }) && 0"
+            )
         click(tab, "Save", "button")
         expect(tab.locator("main")).to_contain_text(text, timeout=20_000)
     assert list(space.run_all()[1]["records"][0]) == ["title", "url", "cost"]
     assert space.config.read_text().startswith("# Mine.")
+    assert space.column("SELECT count(*) FROM versions WHERE site = 'books'") == [1]
 
 
 def test_text_and_links_from_sites_stay_inert(space, site, visit):
@@ -214,6 +192,9 @@ def test_text_and_links_from_sites_stay_inert(space, site, visit):
         "sites/shop/checks",
         "sites/shop/records/1",
         "sites/shop/wrapper",
+        "sites/shop/settings",
+        "sites/shop/alerts?preview&kind=new&contains=java",
+        "news",
         "repairs/1",
         "repairs/1/choose?field=title",
         "repairs/1/page.txt",
@@ -221,5 +202,5 @@ def test_text_and_links_from_sites_stay_inert(space, site, visit):
     for path in [*paths, *(f"reports/{report.name}" for report in space.reports())]:
         response = tab.goto(home + path)
         assert (response.status, "default-src 'none'" in response.headers["content-security-policy"]) == (200, True)
-        assert tab.locator("script, img[onerror], a[href^=javascript i]").count() == 0, path
+        assert tab.locator("script:not([nonce]), img[onerror], a[href^=javascript i]").count() == 0, path
     assert "unsafe" not in httpx.get(home).headers["content-security-policy"]

@@ -41,13 +41,11 @@ def filled(path):
 
 
 def test_every_route_but_health_needs_the_token(web, space):
-    for method, paths in (("GET", server._PAGES), ("POST", server._ACTIONS)):
-        for path in paths:
-            for headers in ({}, {"Authorization": "Bearer wrong"}, {"Cookie": "recordmon=1"}):
-                assert web.request(method, filled(path), headers=headers).status_code == (
-                    200 if path == "/healthz" else 401
-                )
-            assert web.request(method, filled(path), headers=web.bearer).status_code in (200, 202, 303, 400, 404, 422)
+    for route in sorted(server._ROUTES, key=lambda route: "remove" in route or "DELETE" in route):
+        method, path = filled(route).split()
+        for headers in ({}, {"Authorization": "Bearer wrong"}, {"Cookie": "recordmon=1"}):
+            assert web.request(method, path, headers=headers).status_code == (200 if path == "/healthz" else 401)
+        assert web.request(method, path, headers=web.bearer).status_code in (200, 202, 303, 400, 404, 422), route
     path = space.folder / ".recordmon" / "token"
     assert (path.read_text().strip(), stat.S_IMODE(path.stat().st_mode)) == (web.token, 0o600)
 
@@ -103,6 +101,23 @@ def test_the_api_and_the_metrics(web, space, site):
         1,
         1,
     )
+
+
+def test_a_site_is_changed_removed_and_added_again_by_the_api(web, space, site):
+    def ask(method, path, **body):
+        answer = web.request(method, f"/api/sites{path}", json=body, headers=web.bearer)
+        return answer.status_code, answer.content and answer.json()
+
+    _, settings = ask("PATCH", "/shop", keywords=["go"], cron="0 8 * * *", paused=True)
+    assert (settings["keywords"], settings["cron"], settings["every"]) == (["go"], "0 8 * * *", None)
+    assert (ask("GET", "/shop")[1], ask("POST", "/shop/check")[0]) == (settings, 409)
+    for wrong in ({"every": "soon"}, {"evry": "1h"}, {"url": "http://a.example/${HOME}?q=go"}, {"max_pages": 0}):
+        assert ask("PATCH", "/shop", **wrong)[0] == 422
+    assert (ask("DELETE", "/shop")[0], ask("GET", "/shop")[0]) == (204, 404)
+    assert ask("POST", "", name="shop", url=f"{site.url}/search?q=java", keywords=["java"])[0] == 201
+    wait_until(lambda: web.get("/api/sites/shop/records", headers=web.bearer).json()["total"] == 8)
+    assert space.column("SELECT count(DISTINCT item_id) FROM records WHERE keyword = 'java'") == [8]
+    assert space.column("SELECT count(*) FROM changes") == [0]
 
 
 def test_pages_answer_while_a_page_is_being_judged(space, site, serve):

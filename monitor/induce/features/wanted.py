@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from monitor.extract.cells import find
 from monitor.extract.shapes import common_ends, plain, words_of
 from monitor.extract.wrapper import link_field, title_field
 from monitor.induce.candidates.column import Column
@@ -161,11 +160,8 @@ class Wanted:
         return self.name_words | self.synonyms | {*self.labels, *self.was.profile.path}
 
     def _was_refused(self, column: Column) -> bool:
-        for selector in (selector for name, selector in self.task.refused if name == self.name):
-            cells = (find(selector, record.element) for record in column.records)
-            if [cell and cell.text for cell in cells] == [cell and cell.text for cell in column.cells]:
-                return True
-        return False
+        is_chosen = self.name in column.kept_for and not self.task.present[self.name].lost
+        return not is_chosen and any(each.covers(column) for each in self.task.refused if each.name == self.name)
 
 
 def _telling_words(name: str, was: FieldSignature) -> frozenset[str]:

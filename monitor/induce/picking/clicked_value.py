@@ -30,6 +30,7 @@ class ClickedValue:
 
     def column(self, wants_address: bool) -> Column | None:
         """Among many records, what only the clicked one has is taken for no column, so a few are tried next."""
+        found = []
         for size in (SAMPLE, 3):
             sample = sorted({self.record, *spread(self.group, size)}, key=lambda node: node.start)
             finder = ColumnFinder(self.index)
@@ -38,9 +39,11 @@ class ClickedValue:
             row = sample.index(self.record)
             own = [column for column in columns if column.cells[row]]
             wants_address = wants_address or not self.node.size
-            if found := self._address(own, row) if wants_address else self._text(own, row):
-                return found
-        return None
+            if column := self._address(own, row) if wants_address else self._text(own, row):
+                if _is_uniform(column) or column.look.price > _USUAL:  # a sale has markup of its own
+                    return column
+                found.append(column)
+        return next(iter(found), None)
 
     def _line(self) -> Iterator[Node]:
         node: Node | None = self.node
@@ -67,6 +70,8 @@ class ClickedValue:
         """The clicked element and, where that may be only a part of a value, those around it."""
         node = self._whole_amount()
         while node.parent and node is not self.record and (node.tag in HIGHLIGHTS or self._is_keyword(node)):
+            if not node.parent.own and node.parent.size > node.size and not self._is_keyword(node):
+                break
             if not (self._is_keyword(node) and node.parent.size > node.size):
                 yield node
             node = node.parent

@@ -1,14 +1,28 @@
 """A record selector that no longer takes one of its records."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from monitor.errors import RecordmonError
 from monitor.extract.cells import find, select
 from monitor.extract.page import Element, Page
 from monitor.extract.wrapper import Layout, Selector, compile_xpath, link_field, title_field
+from monitor.induce.candidates.lists import Group
+from monitor.induce.page_index import Node, PageIndex
 from monitor.induce.selectors.path_steps import literal
+from monitor.induce.selectors.record_selector import record_selector
 
 _LONGEST = 300
+
+
+def without_box(group: Group, record: Node, index: PageIndex) -> Selector | None:
+    """For one in another kind of box than most, such as "Popular now", which will hold other things tomorrow."""
+
+    def box(node: Node) -> Hashable:
+        return node.route, node.parent and node.parent.element.get("class", "").partition(" ")[0]
+
+    others = tuple(node for node in group if box(node) != box(record))
+    selector = record_selector(others, index) if len(others) >= len(group) / 2 else None
+    return selector if selector and tuple(index.select(selector)) == others else None
 
 
 def without_record(layout: Layout, page: Page, record: Element) -> Selector:

@@ -8,15 +8,17 @@ from functools import cached_property, lru_cache
 from lxml import etree
 
 from monitor.errors import RecordmonError
+from monitor.extract.amounts import money_in
 from monitor.extract.cells import Cell, find
 from monitor.extract.dom import lineage
+from monitor.extract.item.item_page import item_page
 from monitor.extract.lexicon import LEXICON
 from monitor.extract.page import Element, Page
 from monitor.extract.prices import is_struck
 from monitor.extract.records import Record, extract
 from monitor.extract.wrapper import Field, Layout, Selector, item_layout
 from monitor.induce.candidates.column import Column
-from monitor.induce.candidates.lists import Group
+from monitor.induce.candidates.lists import Group, overlap
 from monitor.induce.column_choices import MOST, Choice, choices_among, is_plain
 from monitor.induce.creation import ListSample, distinct_lists, ranked_lists, written
 from monitor.induce.creation_tasks import DiscoveryTask
@@ -24,7 +26,7 @@ from monitor.induce.features.roles import type_of
 from monitor.induce.finishing import STOCK
 from monitor.induce.page_index import Node, PageIndex, place_among
 from monitor.induce.picking.clicked_value import ClickedValue, name_for
-from monitor.induce.picking.leaving_out import without_record
+from monitor.induce.picking.leaving_out import without_box, without_record
 from monitor.induce.ranking import Ranking
 from monitor.induce.repair import repair
 from monitor.induce.selectors.field_selector import field_selector
@@ -87,9 +89,12 @@ class Picker:
         )
 
     def list_at(self, layout: Layout | None, click: Click) -> Layout:
-        """The likeliest list that holds the click, with the clicked value as one of its fields."""
+        """The likeliest other list that holds the click, with the clicked value as one of its fields."""
         prepared, node = _prepared(self.page), self._node(click)
+        present = self._group(layout) if layout else ()
         holding = [group for group in prepared.groups if _record_at(node, group)]
+        holding = [g for g in holding if all(each.marginal == node.marginal for each in g)] or holding
+        holding = [g for g in holding if len(g) != len(present) or overlap(g, present) < 1] or holding
         for reading in ranked_lists(prepared.task, holding, _LISTS_READ) if holding else ():
             creation = written(prepared.task, reading, self.locale)
             record = creation.layout.record if creation else record_selector(reading.group, self._index)
@@ -103,9 +108,19 @@ class Picker:
         raise RecordmonError("that is not in a list of like things; if the page is about one item, say so")
 
     def as_item(self) -> Layout:
-        root, layout = _prepared(self.page).page.root, item_layout()
-        found = {name for name, field in layout.fields.items() if find(field, root)}
-        wanted = found | {"title"} | ({"former_price"} if "price" in found else set())
+        """What a shop's page says of its item needs no selectors. Any other page starts with its heading."""
+        prepared, layout = _prepared(self.page), item_layout()
+        root, item = prepared.page.root, item_page(prepared.page.root)
+        if item.chance < 0.5:
+            shown = (node.element for node in self._index.nodes if node.own and not (node.hidden or node.marginal))
+            heading = item.title.element if item.title and item.title.element in self._index.by_element else root
+            first = next(shown, root) if heading is root else heading
+            found = self.field_at(
+                Layout.model_construct(record=layout.record, fields={}), Click(prepared.places[first])
+            )
+            return Layout(record=layout.record, fields={"title": next(iter(found.fields.values()))})
+        stated = {name for name, field in layout.fields.items() if find(field, root)}
+        wanted = stated | ({"former_price"} if "price" in stated else set())
         return Layout(record=layout.record, fields={name: f for name, f in layout.fields.items() if name in wanted})
 
     def field_at(self, layout: Layout, click: Click, name: str = "") -> Layout:
@@ -126,8 +141,10 @@ class Picker:
         return layout.with_fields({name or new_name or name_for(column, field.type, layout.fields): field})
 
     def without(self, layout: Layout, click: Click) -> Layout:
-        record = self._record_holding(self._node(click), self._group(layout))
-        return Layout(record=without_record(layout, _prepared(self.page).page, record.element), fields=layout.fields)
+        group = self._group(layout)
+        record = self._record_holding(self._node(click), group)
+        selector = without_box(group, record, self._index) or without_record(layout, self._index.page, record.element)
+        return Layout(record=selector, fields=layout.fields)
 
     def lists(self) -> list[tuple[ListSample, Click]]:
         """Each with a click that chooses it."""
@@ -202,7 +219,8 @@ def _field_with(cell: Cell, record: Node, layout: Layout) -> str | None:
     for name, field in layout.fields.items():
         if own := None if field.lost else find(field, record.element):
             is_around = own.element is not record.element and own.element in lineage(cell.element)
-            if own.text == cell.text or (field.type == "price" and is_around and not is_struck(cell.element)):
+            is_its_amount = field.type == "price" and is_around and money_in(cell.text) and not is_struck(cell.element)
+            if own.text == cell.text or is_its_amount:
                 return name
     return None
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from monitor.extract.dom import HEADINGS
+from monitor.extract.lexicon import LEXICON
 from monitor.induce.page_index import Node, PageIndex, place_among
 from monitor.induce.selectors.path_steps import (
     FRAGILE,
@@ -76,7 +77,13 @@ def _labelled(node: Node, top: Node, index: PageIndex) -> Iterator[Path]:
     ):
         neighbour = next((each for each in side if each.size), None)
         is_label = neighbour and neighbour.size < 30 and not (neighbour.links and neighbour.headings)
-        if neighbour and is_label and not neighbour.keyword and _LABEL.fullmatch(text := index.text(neighbour)):
+        if neighbour and is_label and not neighbour.keyword and _is_label(text := index.text(neighbour)):
             test = f"//{neighbour.tag}[normalize-space()={literal(text)}]"
             cost = (2.3 if text.endswith(":") else 3.1) + (axis == "preceding")
             yield (xpath_step(f"{test}/{axis}-sibling::{node.tag}[1]", cost), *below)
+
+
+def _is_label(text: str) -> bool:
+    """What all records say of their state today, one of them will not say tomorrow."""
+    is_state = not text.endswith(":") and any(LEXICON.says(each, text) for each in ("in_stock", "sold_out", "buy"))
+    return bool(_LABEL.fullmatch(text)) and not is_state
