@@ -8,10 +8,12 @@ import re
 import sqlite3
 import statistics
 import time
+from collections import defaultdict
 from contextlib import closing
 from urllib.request import urlopen
 
 import httpx
+import lxml.html
 import rig
 from rig import RECORDMON, cost
 
@@ -35,6 +37,9 @@ INSERT INTO changes (site, keyword, check_id, kind, record_id, fields, repeated)
 PAGES = [
     "/",
     "/?page=10",
+    "/news",
+    "/news?before=300000",
+    "/alerts",
     "/sites/s7",
     "/sites/large",
     "/sites/large?sort=price&order=down&page=50",
@@ -43,6 +48,9 @@ PAGES = [
     "/sites/large/changes?before=300000",
     "/sites/large/checks",
     "/sites/large/wrapper",
+    "/sites/large/settings",
+    "/sites/large/alerts?preview&kind=new&kind=changed&below=300",
+    "/sites/large/alerts?preview&kind=changed&drop_percent=1",
     "/sites/large/records/{record}",
     "/sites/large/feed.atom",
     "/repairs/1",
@@ -68,6 +76,26 @@ def filled_workspace(shop):
     return folder
 
 
+def time_the_picker(client, shop):
+    """On a page of 500 KB. Each round has a page that has not been seen."""
+    times = defaultdict(list)
+    for number in range(5):
+        draft = client.post("/add", data={"url": f"{shop}/plain?n=730&q=pick{number}"}).headers["location"]
+        picker = client.post(f"{draft}/pick").headers["location"]
+        copy = lxml.html.fromstring(client.get(f"{picker}/page").text)
+        title, blurb = (
+            copy.xpath(path)[0] for path in ("//ul/li[5]//a/@data-recordmon", "//ul/li[5]/p/@data-recordmon")
+        )
+        client.post(picker, data={"do": "item"})
+        for aim, place in (("list", title), ("field:title", blurb), ("without", title)):
+            start = time.perf_counter()
+            form = {"do": "click", "aim": aim, "place": place}
+            client.post(picker, data=form, headers={"X-Refresh": "yes"}).raise_for_status()
+            times[aim].append(1000 * (time.perf_counter() - start))
+    for aim, each in times.items():
+        print(f"{statistics.median(each):5.0f} ms, at most {max(each):4.0f}  a click in the picker: {aim}")
+
+
 def main():
     with rig.shop() as shop:
         folder = filled_workspace(shop)
@@ -90,6 +118,7 @@ def main():
             for path in PAGES:
                 times = [timed(path) for _ in range(9)]
                 print(f"{statistics.median(times):5.0f} ms, at most {max(times):4.0f}  {path}")
+            time_the_picker(client, shop)
             client.post("/api/sites/large/check")
             times = []
             while not is_repaired("large"):

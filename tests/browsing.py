@@ -15,12 +15,11 @@ _FOR_OPERATORS = re.compile(r"(?<![\w-])--[a-z]+|`|\w+Error\b|ERR_|\b(?:next_pag
 def visit(serve, space):
     """Starts the daemon and opens the link that it prints. Any breach of the content security policy fails the test."""
     complaints, call = [], space.call
-    expect.set_options(timeout=int(__import__("os").environ.get("T", 20_000)))
+    expect.set_options(timeout=20_000)
     with sync_playwright() as playwright, ThreadPoolExecutor(1) as apart:
         space.call = lambda *args: apart.submit(call, *args).result()  # Playwright has this thread's event loop
         context = playwright.chromium.launch(executable_path=find_browser(None)).new_context()
         context.on("console", lambda said: "Content Security Policy" in said.text and complaints.append(said.text))
-        context.set_default_timeout(int(__import__("os").environ.get("T", 20_000)))  # TMP
         context.on("dialog", lambda dialog: complaints.append("a script ran"))
         context.on("weberror", lambda error: complaints.append(str(error.error)))
 

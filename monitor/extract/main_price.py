@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -49,12 +49,13 @@ def main_price_field(layout: Layout) -> str | None:
 
 def prices_in(elements: Iterable[Element], record: Element) -> list[Shown]:
     """The amounts that nothing marks as another thing than a price."""
-    return [each for element in elements for each in _shown_in(element, record) if not each.role]
+    shown = (_shown_in_whole(record) if each is record else _shown_in(each, record) for each in elements)
+    return [each for amounts in shown for each in amounts if not each.role]
 
 
 def has_one_regular_price(record: Element) -> bool:
     """Some shops label a price "regular" whether or not there is another."""
-    return [each.role for each in _shown_in(record, record)] == ["former_price"]
+    return [each.role for each in _shown_in_whole(record)] == ["former_price"]
 
 
 def price_near(heading: Element, is_elsewhere: Callable[[Element], bool]) -> Cell | None:
@@ -153,7 +154,7 @@ class PriceColumn:
 
     def _unmatched(self, record: Element) -> Cell | None:
         """A sale often takes the place of the usual element."""
-        shown = list(_shown_in(record, record)) if record.getparent() is not None else []
+        shown = _shown_in_whole(record) if record.getparent() is not None else []
         current = [each for each in shown if not each.role and _is_bare(each.cell.text)]
         is_on_sale = any(each.role == STRUCK for each in shown)
         if not current or not (self._has_no_other_amounts if self._sample else is_on_sale and len(self._cells) < 3):
@@ -192,6 +193,12 @@ class PriceColumn:
             for record, cell in self._sample.items()
         )
         return sum(others) < len(self._sample) / 4
+
+
+@lru_cache(maxsize=64)
+def _shown_in_whole(record: Element) -> Sequence[Shown]:
+    """Each selector that is tried for a price asks this of the same few records."""
+    return list(_shown_in(record, record))
 
 
 def _shown_in(element: Element, record: Element) -> Iterator[Shown]:

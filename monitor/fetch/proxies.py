@@ -8,6 +8,8 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
+from monitor.errors import PageError
+
 
 @cache
 def _tls() -> ssl.SSLContext:
@@ -42,7 +44,7 @@ def _proxy_for(url: httpx.URL) -> httpx.Proxy | None:
     try:
         return httpx.Proxy(address if "://" in address else f"http://{address}")
     except (ValueError, httpx.InvalidURL):
-        raise httpx.ProxyError(f"{kind.upper()}_PROXY is no http://, https:// or socks5:// address") from None
+        raise PageError(f"{kind.upper()}_PROXY is no http://, https:// or socks5:// address") from None
 
 
 def _is_among(host: str, networks: str) -> bool:

@@ -1,6 +1,7 @@
 """Going over a new layout with all its records, for what a person who wrote it would also have seen to."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from monitor.extract.amounts import money_in
 from monitor.extract.cells import Cell, find
@@ -58,9 +59,11 @@ def price_field(group: Group, columns: Sequence[Column], ranked: Field | None) -
     """Sales and ranges make a price's texts unlike each other, so selectors are judged by the amounts they give."""
     records = [node.element for node in spread(group, _SAMPLE)]
     plain = {record: _plain_amounts(record) for record in records}
-    if ranked is None and sum(map(bool, plain.values())) < 0.6 * len(records):
+    with_amounts = sum(map(bool, plain.values()))
+    if ranked is None and with_amounts < 0.6 * len(records):
         return None
 
+    @cache
     def merit(field: Field) -> float:
         """Among equals, the one that does not slide to another value where there is no price."""
         prices = PriceColumn(field, {record: find(field, record) for record in records})
@@ -71,7 +74,11 @@ def price_field(group: Group, columns: Sequence[Column], ranked: Field | None) -
     priced = [each for each in columns if each.part == WHOLE and each.recipes and _holds_only_amounts(each)]
     priced.sort(key=lambda each: (-len(each.cell_set), not _is_marked_as_price(each), -each.look.length))
     written = (field_selector(each, group, "price", "price") for each in priced[:_PRICE_TRIES])
-    best = max(filter(None, written), key=merit, default=None)
+    best = None
+    for field in filter(None, written):
+        best = field if best is None or merit(field) > merit(best) else best
+        if merit(best) == with_amounts:  # none can do better
+            break
     if best is None or merit(best) < 0.6 * len(records):
         return ranked
     if ranked is None:

@@ -11,6 +11,7 @@ from operator import itemgetter
 from typing import Protocol
 
 from monitor.extract.cells import find
+from monitor.extract.dom import lineage
 from monitor.extract.wrapper import Field
 from monitor.induce.candidates.column import Column, Cut
 from monitor.induce.candidates.derived import joined_prices, pieces_of
@@ -133,7 +134,9 @@ def _clash(a: Column, b: Column) -> bool:
     if a.kept_for and b.kept_for and (a is not b or len(a.kept_for) > 1):
         return False  # the wrapper's author may well read one value twice
     shared = a.cell_set & b.cell_set
-    return len(shared) > min(len(a.cell_set), len(b.cell_set)) / 2
+    is_wrapped = a.first.element in lineage(b.first.element) or b.first.element in lineage(a.first.element)
+    is_same_text = is_wrapped and not (a.first.attribute or b.first.attribute) and a.texts == b.texts
+    return is_same_text or len(shared) > min(len(a.cell_set), len(b.cell_set)) / 2
 
 
 def presence_of(best: Features, its_score: float, usual_fill: float) -> Features:

@@ -250,3 +250,33 @@ def test_the_browser_knows_what_a_linked_style_sheet_strikes_out_or_hides(space,
     row = ROW.replace("{sign}{price:.2f}", amounts)
     site.answer(page(f'<link rel="stylesheet" href="/a.css"><ul>{each(row, JAVA)}</ul>'))
     assert space.run()["records"] == expected(JAVA, site.url)
+
+
+def test_of_two_bare_amounts_the_browser_tells_the_larger_type(space, site):
+    space.configure(fetcher="browser")
+    space.run()
+    amounts = '<p class="a">${other:.2f}</p><p class="b">${price:.2f}</p>'
+    card = CARD.replace('<p class="cost">{sign}{price:.2f}</p>', amounts)
+    site.routes["/a.css"] = (200, ".a { font-size: 11px } .b { font-size: 20px }", {"Content-Type": "text/css"})
+    stock = [book | {"price": round(book["price"] + 1, 2)} for book in JAVA]
+    site.answer(
+        page(f'<link rel="stylesheet" href="/a.css">{each(card, stock, other=lambda book: book["price"] / 12)}')
+    )
+    assert space.run()["records"] == expected(stock, site.url)
+
+
+def test_a_box_that_is_left_where_the_results_were_is_not_taken_for_them(space, site):
+    frame = "".join(
+        f'<div class="{name}">{name}</div>'
+        for name in "logo basket account trail sort share news legal cards apps".split()
+    )
+    site.answer(classic(JAVA).replace("<footer", f"{frame}<footer"))
+    space.run()
+    questions = [
+        book | {"title": f"Why is {book['title']} so?", "author": "Asked today"} for book in books("java lang", 6)
+    ]
+    box = '<div class="faq"><p><b><a href="{link}">{title}</a></b></p><p><i>{author}</i></p><p><u>${price:.2f}</u></p></div>'
+    site.answer(page(each(box, questions), frame))
+    assert (space.run()["records"], space.wrapper.read_text()) == ([], WRAPPER)
+    assert space.call("repair", "--site", "shop", "--accept").code == 0
+    assert all(record["author"] != record["title"] for record in space.run()["records"])

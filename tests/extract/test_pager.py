@@ -70,3 +70,17 @@ def test_other_signs(sign):
 def test_what_is_no_sign(other):
     pager = Pager(*listed(other))
     assert (pager.next_link(), pager.has_more(is_full=True)) == (None, False)
+
+
+@pytest.mark.parametrize(
+    ("pager", "onward"),
+    [
+        ('<a href="?p=3">3</a> <a href="?p=4">4</a> <b>5</b> <a href="?p=6">6</a> <a href="?p=7">7</a>', "?p=6"),
+        ('<a href="?p=1">1</a> <a href="?p=2">2</a> <b>5</b>', None),
+        ('<link rel="next" href="?p=6"><link rel="prev" href="?p=4"><a href="?p=4">Previous</a>', None),
+        ('<a class="next" href="?p=4">Newer posts</a> <a class="previous" href="?p=6">Older posts</a>', "?p=6"),
+    ],
+)
+def test_on_a_later_page(pager, onward):
+    link = Pager(Page("https://shop.example/?p=5", f'<div class="pager">{pager}</div>'), []).next_link()
+    assert (None if link is None else link.get("href")) == onward

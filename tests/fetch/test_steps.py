@@ -122,7 +122,7 @@ def test_review_only_proposes_a_control(form, site):
     form.run()
     site.routes["/"] = page(REDESIGNED)
     line = form.run()
-    assert (line["status"], 'repair = "review"' in line["message"]) == ("broken", True)
+    assert (line["status"], "to be reviewed" in line["message"]) == ("broken", True)
     assert form.column("SELECT outcome FROM repairs") == ["proposed"]
 
 

@@ -311,7 +311,7 @@ def test_a_new_workspace_has_no_failing_site(space, serve, tmp_path_factory, mon
 def test_a_page_cannot_ask_for_the_environment(add, site, monkeypatch):
     monkeypatch.setenv("KEY", "not-for-this-site")
     site.routes["/"] = page('<form action="/search" method="post" role="search"><input type="search" name="q"><input type="hidden" name="k" value="${KEY}"></form>')  # fmt: skip
-    assert "by hand" in add("/", "--keyword", "java", code=1)
+    assert "settings file itself" in add("/", "--keyword", "java", code=2)
     assert site.paths() == ["/"]
 
 

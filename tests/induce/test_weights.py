@@ -5,6 +5,8 @@ from collections import defaultdict
 from pages import WRAPPER, books, cards, classic, page
 
 from monitor import scoring
+from monitor.extract.item.item_page import item_page
+from monitor.extract.next_link import NextLinks
 from monitor.extract.page import Page
 from monitor.extract.wrapper import Selector
 from monitor.induce import control_repair, creation, ranking, repair
@@ -54,3 +56,22 @@ def test_each_feature_has_a_weight_and_each_weight_a_feature(monkeypatch):
         monkeypatch.setattr(module, "score", score)
     make_every_kind_of_choice()
     assert used == {kind: set(weights) for kind, weights in shipped.items() if kind != "list prior"}, "run `make fit`"
+
+
+def test_so_do_those_for_an_items_page_and_the_next_link():
+    declared = (
+        '<script type="application/ld+json">{"@type": "Product", "name": "Lamp", "offers": {"price": 5}}</script>'
+    )
+    declared += '<meta property="og:type" content="product"><meta property="og:price:amount" content="5">'
+    item = Page(
+        "http://a.test/", declared + '<h1>Lamp</h1><p itemprop="price">$5</p><a rel="next" href="?p=2">Next</a>'
+    )
+    read = item_page(item.root)
+    used = {
+        "item page": [read.page_features],
+        "item price": read.price_options.values(),
+        "next page": NextLinks(item).options.values(),
+    }
+    assert {kind: set().union(*options) for kind, options in used.items()} == {
+        kind: set(weights) for kind, weights in scoring.shipped_weights("extract").items()
+    }, "run `make fit`"

@@ -144,7 +144,7 @@ def test_news_pictures_a_missing_item_a_gap_in_a_chart_and_one_time_zone(space, 
     click(tab, JAVA[0]["title"])
     lines = [path.get_attribute("d") for path in tab.locator(".chart .line").all()]
     assert (len(lines), "H100" in lines[-1]) == (2, False)
-    click(tab, re.compile("^UTC$|/"))
+    tab.locator("footer a").click()
     tab.get_by_label("Show times in").select_option("Asia/Kathmandu")
     press(tab, "Save")
     before = now()

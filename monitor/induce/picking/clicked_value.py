@@ -2,22 +2,25 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from monitor.extract.amounts import money_in
-from monitor.extract.dom import HIGHLIGHTS, collapse, spread
-from monitor.extract.notation import ANY_WAY
+from monitor.extract.cells import find
+from monitor.extract.dom import HIGHLIGHTS, collapse, lineage, spread
 from monitor.extract.prices import is_struck
-from monitor.extract.values import FieldType, value_or_none
+from monitor.extract.values import FieldType
+from monitor.extract.wrapper import Field
 from monitor.induce.candidates.column import WHOLE, Column
 from monitor.induce.candidates.finder import ColumnFinder
 from monitor.induce.candidates.lists import Group
+from monitor.induce.finishing import price_field
 from monitor.induce.further_fields import class_name, stated_name
 from monitor.induce.page_index import Node, PageIndex
 from monitor.induce.ranking import SAMPLE
 
 _USUAL = 0.8  # the share of records that have a value, for it to be one in its own right
-_LABEL = 12  # characters that may stand beside an amount in its element
-_LONGEST_SALE = 200
+_AMOUNT = 16  # characters
+_RUNNING_TEXT = 30  # characters around a highlight, from which it is no value of its own
 
 
 @dataclass(frozen=True)
@@ -32,18 +35,25 @@ class ClickedValue:
         """Among many records, what only the clicked one has is taken for no column, so a few are tried next."""
         found = []
         for size in (SAMPLE, 3):
-            sample = sorted({self.record, *spread(self.group, size)}, key=lambda node: node.start)
-            finder = ColumnFinder(self.index)
-            is_item = self.record is self.index.root
-            columns = finder.of_page(list(self._line())) if is_item else finder.of_list(sample, self.group)
-            row = sample.index(self.record)
+            columns, row = self._columns(size)
             own = [column for column in columns if column.cells[row]]
             wants_address = wants_address or not self.node.size
             if column := self._address(own, row) if wants_address else self._text(own, row):
-                if _is_uniform(column) or column.look.price > _USUAL:  # a sale has markup of its own
+                if _is_told_by_markup(column):
                     return column
                 found.append(column)
         return next(iter(found), None)
+
+    def _columns(self, size: int) -> tuple[list[Column], int]:
+        """Of so many records, and the clicked one's place among them."""
+        sample = sorted({self.record, *spread(self.group, size)}, key=lambda node: node.start)
+        if self.record is self.index.root:
+            return self._finder.of_page(list(self._line())), 0
+        return self._finder.of_list(sample, self.group), sample.index(self.record)
+
+    @cached_property
+    def _finder(self) -> ColumnFinder:
+        return ColumnFinder(self.index)
 
     def _line(self) -> Iterator[Node]:
         node: Node | None = self.node
@@ -69,29 +79,37 @@ class ClickedValue:
     def _readings(self) -> Iterator[Node]:
         """The clicked element and, where that may be only a part of a value, those around it."""
         node = self._whole_amount()
-        while node.parent and node is not self.record and (node.tag in HIGHLIGHTS or self._is_keyword(node)):
-            if not node.parent.own and node.parent.size > node.size and not self._is_keyword(node):
+        while (parent := node.parent) and node is not self.record and self._is_highlight(node):
+            beside = parent.size - node.size
+            if beside and not parent.own and not self._is_keyword(node):
                 break
-            if not (self._is_keyword(node) and node.parent.size > node.size):
+            if not beside or not (self._is_keyword(node) or beside > _RUNNING_TEXT):
                 yield node
-            node = node.parent
+            node = parent
         yield node
 
     def _whole_amount(self) -> Node:
-        """The element that will also show the price during a sale."""
+        """A currency's sign or raised cents may have an element of their own."""
         found, *above = self._line()
-        if any(is_struck(node.element) for node in (found, *above[:3])):
+        if found.size > 8 or money_in(self.index.text(found)):
             return found
-        for node in above[:5]:
-            text, own = self.index.text(node), self.index.text(found)
-            is_short = node.size <= found.size + _LABEL
-            price = value_or_none("price", own, ANY_WAY) if money_in(own) else None
-            is_same = is_short and price in (None, value_or_none("price", text, ANY_WAY))
-            is_sale = price and node.size < _LONGEST_SALE and any(map(is_struck, node.element.iterfind("*")))
-            if node is self.record or not (money_in(text) and ((is_same and (price or len(own) < 6)) or is_sale)):
-                break
-            found = node
-        return found
+        around = (node for node in above[:2] if node is not self.record and (node.size <= _AMOUNT or found.size == 1))
+        return next((node for node in around if money_in(self.index.text(node))), found)
+
+    def price(self) -> Field | None:
+        """If the click is on what the item costs, by the selector that will also hold during a sale."""
+        node = self._whole_amount()
+        is_former = any(is_struck(each.element) for each in self._line())
+        if self.record is self.index.root or is_former or not money_in(self.index.text(node)):
+            return None
+        field = price_field(self.group, self._columns(SAMPLE)[0], None)
+        cell = field and find(field, self.record.element)
+        return (
+            field if cell and (cell.element in lineage(node.element) or node.element in lineage(cell.element)) else None
+        )
+
+    def _is_highlight(self, node: Node) -> bool:
+        return node.tag in HIGHLIGHTS or (node.tag != "a" and self._is_keyword(node))
 
     def _is_keyword(self, node: Node) -> bool:
         return bool(node.keyword) and self.index.text(node).casefold() in self.index.keyword.casefold()
@@ -105,7 +123,9 @@ class ClickedValue:
         """Text that shares its element with other elements, in most records, is a value of its own."""
         clicked = collapse(self.text)
         own = _fullest([each for each in parts if each.part != WHOLE and (c := each.cells[row]) and c.text == clicked])
-        if own is None or whole.look.price or any(map(self._is_keyword, self.node.children)):
+        others = (each for each in self.node.children if each.size or each.tag == "br")
+        is_divided = any(not self._is_highlight(each) or self.index.text(each).endswith(":") for each in others)
+        if own is None or whole.look.price or not is_divided:
             return None
         differing = sum(bool(part) and part != text for part, text in zip(own.texts, whole.texts))
         return own if differing >= _USUAL * len(whole.cell_set) else None
@@ -113,7 +133,11 @@ class ClickedValue:
 
 def name_for(column: Column, kind: FieldType, taken: Collection[str]) -> str:
     by_kind = "image" if column.first.element.tag == "img" else kind if kind != "text" else ""
-    name = stated_name(column) or by_kind or ("title" if not taken else class_name(column) or "detail")
+    name = (
+        ("price" if kind == "price" and "price" not in taken else stated_name(column))
+        or by_kind
+        or ("title" if not taken else class_name(column) or "detail")
+    )
     names = (f"{name}_{number}" if number > 1 else name for number in range(1, len(taken) + 2))
     return next(each for each in names if each not in taken)
 
@@ -123,13 +147,15 @@ def _at(node: Node, columns: Sequence[Column], row: int) -> list[Column]:
 
 
 def _fullest(columns: Sequence[Column], key: Callable[[Column], float] = lambda column: 0) -> Column | None:
-    """One whose values have the same markup comes first. One by position slides where a record lacks the value."""
-    return max(columns, key=lambda each: (key(each), _is_uniform(each), _fill(each)), default=None)
+    """A column by position slides to another value where a record lacks this one, so it comes last."""
+    return max(columns, key=lambda each: (key(each), _is_told_by_markup(each), _fill(each)), default=None)
 
 
-def _is_uniform(column: Column) -> bool:
+def _is_told_by_markup(column: Column) -> bool:
     markup = {(cell.element.tag, cell.element.get("class", "").partition(" ")[0]) for cell in column.cell_set}
-    return len(markup) == 1
+    is_named = any("@" in path[-1].xpath for path, _ in column.recipes if path)
+    is_of_one_kind = len({any(map(str.isdigit, cell.text)) for cell in column.cell_set}) == 1
+    return len(markup) == 1 or column.fills_cell or (is_named and is_of_one_kind)
 
 
 def _variety(column: Column) -> float:

@@ -10,7 +10,7 @@ from lxml import etree
 from monitor.errors import RecordmonError
 from monitor.extract.amounts import money_in
 from monitor.extract.cells import Cell, find
-from monitor.extract.dom import lineage
+from monitor.extract.dom import lineage, spread
 from monitor.extract.item.item_page import item_page
 from monitor.extract.lexicon import LEXICON
 from monitor.extract.page import Element, Page
@@ -35,6 +35,7 @@ from monitor.scoring import shipped_weights
 from monitor.signature.layout import Signature
 
 _LISTS_READ = 3  # of those that hold a click
+_SAMPLE = 7
 _MOST_MARKED = 500
 _RUN = 3  # siblings after a record that may belong to it
 
@@ -52,6 +53,12 @@ class View:
     value_places: Sequence[Sequence[int]] = ()  # for each field
 
 
+class _QuickTask(DiscoveryTask):
+    def sample(self, group: Group) -> list[Node]:
+        """The click has done half the choosing, and a person is waiting."""
+        return spread(group, _SAMPLE)
+
+
 class _Prepared:
     """What is worked out once for a page."""
 
@@ -62,7 +69,7 @@ class _Prepared:
 
     @cached_property
     def task(self) -> DiscoveryTask:
-        return DiscoveryTask(PageIndex([self.page]), shipped_weights())
+        return _QuickTask(PageIndex([self.page]), shipped_weights())
 
     @cached_property
     def groups(self) -> list[Group]:
@@ -127,14 +134,17 @@ class Picker:
         """The clicked value as a new field, or as the one of this name."""
         node, group = self._node(click), self._group(layout)
         record, present = self._record_holding(node, group), layout.fields.get(name)
+        if node.size and not (name or node.children):
+            _require_new(Cell(self._index.text(node), node.element), record, layout)  # the quick way to tell
         is_link = present is not None and present.type == "url"
-        column = ClickedValue(self._index, group, record, node, click.text).column(is_link)
+        clicked = ClickedValue(self._index, group, record, node, click.text)
+        column = clicked.column(is_link)
         if column is None or (present and column.is_address and not is_link):
             raise RecordmonError("there is no link there" if is_link else "there is no text there to read")
-        cell = column.cells[column.records.index(record)]
-        if cell and not name and (other := _field_with(cell, record, layout)):
-            raise RecordmonError(f"that is {other} already")
-        field = self._field(column, group, name, present)
+        if not name and (cell := column.cells[column.records.index(record)]):
+            _require_new(cell, record, layout)
+        price = clicked.price() if present is None or present.type == "price" else None
+        field = price or self._field(column, group, name, present)
         if field is None:
             raise RecordmonError("that value stands differently in each record, so it cannot be found in all")
         new_name = "in_stock" if field == STOCK and "in_stock" not in layout.fields else None
@@ -215,14 +225,13 @@ class Picker:
         raise RecordmonError("that is outside the marked records; to watch it, choose another list")
 
 
-def _field_with(cell: Cell, record: Node, layout: Layout) -> str | None:
+def _require_new(cell: Cell, record: Node, layout: Layout) -> None:
     for name, field in layout.fields.items():
         if own := None if field.lost else find(field, record.element):
-            is_around = own.element is not record.element and own.element in lineage(cell.element)
-            is_its_amount = field.type == "price" and is_around and money_in(cell.text) and not is_struck(cell.element)
-            if own.text == cell.text or is_its_amount:
-                return name
-    return None
+            is_around = own.element in lineage(cell.element) or cell.element in lineage(own.element)
+            is_its_amount = field.type == "price" and money_in(cell.text) and not is_struck(cell.element)
+            if is_around and (own.text == cell.text or is_its_amount):
+                raise RecordmonError(f"that is {name} already")
 
 
 def _record_at(node: Node, group: Group) -> Node | None:
