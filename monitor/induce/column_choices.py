@@ -61,7 +61,7 @@ def choices_among(
     """The first few that each have values of their own."""
     found: dict[Column, Choice] = {}
     for column in columns[: 4 * most]:
-        is_wanted = len(found) < most and not any(_is_within(column, other) for other in found)
+        is_wanted = len(found) < most and not any(is_within(column.texts, other.texts) for other in found)
         if is_wanted and (field := field_of(column)):
             cells = (find(field, record.element) for record in group[:_SAMPLES])
             samples = tuple(cell.text[:200] if cell else "" for cell in cells)
@@ -74,6 +74,6 @@ def is_plain(column: Column) -> bool:
     return column.part == WHOLE and len(column.first.element.xpath("*[normalize-space()]")) < 2
 
 
-def _is_within(column: Column, other: Column) -> bool:
-    """It has no value that the other lacks."""
-    return all(not ours or ours == theirs for ours, theirs in zip(column.texts, other.texts))
+def is_within(texts: Sequence[str], others: Sequence[str]) -> bool:
+    """One column has no value that the other lacks."""
+    return all(not ours or ours == theirs for ours, theirs in zip(texts, others))

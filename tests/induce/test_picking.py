@@ -48,6 +48,14 @@ def test_a_click_on_one_value_finds_the_list_and_that_value_in_each_record(desig
     assert [book[name] for book in books("rust")] in columns
 
 
+def test_what_a_field_reads_in_some_records_is_not_offered_as_another():
+    marked = "<li><h2>{title}</h2><p><b>{author}</b></p><i>${price:.2f}</i></li>"
+    html = listed(each(marked, JAVA[:3]) + each(marked.replace("b>", "u>"), JAVA[3:]))
+    offered = Pointer(html).picker.choices(Layout(record="//ul/li", fields={"title": ".//h2", "author": ".//p"}))
+    assert f"${JAVA[0]['price']:.2f}" in [choice.samples[0] for choice in offered]
+    assert not {book["author"] for book in JAVA} & {sample for choice in offered for sample in choice.samples}
+
+
 def test_a_lesser_list_can_be_chosen():
     others = books("garden", 3)
     pointer = Pointer(classic(JAVA, f"<aside><h4>Popular</h4>{each(CARD, others)}</aside>"))

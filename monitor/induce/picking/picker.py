@@ -16,10 +16,11 @@ from monitor.extract.lexicon import LEXICON
 from monitor.extract.page import Element, Page
 from monitor.extract.prices import is_struck
 from monitor.extract.records import Record, extract
+from monitor.extract.shapes import plain
 from monitor.extract.wrapper import Field, Layout, Selector, item_layout
 from monitor.induce.candidates.column import Column
 from monitor.induce.candidates.lists import Group, overlap
-from monitor.induce.column_choices import MOST, Choice, choices_among, is_plain
+from monitor.induce.column_choices import MOST, Choice, choices_among, is_plain, is_within
 from monitor.induce.creation import ListSample, distinct_lists, ranked_lists, written
 from monitor.induce.creation_tasks import DiscoveryTask
 from monitor.induce.features.roles import type_of
@@ -169,11 +170,11 @@ class Picker:
         columns = Ranking(task, task.weights).columns_of(group) if group else []
         records = columns[0].records if columns else []
         fields = (field for other, field in layout.fields.items() if other != name and not field.lost)
-        taken = {tuple(cell and cell.text for cell in (find(f, each.element) for each in records)) for f in fields}
+        taken = [[plain(cell.text) if (cell := find(f, r.element)) else "" for r in records] for f in fields]
         columns = [
             column
             for column in columns
-            if tuple(cell and cell.text for cell in column.cells) not in taken
+            if not any(is_within(column.texts, texts) for texts in taken)
             if present is None or column.is_address == (present.type == "url")
         ]
 
