@@ -60,7 +60,7 @@ def enqueue(
 
     ids = []
     for name, target in workspace.config.settings.alerts.items():
-        if topic in target.topics and site in (target.sites or [site]):
+        if target.wants(topic, site):
             digest_at = next_cron_time(target.digest, target.timezone, now()) if target.digest else None
             ids.append(workspace.outbox.add(name, site, text_of(alert), version_id, digest_at))
     if report and ids:

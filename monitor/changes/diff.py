@@ -70,6 +70,8 @@ class Rules:
     cut_off: bool = False  # there are more pages than were read
     reselected: Collection[str] = ()  # fields that are read with another selector than last time
     edited: Collection[str] = ()  # those of them whose own selector a person has changed
+    narrowed: bool = False  # a person has changed which records are read, so those that are missing have not left
+    leave_out: Collection[str] = ()  # titles
     page_text: str = ""  # all of it, in plain form, if an earlier release stored the records
 
 
@@ -127,7 +129,8 @@ class _Comparison:
         missing = [was for place, was in enumerate(known) if place not in continued and was.in_view]
         copies = self._copies(missing, [before for before, _ in pairs])
         for was in missing:
-            self._miss(was, quietly=rules.baseline or is_other_list or was.id in copies)
+            is_unwanted = rules.narrowed or was.record.raw.get(identity.title_field) in rules.leave_out
+            self._miss(was, quietly=rules.baseline or is_other_list or is_unwanted or was.id in copies)
 
     def _shapes(self, records: Sequence[Record]) -> set[Hashable]:
         return {link.shape for record in records if (link := self._rules.identity.link(record))}

@@ -33,7 +33,7 @@ class Respelling:
         flips = sum((a.values.get(name) is None) != (b.values[name] is None) for a, b in pairs)
         self._do_many_flip = flips > len(pairs) / 3
         both = [(a, b) for a, b in pairs if a.values.get(name) is not None and b.values[name] is not None]
-        texts = [(str(a.raw[name]), str(b.raw[name])) for a, b in both if a.values[name] != b.values[name]]
+        texts = [(str(a.raw[name]), str(b.raw[name])) for a, b in both if _differ(a, b, name)]
         self._is_few = len(both) < _FEWEST
         self._is_recut = len(texts) > len(both) / 2
         self._is_cut_within = sum(_is_within(*each) for each in texts) > len(texts) / 2
@@ -48,7 +48,8 @@ class Respelling:
             return True
         if before.values.get(name) is None or now.values[name] is None:
             return self._explains_null(old, new, now.values[name])
-        if self._is_edited and self._is_recut:
+        is_retyped = isinstance(before.values[name], str) != isinstance(now.values[name], str)
+        if self._is_edited and (self._is_recut or (is_retyped and (old in new.split() or new in old.split()))):
             return True
         if self._type != "text":
             return False
@@ -70,6 +71,11 @@ class Respelling:
             return True
         is_read = bool(new) and (bool(old) or self._type == "price")
         return self._do_many_flip or self._is_edited or not is_read
+
+
+def _differ(a: Record, b: Record, name: str) -> bool:
+    """Another type gives the same text another value, and another spelling gives the same value another text."""
+    return a.values[name] != b.values[name] and a.raw[name] != b.raw[name]
 
 
 def is_cut_anew(name: str, pairs: Sequence[tuple[Record, Record]]) -> bool:

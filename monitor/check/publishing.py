@@ -59,7 +59,9 @@ def publish(
     state = replace(_state_after(was, verdict, tries), scope=scope_of(site, secrets), noise=dump_noise(diff.noise))
     fields = {**version.wrapper.fields, **rules.identity.fields}
     conditions = [each for each in site.alert_when if each.applies_to(fields)]
-    state = replace(state, conditions=wishes_of(conditions))
+    present = workspace.config.settings.sites.get(name)  # the search may have left it during this check
+    is_watched = present is not None and verdict.keyword in present.searches
+    state = replace(state, conditions=wishes_of(conditions), watched=is_watched)
     workspace.log.set_search(check, replace(state, layout=layout, version_id=version.id) if layout else state)
     kinship = Kinship(
         workspace.records, check, replace(rules.identity, noise=diff.noise), entry.known, verdict.records, diff
@@ -99,9 +101,7 @@ def _doubting(state: SearchState, verdict: Verdict) -> SearchState:
 
 
 def _state_after(was: SearchState, verdict: Verdict, tries: int) -> SearchState:
-    state = replace(
-        _doubting(was, verdict), watched=True, baseline_checks=0 if verdict.is_complete else max(tries - 1, 0)
-    )
+    state = replace(_doubting(was, verdict), baseline_checks=0 if verdict.is_complete else max(tries - 1, 0))
     if verdict.is_complete or was.records is None:
         state = replace(state, records=len(verdict.records), page_size=verdict.results.page_size)
     if verdict.is_complete:
@@ -131,6 +131,8 @@ def _rules(
         cut_off=verdict.results.cut_off,
         reselected=list(fields) if was.reread or is_other_record else altered,
         edited=[name for name in altered if is_edited or name in entry.item_fields],
+        narrowed=is_other_record and is_edited and version.cause == "edited by hand",
+        leave_out=version.wrapper.leave_out,
         page_text=verdict.page_text,
     )
 

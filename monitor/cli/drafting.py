@@ -135,6 +135,7 @@ def add_fields(
     from monitor.extract.records import extract
     from monitor.induce import creation
     from monitor.manage.drafts import revise
+    from monitor.verify.corrected import Edit
 
     site = workspace.config.settings.sites[workspace.config.owner_of(name)]
     pages = _pages(workspace, {name: site}, saved)[name]
@@ -142,7 +143,7 @@ def add_fields(
         raise pages
     layout = workspace.versions.sync(name).wrapper.layouts[0]
     fields = creation.further(pages, layout, annotators, site.locale)
-    version = asyncio.run(revise(workspace, name, layout, layout.with_fields(fields), "learned"))
+    version = asyncio.run(revise(workspace, name, Edit(layout, layout.with_fields(fields)), "learned"))
     output.show_records(extract(version.wrapper, pages[0]).records(site.locale))
     output.say(f"Added {', '.join(fields)} to {workspace.versions.path(name)}")
     show_report(workspace, version)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, FiniteFloat
 
 from monitor.changes.diff import Kind
 from monitor.extract import wrapper
@@ -20,8 +20,8 @@ class Condition(Strict):
     field: str | None = None  # texts are looked for in every field, and numbers in price, unless this names another
     contains: tuple[str, ...] = ()  # any of these
     excludes: tuple[str, ...] = ()  # none of these
-    below: float | None = None
-    above: float | None = None
+    below: FiniteFloat | None = None
+    above: FiniteFloat | None = None
     currency: str | None = None
     in_stock: bool | None = None
     drop_percent: Annotated[float, Field(gt=0, le=100)] | None = None

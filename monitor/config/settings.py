@@ -15,9 +15,13 @@ from monitor.models import Strict
 class Target(Strict):
     url: str
     sites: tuple[str, ...] = ()
+    former_sites: tuple[str, ...] = ()  # removed ones, whose alerts it gets again if they come back
     topics: tuple[Literal["changes", "maintenance"], ...] = ("changes", "maintenance")
     digest: Cron | None = None
     timezone: Timezone = "UTC"
+
+    def wants(self, topic: str, site: str) -> bool:
+        return topic in self.topics and site in (self.sites + self.former_sites or [site])
 
 
 class Browser(Strict):

@@ -1,7 +1,7 @@
 """Running a layout on a page."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from monitor.extract.cells import Cell, find, select
@@ -53,6 +53,11 @@ class Extraction:
 
     def texts(self, name: str) -> list[str]:
         return [cell.text for cell in self.column(name) if cell]
+
+    def without(self, titles: Collection[str]) -> "Extraction":
+        name = title_field(self.layout.fields)
+        kept = {record: row for record, row in self.rows.items() if not (name in row and row[name].text in titles)}
+        return replace(self, rows=kept)
 
     def records(self, locale: str | None, lost: Collection[str] = ()) -> list[Record]:
         notations = {

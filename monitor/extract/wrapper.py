@@ -150,6 +150,9 @@ class Layout(Strict):
     def with_fields(self, fields: Mapping[str, Field]) -> "Layout":
         return Layout(record=self.record, fields={**self.fields, **fields})
 
+    def renamed(self, names: Mapping[str, str]) -> "Layout":
+        return Layout(record=self.record, fields={names.get(name, name): each for name, each in self.fields.items()})
+
     @model_validator(mode="after")
     def _selects_records(self) -> Self:
         if not isinstance(_try_xpath(self.record.expression), list):
@@ -182,6 +185,11 @@ def naming_fields(layout: Layout) -> set[str]:
     return set(filter(None, [title_field(layout.fields), link_field(layout.fields)]))
 
 
+def is_named_alike(before: Layout, after: Layout) -> bool:
+    """The same fields tell their records apart, if under other names."""
+    return naming_fields(before.renamed(renamed_fields(before, after))) <= after.fields.keys()
+
+
 def picture_field(fields: Mapping[str, Field]) -> str | None:
     return next((name for name, f in fields.items() if f.type == "url" and is_marked("picture_field", name)), None)
 
@@ -190,6 +198,7 @@ class Wrapper(Layout):
     fallback: tuple[Layout, ...] = ()
     empty: Selector | None = None  # matches only on the site's "no results" page
     pending: bool = False  # the search has found nothing yet, so the selectors are still to be learned
+    leave_out: tuple[str, ...] = ()  # the titles of records that are not wanted
     controls: dict[Text, Selector] = {}  # for a selector of the config's steps or next_page, the one that replaces it
 
     @property
@@ -206,6 +215,20 @@ class Wrapper(Layout):
 
     def with_layouts(self, layouts: list[Layout]) -> "Wrapper":
         first, *others = layouts
-        return Wrapper(
-            record=first.record, fields=first.fields, fallback=tuple(others), empty=self.empty, controls=self.controls
-        )
+        return Wrapper.model_validate(dict(self) | {"record": first.record, "fields": first.fields, "fallback": others})
+
+    def revised(self, layout: Layout) -> "Wrapper":
+        """With a person's edit of its first layout. The others have each field under its new name."""
+        names = renamed_fields(self, layout)
+        return self.with_layouts([layout, *(each.renamed(names) for each in self.fallback)])
+
+
+def renamed_fields(before: Layout, after: Layout) -> dict[str, str]:
+    """By their old names. A field is renamed if its selector has gone from one name to a new one."""
+
+    def selector(field: Field) -> str:
+        return field.model_dump_json(exclude={"type"})
+
+    new = {selector(field): name for name, field in after.fields.items() if name not in before.fields}
+    old = {selector(field): name for name, field in before.fields.items() if name not in after.fields}
+    return {name: new[each] for each, name in old.items() if each in new}

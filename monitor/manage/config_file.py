@@ -1,13 +1,13 @@
 """Changing config.toml for a person. Its comments stay, and it is written only if it is still valid."""
 
-from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import contextmanager
 from itertools import compress, takewhile
 from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.items import AoT, InlineTable
+from tomlkit.items import AoT, Array, InlineTable, Item
 
 from monitor import toml_files
 from monitor.config import Config, parse_config
@@ -38,9 +38,7 @@ class ConfigFile:
         given = {key: _inline(value) for key, value in values.items() if value is not None}
         with self._table(place[:-1]) as above:
             if place[-1] in above:
-                for key in values.keys() - given.keys():
-                    above[place[-1]].pop(key, None)
-                above[place[-1]].update(given)
+                _update(above[place[-1]], given, values.keys() - given.keys())
                 return
             if isinstance(above, InlineTable):
                 above[place[-1]] = given
@@ -95,6 +93,21 @@ def restore(config: Config) -> Path | None:
     aside = config.path.replace(free_path(config.path.with_suffix(".toml.refused"))) if config.path.exists() else None
     write_whole(config.path, config.text)
     return aside
+
+
+def _update(table: Entry, given: Entry, removed: Iterable[str]) -> None:
+    """A list is changed entry by entry, and a key that goes leaves its comment to the one that comes."""
+    gone = [table.pop(key) for key in removed if key in table]
+    remarks = [each.trivia.comment for each in gone if isinstance(each, Item) and each.trivia.comment]
+    for key, value in given.items():
+        if isinstance(present := table.get(key), Array) and isinstance(value, list):
+            for at in reversed(range(len(present))):
+                if present[at] not in value:
+                    del present[at]
+            present.extend([each for each in value if each not in present])
+            if present == value:
+                continue
+        table[key] = tomlkit.item(value).comment(remarks.pop()) if remarks and key not in table else value
 
 
 def _without_remarks(text: str) -> tuple[str, list[str]]:

@@ -9,7 +9,7 @@ from monitor.check.versioning import adopt
 from monitor.clock import stamp
 from monitor.errors import RecordmonError
 from monitor.extract.page import Page
-from monitor.extract.wrapper import Field, Layout, Wrapper
+from monitor.extract.wrapper import Field, Layout, Wrapper, renamed_fields
 from monitor.induce.column_choices import Choice, choices_for
 from monitor.manage.fields_in_use import require_fields_in_use
 from monitor.report.reports import Reports
@@ -20,7 +20,7 @@ from monitor.store.rows import Repair
 from monitor.store.versions import dump_signatures
 from monitor.store.workspace import Workspace
 from monitor.store.wrapper_text import parse_wrapper, rewritten
-from monitor.verify.corrected import changed_fields, corrected, merged
+from monitor.verify.corrected import Edit, changed_fields, corrected, merged
 from monitor.verify.repairs import with_layout
 
 
@@ -29,6 +29,7 @@ class Evidence:
     page: Page
     layout: Layout
     signature: Signature  # of the healthy pages before
+    leave_out: tuple[str, ...]
 
     def field(self, name: str) -> Field:
         if name not in self.layout.fields:
@@ -59,7 +60,8 @@ def evidence_of(workspace: Workspace, repair: Repair) -> Evidence:
     signatures = workspace.versions.signatures(workspace.versions.by_id(current.from_version_id))
     if not (page and signatures):
         raise RecordmonError("the page that this repair was made on is no longer kept")
-    return Evidence(page, _wrapper_of(workspace, current).layouts[0], signatures[0])
+    wrapper = _wrapper_of(workspace, current)
+    return Evidence(page, wrapper.layouts[0], signatures[0], wrapper.leave_out)
 
 
 def why_settled(repair: Repair) -> str:
@@ -83,18 +85,16 @@ async def choose(workspace: Workspace, repair: Repair, name: str, field: Field |
     was = evidence_of(workspace, repair).field(name)
     offered = [] if field else [each.field for each in await choices(workspace, repair, name) if each.is_plain]
     seen = _wrapper_of(workspace, repair).layouts[0]
-    return await amend(workspace, repair, seen, seen.with_fields({name: field or was.as_lost()}), {name: offered})
+    return await amend(workspace, repair, Edit(seen, seen.with_fields({name: field or was.as_lost()})), {name: offered})
 
 
-async def amend(
-    workspace: Workspace, repair: Repair, seen: Layout, wanted: Layout, turned_down: Mapping[str, list[Field]]
-) -> int:
-    """What the person changed in the layout that they saw joins any other correction. Returns the new number."""
+async def amend(workspace: Workspace, repair: Repair, edit: Edit, turned_down: Mapping[str, list[Field]]) -> int:
+    """It joins any other correction. Returns the new number."""
     async with workspace.site_lock(repair.site):
         present = adopt(workspace, repair.site)
         repair = workspace.repairs.current(workspace.repairs.by_id(repair.id) or repair)
         evidence = evidence_of(workspace, repair)
-        layout = merged(seen, wanted, evidence.layout)
+        layout = merged(edit.seen, edit.wanted, evidence.layout)
         require_fields_in_use(workspace, repair.site, layout)
         locale = workspace.config.settings.sites[workspace.config.owner_of(repair.site)].locale
         found, misread = await sandbox.run(
@@ -102,7 +102,10 @@ async def amend(
         )
         assert found.signature
         wrapper = _wrapper_of(workspace, repair)
-        wrapper = wrapper.with_layouts([layout, *wrapper.fallback]) if repair.wrapper else with_layout(wrapper, layout)
+        if not repair.wrapper:  # there was no repair, so the layout that failed is kept behind the new one
+            names = renamed_fields(evidence.layout, layout)
+            wrapper = with_layout(wrapper.revised(evidence.layout.renamed(names)), layout)
+        wrapper = edit.leaving_out(wrapper.revised(layout))
         scores = json.loads(repair.scores or '{"fields": {}}')
         scores["fields"] |= {name: {"chosen": True} for name in changed_fields(evidence.layout, layout)}
         is_same_list = layout.record == evidence.layout.record

@@ -14,7 +14,7 @@ from monitor.errors import PageError, RecordmonError
 from monitor.extract.notices import wall
 from monitor.extract.page import Page
 from monitor.extract.records import extract
-from monitor.extract.wrapper import Layout, naming_fields
+from monitor.extract.wrapper import Layout, is_named_alike
 from monitor.fetch.fetcher import Fetcher
 from monitor.fetch.job import Job
 from monitor.induce.creation import CONFIDENT
@@ -24,7 +24,7 @@ from monitor.report.wrapper_report import version_report
 from monitor.store.versions import Cause, Version
 from monitor.store.workspace import Workspace
 from monitor.store.wrapper_text import rewritten
-from monitor.verify.corrected import merged
+from monitor.verify.corrected import Edit, merged
 from monitor.verify.drafting import Draft
 from monitor.verify.first_results import PENDING_WRAPPER
 from monitor.verify.inputs import GONE, Fetched
@@ -110,20 +110,20 @@ async def add_site(workspace: Workspace, plan: Plan, cause: Cause, force: bool) 
     return version
 
 
-async def revise(workspace: Workspace, site: str, seen: Layout, wanted: Layout, cause: Cause) -> Version:
-    """What a person has changed in the layout that they saw. The other layouts, the comments and the history stay."""
+async def revise(workspace: Workspace, site: str, edit: Edit, cause: Cause) -> Version:
+    """The other layouts, the comments and the history stay."""
     versions = workspace.versions
     async with workspace.site_lock(site):
         before = adopt(workspace, site)
         first = before.wrapper.layouts[0]
-        layout = merged(seen, wanted, first)
+        layout = merged(edit.seen, edit.wanted, first)
         require_fields_in_use(workspace, site, layout)
-        text = rewritten(before.text, before.wrapper.with_layouts([layout, *before.wrapper.fallback]))
+        text = rewritten(before.text, edit.leaving_out(before.wrapper.revised(layout)))
         if text == before.text:
             return before
         with workspace.db.transaction():
             version = versions.add(site, text, cause, versions.signatures(before))
             announce(workspace, version, version_report(workspace, before, version))
-            if layout.record != first.record or not naming_fields(first) <= layout.fields.keys():
+            if edit.is_other_list or not is_named_alike(first, layout):
                 workspace.records.start_baseline(site)
     return version

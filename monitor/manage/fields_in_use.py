@@ -30,4 +30,6 @@ def _will_do(workspace: Workspace, name: str, fields: dict[str, Field]) -> bool:
         check_field_names(workspace.config, name, fields)
     except UsageError:
         return False
-    return site.follow is None or site.follow.field in fields
+    present = fields_of(workspace, name)
+    in_force = (each for each in site.alert_when if each.applies_to(present))  # which may come from [defaults]
+    return all(each.applies_to(fields) for each in in_force) and (site.follow is None or site.follow.field in fields)

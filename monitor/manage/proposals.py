@@ -10,6 +10,7 @@ from monitor.errors import RecordmonError
 from monitor.extract.wrapper import naming_fields
 from monitor.manage.corrections import why_settled
 from monitor.report.wrapper_report import version_report
+from monitor.store.renaming import renames_between
 from monitor.store.rows import Repair
 from monitor.store.versions import Version, load_signatures
 from monitor.store.workspace import Workspace
@@ -25,7 +26,7 @@ def accept(workspace: Workspace, site: str, proposal_id: int | None) -> Version 
     wrapper = parse_wrapper(proposal.wrapper)
     with workspace.db.transaction():
         _withdraw_misreadings(workspace, proposal)
-        if not naming_fields(before.wrapper) <= wrapper.fields.keys():
+        if not naming_fields(before.wrapper.renamed(renames_between(before.wrapper, wrapper))) <= wrapper.fields.keys():
             workspace.records.start_baseline(site)
         version = workspace.versions.add(site, rewritten(before.text, wrapper), "repaired", signatures)
         workspace.repairs.save(replace(proposal, outcome="accepted", to_version_id=version.id, signatures=None))
@@ -47,18 +48,21 @@ def reject(workspace: Workspace, site: str, proposal_id: int | None) -> Repair:
 
 def _withdraw_misreadings(workspace: Workspace, proposal: Repair) -> None:
     """What the applied repairs that it corrects have published for the fields that they got wrong."""
-    site, misread = proposal.site, set[str]()
+    site, doubted, final = proposal.site, set[str](), parse_wrapper(proposal.wrapper)
     for correction, earlier in pairwise(workspace.repairs.line_of(proposal)):
-        misread.update(json.loads(correction.misread or "[]"))
-        if not (misread and earlier.to_version_id):
+        doubted.update(json.loads(correction.misread or "[]"))
+        if not (doubted and earlier.to_version_id):
             continue
         versions = [each for each in workspace.versions.history(site) if each.basis == earlier.to_version_id]
-        ids = [each.id for each in versions]
-        if misread & naming_fields(versions[0].wrapper):  # then they were not even the right records
+        ids, applied = [each.id for each in versions], versions[0].wrapper
+        # A later correction may have gone back to what the repair had.
+        kept = {name for name in doubted if applied.fields.get(name) == final.fields.get(name)}
+        misread = doubted - kept if applied.record == final.record else doubted
+        if misread & naming_fields(applied):  # then they were not even the right records
             for each in versions:
                 workspace.versions.set_undone(each, True)
             workspace.records.withdraw(site, ids)
-        else:
+        elif misread:
             workspace.records.retract(site, ids, misread)
             retract(workspace, ids, misread)
 

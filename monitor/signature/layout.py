@@ -1,6 +1,6 @@
 """Signatures: what a layout's records looked like while all was well."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 
@@ -61,6 +61,9 @@ class Signature:
             return None
         kept = {name: was for name, was in self.fields.items() if _same_selector(was.selector, layout.fields.get(name))}
         return replace(self, fields=kept)
+
+    def renamed(self, names: Mapping[str, str]) -> "Signature":
+        return replace(self, fields={names.get(name, name): was for name, was in self.fields.items()})
 
     def portable(self) -> "Signature":
         private = {word for was in self.fields.values() for text in was.known for word in words_of(text)}

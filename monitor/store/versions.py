@@ -20,6 +20,7 @@ from monitor.extract.wrapper import Wrapper
 from monitor.signature.layout import Signature, signatures_for
 from monitor.store.database import Database, Row
 from monitor.store.files import free_path, write_whole
+from monitor.store.renaming import rename_stored, renames_between
 from monitor.store.wrapper_text import parse_wrapper
 
 log = logging.getLogger(__name__)
@@ -208,6 +209,9 @@ class Versions:
         restores: int | None = None,
     ) -> Version:
         latest = self.latest(site)
+        if latest and (names := renames_between(latest.wrapper, parse_wrapper(text))):
+            rename_stored(self._db, site, names)
+            signatures = [each.renamed(names) for each in signatures]
         number = latest.number + 1 if latest else 1
         row = {"site": site, "number": number, "cause": cause, "wrapper": text, "restores": restores}
         verified_at = stamp() if signatures and not written else None

@@ -8,7 +8,7 @@ from typing import Any
 import tomlkit
 
 from monitor import toml_files
-from monitor.extract.wrapper import Layout, Selector, Wrapper
+from monitor.extract.wrapper import Layout, Selector, Wrapper, renamed_fields
 
 Table = MutableMapping[str, Any]
 
@@ -23,17 +23,22 @@ def rewritten(text: str, wrapper: Wrapper) -> str:
 
     old = parse_wrapper(text) if text else None
     document = tomlkit.parse(text)
+    for key in ("pending", "leave_out"):
+        if not getattr(wrapper, key):
+            document.pop(key, None)
+        elif old is None or getattr(old, key) != getattr(wrapper, key):
+            document[key] = wrapper.model_dump(mode="json")[key]
     _write_layout(document, old, wrapper)
     tables = document.pop("fallback", None) or []
     for key, selector in wrapper.controls.items():
         if old is None or old.controls.get(key) != selector:
             _write_selector(document.setdefault("controls", {}), key, selector)
-    kept = dict(zip((layout.model_dump_json() for layout in (old.fallback if old else ())), tables))
+    unused = [each for each in zip(old.fallback if old else (), tables) if isinstance(each[1], tomlkit.items.Table)]
     sections = [tomlkit.dumps(document).rstrip("\n") + "\n"]
     for layout in wrapper.fallback:
-        table = kept.get(layout.model_dump_json())
-        if not isinstance(table, tomlkit.items.Table):
-            _write_layout(table := tomlkit.table(), None, layout)
+        places = (at for at, (was, _) in enumerate(unused) if was.renamed(renamed_fields(was, layout)) == layout)
+        was, table = (None, tomlkit.table()) if (place := next(places, None)) is None else unused.pop(place)
+        _write_layout(table, was, layout)
         array = tomlkit.aot()
         array.append(table)
         sections.append(tomlkit.dumps({"fallback": array}).strip("\n") + "\n")
@@ -46,6 +51,10 @@ def _write_layout(table: Table, old: Layout | None, new: Layout) -> None:
     if old is None or old.record.plain() != new.record.plain():
         _write_selector(table, "record", new.record)
     fields = table.setdefault("fields", {})
+    if old and (names := renamed_fields(old, new)):  # the order stays, since it decides which field is the title
+        items = {names.get(name, name): fields.pop(name) for name in list(fields)}
+        fields.update({name: items[name] for name in new.fields if name in items})
+        old = old.renamed(names)
     for name in [name for name in fields if name not in new.fields]:
         del fields[name]
     for name, field in new.fields.items():

@@ -1,12 +1,12 @@
 """What a layout that a person has made reads on a page, and whether that can be right."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from monitor.errors import RecordmonError
 from monitor.extract.page import Page
 from monitor.extract.records import Record, extract
-from monitor.extract.wrapper import Layout
+from monitor.extract.wrapper import Layout, Wrapper, renamed_fields
 from monitor.signature.layout import Signature
 from monitor.verify.explanation import Explanation
 from monitor.verify.layout_reading import first_reading
@@ -14,17 +14,31 @@ from monitor.verify.layout_reading import first_reading
 _AS = {"price": "one price", "number": "one number", "date": "a date", "url": "a link", "stock": "in or out of stock"}
 
 
+@dataclass(frozen=True)
+class Edit:
+    """What a person has made of the layout that they saw."""
+
+    seen: Layout
+    wanted: Layout
+    leave_out: Sequence[str] | None = None  # titles, unless they stay as they are
+    is_other_list: bool = False
+
+    def leaving_out(self, wrapper: Wrapper) -> Wrapper:
+        return wrapper if self.leave_out is None else wrapper.model_copy(update={"leave_out": tuple(self.leave_out)})
+
+
 def corrected(
     page: Page, before: Layout, layout: Layout, signature: Signature, locale: str | None
 ) -> tuple[Explanation, list[str]]:
     """The reading, and the fields for which the earlier layout gave other values."""
-    known = {name: was for name, was in signature.fields.items() if name in layout.fields}
+    names = renamed_fields(before, layout)
+    known = {name: was for name, was in signature.renamed(names).fields.items() if name in layout.fields}
     if (first := first_reading(page, layout, replace(signature, fields=known), locale)) is None:
         raise RecordmonError("with that choice, no field has any value")
     require_readable(layout, first[0].records, changed_fields(before, layout))
     old, new = extract(before, page), extract(layout, page)
     misread = []
-    for name in before.fields.keys() & layout.fields.keys():
+    for name in before.fields.keys() - names.keys():
         were, are = set(old.texts(name)), set(new.texts(name))
         if were and len(were & are) <= min(len(were), len(are)) / 2:
             misread.append(name)
@@ -37,6 +51,8 @@ def merged(seen: Layout, wanted: Layout, present: Layout) -> Layout:
         return wanted
     if not seen.record == wanted.record == present.record:
         raise RecordmonError("the list has been changed elsewhere meanwhile, so this choice no longer fits it")
+    names = renamed_fields(seen, wanted)
+    seen, present = seen.renamed(names), present.renamed(names)
     dropped = seen.fields.keys() - wanted.fields.keys()
     kept = {name: field for name, field in present.fields.items() if name not in dropped}
     changed = {name: wanted.fields[name] for name in changed_fields(seen, wanted)}

@@ -16,7 +16,7 @@ from monitor.extract.records import Record, extract
 from monitor.extract.search_box import search_box
 from monitor.extract.shapes import plain
 from monitor.extract.suggestions import is_in_margin
-from monitor.extract.wrapper import Selector, Wrapper, item_layout
+from monitor.extract.wrapper import Layout, Selector, Wrapper, item_layout
 from monitor.induce.creation import CONFIDENT, Creation, ListSample, discover
 from monitor.induce.selectors.next_page_selector import next_page_selector
 from monitor.signature.layout import Signature
@@ -78,7 +78,7 @@ class Draft:
         return replace(
             self,
             site=site,
-            wrapper=Wrapper(record=self.wrapper.record, fields=kept(self.wrapper.fields)),
+            wrapper=self.wrapper.with_layouts([Layout(record=self.wrapper.record, fields=kept(self.wrapper.fields))]),
             signature=replace(self.signature, fields=kept(self.signature.fields)),
             records=[Record(kept(each.values), kept(each.raw), kept(each.notes)) for each in self.records],
         )
@@ -126,11 +126,13 @@ def _heeding_the_keyword(draft: Draft, pages: Sequence[Page]) -> Draft:
     return draft
 
 
-def try_out(site: Circumstances, pages: Sequence[Page], creation: Creation | None) -> Draft:
+def try_out(
+    site: Circumstances, pages: Sequence[Page], creation: Creation | None, leave_out: Sequence[str] = ()
+) -> Draft:
     if creation is None:
         obstacle = wall(pages[0])
         return Draft(site.name, f"the page is {obstacle}" if obstacle else "no records were found")
-    wrapper = Wrapper(record=creation.layout.record, fields=creation.layout.fields)
+    wrapper = Wrapper(record=creation.layout.record, fields=creation.layout.fields, leave_out=tuple(leave_out))
     searches = [Search(str(place), Fetched([page])) for place, page in enumerate(pages)]
     verdicts = decide(searches, Memory(wrapper, repair="off", locale=site.locale, can_refetch=False)).verdicts
     signature = next(filter(None, (verdict.best.signature for verdict in reversed(verdicts))), None)

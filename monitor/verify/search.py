@@ -127,6 +127,9 @@ class SearchDecision:
         memory = memory_after(self._memory, self._attempt([], weighing, []) if best.candidate else None, best)
         identity = Identity((best.layout or memory.wrapper).fields, memory.key, best.is_single, self._history.noise)
         results = results_of(best, fetched, self._history, memory, identity)
+        if unwanted := memory.wrapper.leave_out:
+            wanted = [each for each in results.records if each.raw.get(identity.title_field) not in unwanted]
+            results = replace(results, records=wanted)
         return self._doubted(weighing, results, identity) or self._published(weighing, results, change)
 
     def _doubted(self, weighing: Weighing, results: Results, identity: Identity) -> Verdict | None:

@@ -22,6 +22,7 @@ from monitor.manage.new_site import NewSite, Plan
 from monitor.manage.picking import Picking
 from monitor.manage.scouting import Scout
 from monitor.store.workspace import Workspace
+from monitor.verify.corrected import Edit
 from monitor.verify.drafting import try_out
 from monitor.web.picker import Session, open_picker
 from monitor.web.service import Form, Service, form_of, page, see, service_of, site_path
@@ -114,8 +115,9 @@ async def _picker(request: Request, key: str, unsaved: _Unsaved, layout: Layout 
     shown, config = plan.draft.page or plan.page, plan.new.with_settings(next_page=None).config("serving")
     site = config.settings.sites[plan.new.name]
 
-    async def finish(picked: Layout) -> Response:
-        draft = await sandbox.run(try_out, circumstances(plan.new.name, site), [shown], Creation(picked, 1.0, {}))
+    async def finish(edit: Edit) -> Response:
+        picked = Creation(edit.wanted, 1.0, {})
+        draft = await sandbox.run(try_out, circumstances(plan.new.name, site), [shown], picked, edit.leave_out or ())
         if draft.refusal:
             raise RecordmonError("these do not look like records that can be watched; try another list")
         unsaved.plan = replace(
@@ -124,7 +126,9 @@ async def _picker(request: Request, key: str, unsaved: _Unsaved, layout: Layout 
         unsaved.is_picked = True
         return see(f"/add/{key}")
 
-    picking = await Picking.start(Picker(shown, site.locale), layout)
+    picking = await Picking.start(
+        Picker(shown, site.locale), layout, plan.draft.wrapper.leave_out if plan.draft.wrapper else ()
+    )
     back = f"/add/{key}" if layout else "/add"
     return open_picker(request, Session(picking, plan.new.name, config, back, "Use these records", finish))
 

@@ -107,7 +107,7 @@ async def remove_condition(request: Request) -> Response:
 def _conditions(request: Request, form: Form, error: Exception | None = None, preview: object = None) -> Response:
     workspace, name = workspace_of(request), site_of(request)
     settings, fields = workspace.config.settings, identity_of(workspace, name).fields
-    told = [each for each, t in settings.alerts.items() if "changes" in t.topics and name in (t.sites or [name])]
+    told = [each for each, t in settings.alerts.items() if t.wants("changes", name)]
     return site_page(
         request,
         "conditions",

@@ -13,13 +13,14 @@ from starlette.responses import HTMLResponse, Response
 from monitor import sandbox
 from monitor.config import Config
 from monitor.errors import RecordmonError
-from monitor.extract.wrapper import Field, Layout, Wrapper
+from monitor.extract.wrapper import Field, Wrapper
 from monitor.induce.picking.picker import Click, Picker
 from monitor.manage.drafts import fetch_samples, install, revise
 from monitor.manage.picking import Picking
 from monitor.manage.pictures import files_of
 from monitor.report.inert_page import inert_page, wanted_files
 from monitor.report.reports import Reports
+from monitor.verify.corrected import Edit
 from monitor.verify.drafting import Draft
 from monitor.web.service import (
     Form,
@@ -49,7 +50,7 @@ class Session:
     config: Config  # by which the page's pictures and style sheets are fetched
     back: str
     button: str
-    finish: Callable[[Layout], Awaitable[Response]]
+    finish: Callable[[Edit], Awaitable[Response]]
     copy: str = ""
     finished: Response | None = None
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -72,16 +73,18 @@ async def for_site(request: Request) -> Response:
     seen = version.wrapper.layouts[0] if version else None
     signature = next(iter(workspace.versions.signatures(version)), None) if version else None
 
-    async def finish(layout: Layout) -> Response:
+    async def finish(edit: Edit) -> Response:
         if seen:
-            await revise(workspace, wrapper, seen, layout, "edited by hand")
+            await revise(workspace, wrapper, edit, "edited by hand")
         else:
-            wanted = Wrapper(record=layout.record, fields=layout.fields)
+            wanted = edit.leaving_out(Wrapper(record=edit.wanted.record, fields=edit.wanted.fields))
             await install(workspace, Draft(wrapper, wrapper=wanted, confidence=1.0), "learned", force=False)
         await service.check_anew(name)
         return see_with(request, site_path(name), "Saved.")
 
-    picking = await Picking.start(Picker(shown, site.locale, signature), seen)
+    picking = await Picking.start(
+        Picker(shown, site.locale, signature), seen, version.wrapper.leave_out if version else ()
+    )
     return open_picker(request, Session(picking, name, config, site_path(name), "Save", finish))
 
 
@@ -117,7 +120,7 @@ async def act(request: Request) -> Response:
     async with session.turn:
         try:
             if form.get("do") == "save":
-                session.finished = session.finished or await session.finish(session.picking.layout)
+                session.finished = session.finished or await session.finish(session.picking.edit)
                 return session.finished
             session.finished = None
             await _step(session.picking, form)
@@ -142,6 +145,8 @@ async def _step(picking: Picking, form: Form) -> None:
             await picking.rename(name, form.get("name", "").strip())
         case "drop", _:
             await picking.drop(_field_in(form, picking))
+        case "return", _:
+            await picking.take_back(form.get("title", ""))
         case "item", _:
             await picking.mark_as_item()
         case "undo", _:

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from monitor.extract.wrapper import Field, Layout
+from monitor.extract.wrapper import Field
 from monitor.induce.picking.picker import Picker
 from monitor.manage import corrections, proposals, rolling_back
 from monitor.manage.picking import Picking
@@ -16,6 +16,7 @@ from monitor.report.reports import Reports
 from monitor.report.wrapper_report import Samples, control_rows, selector_rows
 from monitor.store.rows import Repair
 from monitor.store.wrapper_text import parse_wrapper
+from monitor.verify.corrected import Edit
 from monitor.web.picker import Session, open_picker
 from monitor.web.service import (
     form_of,
@@ -84,11 +85,11 @@ async def pick(request: Request) -> Response:
     workspace, repair = workspace_of(request), _repair(request)
     evidence, owner = corrections.evidence_of(workspace, repair), workspace.config.owner_of(repair.site)
 
-    async def finish(layout: Layout) -> Response:
-        return see(f"/repairs/{await corrections.amend(workspace, repair, evidence.layout, layout, {})}")
+    async def finish(edit: Edit) -> Response:
+        return see(f"/repairs/{await corrections.amend(workspace, repair, edit, {})}")
 
     picker = Picker(evidence.page, workspace.config.settings.sites[owner].locale, evidence.signature)
-    picking = await Picking.start(picker, evidence.layout)
+    picking = await Picking.start(picker, evidence.layout, evidence.leave_out)
     back = f"/repairs/{repair.id}"
     return open_picker(request, Session(picking, owner, workspace.config, back, "Review this", finish))
 

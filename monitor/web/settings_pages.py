@@ -18,7 +18,7 @@ _DAILY = re.compile(r"(\d\d?) (\d\d?) \* \* (\*|1-5)")
 
 
 async def show(request: Request) -> Response:
-    return _page(request, _as_form(workspace_of(request).config, site_of(request)))
+    return _page(request, Form())
 
 
 async def save(request: Request) -> Response:
@@ -28,7 +28,7 @@ async def save(request: Request) -> Response:
     try:
         site_settings.change(config.path, name, _changed(form, _as_form(config, name), str(config.zone)))
     except RecordmonError as error:
-        return _page(request, _as_form(config, name) | dict(form), error)
+        return _page(request, form, error)
     service.reload()
     after = service.workspace.config.settings.sites[name]
     if (after.url, after.keywords, after.max_pages) != (before.url, before.keywords, before.max_pages):
@@ -52,8 +52,10 @@ async def remove(request: Request) -> Response:
     return see_with(request, "/", f"{name[:64]} is removed. Add a site under that name to go on with its history.")
 
 
-def _page(request: Request, form: dict[str, str], error: Exception | None = None) -> Response:
-    site = workspace_of(request).config.settings.sites[site_of(request)]
+def _page(request: Request, sent: Form, error: Exception | None = None) -> Response:
+    config, name = workspace_of(request).config, site_of(request)
+    site, present = config.settings.sites[name], _as_form(config, name)
+    form = present | {f"shown-{key}": value for key, value in present.items()} | dict(sent)
     return site_page(request, "settings", 422 if error else 200, form=form, error=error, entry=site, days=_DAYS)
 
 
@@ -74,7 +76,9 @@ def _as_form(config: Config, name: str) -> dict[str, str]:
 
 
 def _changed(sent: Form, present: dict[str, str], zone: str) -> SiteSettings:
-    form = present | dict(sent)
+    """Only what differs from what the form showed, which may be out of date."""
+    shown = {key: sent.get(f"shown-{key}", value) for key, value in present.items()}
+    form = present | {key: value for key, value in sent.items() if value.split() != shown.get(key, "").split()}
     if not re.fullmatch(r"\d{1,6}", form["pages"], re.ASCII):
         raise UsageError("the number of pages should be a whole number")
     keywords = [each.strip() for each in form["keywords"].splitlines() if each.strip()]

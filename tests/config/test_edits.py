@@ -54,7 +54,8 @@ def test_comments_and_other_sites_stay_however_the_site_is_written(space, style)
     assert (text.startswith(BEFORE), text.endswith(AFTER), "# mine" in text) == (True, True, True)
     assert space.call("remove", "--site", "shop").code == 0
     after = load_config(space.config).settings
-    assert (after.sites, after.alerts["a"].topics) == ({"other": before.sites["other"]}, ())
+    assert (after.sites, after.alerts["a"].former_sites) == ({"other": before.sites["other"]}, ("shop",))
+    assert after.alerts["a"].wants("changes", "shop") and not after.alerts["a"].wants("changes", "other")
     assert "# The other one.\n[sites.other]" in space.config.read_text()
     assert space.config.read_text().startswith(BEFORE.strip())
 

@@ -1,6 +1,6 @@
 """Each of a person's steps, from one layout of a page to the next. They run selectors, so call them in the sandbox."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -17,7 +17,7 @@ from monitor.extract.page import Element, Page
 from monitor.extract.prices import is_struck
 from monitor.extract.records import Record, extract
 from monitor.extract.shapes import plain
-from monitor.extract.wrapper import Field, Layout, Selector, item_layout
+from monitor.extract.wrapper import Field, Layout, Selector, item_layout, title_field
 from monitor.induce.candidates.column import Column
 from monitor.induce.candidates.lists import Group, overlap
 from monitor.induce.column_choices import MOST, Choice, choices_among, is_plain, is_within
@@ -86,9 +86,9 @@ class Picker:
     locale: str | None = None
     signature: Signature | None = None  # by which a site's fields are found again in another list
 
-    def view(self, layout: Layout) -> View:
+    def view(self, layout: Layout, leave_out: Collection[str] = ()) -> View:
         prepared = _prepared(self.page)
-        extraction = extract(layout, prepared.page)
+        extraction = extract(layout, prepared.page).without(leave_out)
         rows = list(extraction.rows.values())[:_MOST_MARKED]
         return View(
             extraction.records(self.locale),
@@ -150,6 +150,15 @@ class Picker:
             raise RecordmonError("that value stands differently in each record, so it cannot be found in all")
         new_name = "in_stock" if field == STOCK and "in_stock" not in layout.fields else None
         return layout.with_fields({name or new_name or name_for(column, field.type, layout.fields): field})
+
+    def title_at(self, layout: Layout, click: Click) -> str | None:
+        """Of the clicked record, if that is the way to leave it out: it is in no box, and has a title of its own."""
+        group, title = self._group(layout), title_field(layout.fields)
+        record = self._record_holding(self._node(click), group)
+        extraction = extract(layout, self._index.page)
+        cell = extraction.rows.get(record.element, {}).get(title)
+        is_own = cell and extraction.texts(title).count(cell.text) == 1
+        return cell.text if cell and is_own and not without_box(group, record, self._index) else None
 
     def without(self, layout: Layout, click: Click) -> Layout:
         group = self._group(layout)
