@@ -54,6 +54,8 @@ def note_check(
     elif is_lasting and (is_first_proposal or _is_news(incident, status) or _is_due(incident)):
         since = f"Trouble since {named_time(incident.opened_at, workspace.config.zone)}. " if incident.told else ""
         alert = Alert(site, "proposal" if is_proposal else status, since + verdict.message, [verdict.keyword])
+        if address := workspace.config.settings.web.address():  # whose overview says what to do
+            alert = replace(alert, link=f"{address}/")
         if report and is_proposal:
             alert = replace(alert, advice=f"To accept: {report.command}", link=report.link)
         enqueue(workspace, alert, report=report)

@@ -65,7 +65,9 @@ def choices_among(
         if is_wanted and (field := field_of(column)):
             cells = (find(field, record.element) for record in group[:_SAMPLES])
             samples = tuple(cell.text[:200] if cell else "" for cell in cells)
-            found[column] = Choice(field, samples, len(column.cell_set) / len(column.cells), is_plain(column))
+            choice = Choice(field, samples, len(column.cell_set) / len(column.cells), is_plain(column))
+            if all((choice.samples, choice.fill) != (other.samples, other.fill) for other in found.values()):
+                found[column] = choice
     return found
 
 

@@ -99,7 +99,8 @@ async def install(workspace: Workspace, draft: Draft, cause: Cause, force: bool)
             report.after, report.confidence = draft.records, draft.confidence
             report.threshold = CONFIDENT
             announce(workspace, version, report)
-            workspace.records.start_baseline(site)
+            if not (before and before.wrapper.model_dump() == version.wrapper.model_dump()):
+                workspace.records.start_baseline(site)
     return version
 
 

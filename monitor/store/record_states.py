@@ -24,8 +24,10 @@ STATES = """SELECT own.*, first.started_at AS since, (
     FROM records AS own JOIN checks AS first ON first.id = own.check_id
     WHERE own.withdrawn_at IS NULL AND own.repeats IS NULL"""
 
-CHANGES = """SELECT change_log.*, record_id, (SELECT earlier.raw FROM records JOIN records AS earlier
-        ON earlier.id = records.replaces WHERE records.id = record_id) AS raw_before
+CHANGES = """SELECT change_log.*, record_id, (
+        SELECT coalesce(json_patch(coalesce(earlier.raw, '{}'), json_extract(earlier.lapsed, '$.raw')), earlier.raw)
+        FROM records JOIN records AS earlier ON earlier.id = records.replaces WHERE records.id = record_id
+    ) AS raw_before
     FROM change_log JOIN changes USING (id)"""
 
 

@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from monitor.extract.main_price import main_price_field
+from monitor.extract.notation import ANY_WAY
 from monitor.extract.page import Page
 from monitor.extract.records import LOST, Record, extract
 from monitor.extract.suggestions import is_in_margin, is_suggestion
+from monitor.extract.values import value_or_none
 from monitor.extract.wrapper import Layout, Wrapper
 from monitor.induce.repair import Candidate, repair
 from monitor.induce.sources import Sources
@@ -113,7 +116,24 @@ def _flaw(candidate: Candidate, found: Explanation, new: LayoutReading, present:
         return "Most of the fields were not found again."
     if not found.is_sound or any(has_new_side_prices(new.seen, name, was) for name, was in old.fields.items()):
         return "Its own output does not verify."
+    if name := next(_other_amounts(found, present.layout, old, candidate), None):
+        return f"Its {name} seems to be another amount than before."
     return ""
+
+
+def _other_amounts(found: Explanation, before: Layout, old: Signature, candidate: Candidate) -> Iterator[str]:
+    """A former price is not below the price, and a lost one does not return to known records with all new values."""
+    main = main_price_field(candidate.layout) or ""
+    for name, was in old.fields.items():
+        amounts = [(each.values.get(name), each.values.get(main)) for each in found.records]
+        pairs = [(own, price) for own, price in amounts if isinstance(own, int | float)]
+        if was.selector.type != "price" or len(pairs) < 2:
+            continue
+        lower = sum(isinstance(price, int | float) and own < price for own, price in pairs)
+        earlier = {value_or_none("price", text, ANY_WAY) for text in was.known} - {None}
+        is_unknown = bool(earlier) and candidate.known_share > 0.5 and earlier.isdisjoint(own for own, _ in pairs)
+        if (was.profile["struck"] > 0.5 and lower > len(pairs) / 2) or (before.fields[name].lost and is_unknown):
+            yield name
 
 
 def _may_be_a_side_box(new: LayoutReading, records: Sequence[Record], old: Signature, candidate: Candidate) -> bool:

@@ -125,7 +125,7 @@ async def roll_back(request: Request) -> Response:
         done = rolling_back.roll_back(workspace, wrapper, number, seen)
     service_of(request).refused_edits.pop(wrapper, None)
     kept = f" The unfinished edit of its file is kept as wrappers/{done.aside.name}." if done.aside else ""
-    note = f"Version {number} is back, and {done.withdrawn} records of later versions are withdrawn.{kept}"
+    note = f"Version {number} is back, and what later versions published is withdrawn.{kept}"
     return see_with(request, site_path(owner, f"/wrapper?of={quote(wrapper)}"), note, "warn" if kept else "good")
 
 

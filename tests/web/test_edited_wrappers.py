@@ -4,12 +4,13 @@ import asyncio
 
 import pytest
 from lxml import etree
-from pages import books, cards, classic
+from pages import books, cards, classic, page
 from receivers import checks
 
 from monitor.config import load_config
 from monitor.errors import RecordmonError
 from monitor.extract.page import Page
+from monitor.extract.wrapper import Field
 from monitor.induce.picking.picker import Click, Picker
 from monitor.manage import corrections, proposals
 from monitor.manage.drafts import revise
@@ -22,11 +23,11 @@ CHEAPER = [JAVA[0] | {"price": 1.0}, *JAVA[1:]]
 
 
 def edit(space, step, html=None):
-    page = Page(space.site.url, html or classic(JAVA), "java")
+    shown = Page(space.site.url, html or classic(JAVA), "java")
 
     async def work(workspace):
         wrapper = workspace.versions.latest("shop").wrapper
-        picking = await Picking.start(Picker(page), wrapper.layouts[0], wrapper.leave_out)
+        picking = await Picking.start(Picker(shown), wrapper.layouts[0], wrapper.leave_out)
         await step(picking)
         await revise(workspace, "shop", picking.edit, "edited by hand")
 
@@ -120,3 +121,41 @@ def test_settings_keep_comments_and_passwords(tmp_path):
     assert load_config(path, "none").settings.sites["a"].keywords == ("oak", "fir")
     with pytest.raises(RecordmonError, match="another host"):
         change(path, "a", SiteSettings(url=shown.replace("shop.", "other.")))
+
+
+def test_a_site_that_is_added_again_tells_what_changed_meanwhile(space):
+    def add():
+        assert space.call("add", "books", f"{space.site.url}/search?q=java", "--keyword", "java").code == 0
+
+    add()
+    space.run_all("--site", "books")
+    space.call("remove", "--site", "books")
+    space.site.answer(classic(CHEAPER))
+    add()
+    assert len(space.run_all("--site", "books")[0]["changes"]["changed"]) == 1
+
+
+def test_a_lost_former_price_is_not_found_again_in_a_lower_amount(space):
+    def shop(card, amounts):
+        rows = (card.format(**book, amounts=amounts(book["price"], at)) for at, book in enumerate(JAVA))
+        return page(f"<div>{''.join(rows)}</div>")
+
+    old = '<li class="result"><h2><a href="/b/{id}">{title}</a></h2><p class="author">{author}</p>{amounts}</li>'
+    new = '<article class="card"><h3><a href="/b/{id}">{title}</a></h3><i>{author}</i>{amounts}</article>'
+    space.wrapper.write_text(space.wrapper.read_text() + 'was = { css = "del", type = "price" }\n')
+    checks(
+        space, shop(old, lambda p, at: f"<del>${p + 9:.2f}</del>" * (at % 2) + f'<span class="price">${p:.2f}</span>')
+    )
+    space.site.answer(shop(new, lambda p, at: f'<p class="a">${p / 1.19:.2f}</p><p class="b">${p:.2f}</p>'))
+    space.run()
+
+    async def correct(workspace):
+        price = Field(css=".b", type="price")
+        proposals.accept(
+            workspace, "shop", await corrections.choose(workspace, workspace.repairs.by_id(1), "price", price)
+        )
+
+    with Workspace(load_config(space.config)) as workspace:
+        asyncio.run(correct(workspace))
+    assert [record["was"] for _ in range(2) for record in space.run()["records"] if record["was"]] == []
+    assert told(space) == []

@@ -133,8 +133,10 @@ class ClickedValue:
 
 def name_for(column: Column, kind: FieldType, taken: Collection[str]) -> str:
     by_kind = "image" if column.first.element.tag == "img" else kind if kind != "text" else ""
+    price = "former_price" if is_struck(column.first.element) else "" if "price" in taken else "price"
     name = (
-        ("price" if kind == "price" and "price" not in taken else stated_name(column))
+        (price if kind == "price" else "")
+        or stated_name(column)
         or by_kind
         or ("title" if not taken else class_name(column) or "detail")
     )
