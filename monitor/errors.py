@@ -29,6 +29,10 @@ class EndlessRedirects(PageError):
     """The address redirects in a circle."""
 
 
+class NotForTheBrowser(PageError):
+    """The address gives JSON, a feed or a file, which plain HTTP reads."""
+
+
 class Blocked(PageError):
     """The site does not let us in."""
 

@@ -65,4 +65,6 @@ def test_every_link():
         for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
             path = page.parent / target if target else page
             assert path.exists(), f"{page.name}: {target}"
-            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in path.read_text().lower(), f"{page.name}: {anchor}"
+            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in path.read_text().lower().replace("'", ""), (
+                f"{page.name}: {anchor}"
+            )

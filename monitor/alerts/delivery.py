@@ -9,8 +9,10 @@ from dataclasses import replace
 
 from filelock import Timeout
 
+from monitor.alerts.failure import Failure
 from monitor.alerts.messages import codec, merged
-from monitor.alerts.sending import Failure, send
+from monitor.alerts.sending import send
+from monitor.clock import now
 from monitor.store.rows import UnsentAlert
 from monitor.store.workspace import Workspace
 
@@ -20,7 +22,8 @@ _FAILURES_OF_A_DEAD_TARGET = 2
 
 async def deliver(workspace: Workspace, target: str, retry_now: bool = False) -> None:
     """Send what is due: one message for each site, or one in all for a digest."""
-    if not workspace.outbox.due(target, retry_now):
+    settings = workspace.config.settings.alerts.get(target)
+    if (settings and settings.is_quiet_at(now())) or not workspace.outbox.due(target, retry_now):
         return
     async with workspace.target_lock(target):
         if target not in workspace.config.settings.alerts:  # it has been removed meanwhile

@@ -42,6 +42,16 @@ class Alert:
     def state(self) -> str:
         return tally(entry.kind for entry in self.changes) if self.kind == "changes" else STATES[self.kind]
 
+    def as_json(self) -> dict[str, object]:
+        about = {"site": self.site, "kind": self.kind, "state": self.state, "message": self.detail or None}
+        keywords = list(filter(None, dict.fromkeys([*self.keywords, *(each.keyword for each in self.changes)])))
+        return {
+            **about,
+            "keywords": keywords,
+            "link": self.link or None,
+            "changes": [each.as_json() for each in self.changes],
+        }
+
 
 @cache
 def codec() -> TypeAdapter[Alert]:
@@ -75,7 +85,8 @@ def retract(workspace: Workspace, version_ids: Sequence[int], names: Collection[
     def without(entry: ChangeEntry) -> ChangeEntry:
         details = {name: text for name, text in entry.details.items() if name not in names}
         differences = {name: texts for name, texts in entry.differences.items() if name not in names}
-        return replace(entry, details=details, differences=differences)
+        values = {name: None if name in names else value for name, value in entry.values.items()}
+        return replace(entry, details=details, differences=differences, values=values)
 
     for row in workspace.outbox.of_versions(version_ids):
         alert = codec().validate_json(row.alert)
@@ -100,6 +111,11 @@ def merged(alerts: Sequence[Alert]) -> list[Alert]:
         else:
             earlier.append(alert)
     return [alert for each in by_site.values() for alert in each]
+
+
+def picture_of(alerts: Sequence[Alert]) -> str | None:
+    """That of the first change, since some services send each picture as a message of its own."""
+    return next((entry.picture for alert in alerts for entry in alert.changes), None)
 
 
 def subject(alerts: Sequence[Alert]) -> str:

@@ -2,26 +2,32 @@
 
 import asyncio
 import logging
+import mimetypes
 import re
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
-from monitor.alerts.messages import Alert, subject
+from monitor import sandbox
+from monitor.alerts.failure import ANSWER_SECONDS, Failure
+from monitor.alerts.messages import Alert, picture_of, subject
+from monitor.alerts.own_words import rendered
 from monitor.alerts.short_text import NOTICE, Room, short_body
+from monitor.alerts.webhook import post
 from monitor.config import Config
 from monitor.digests import digest
-from monitor.errors import UsageError
+from monitor.errors import RecordmonError, UsageError
 from monitor.report.reports import Reports
 from monitor.store.workspace import Workspace
+from monitor.verify.inputs import File
 
 if TYPE_CHECKING:
     from apprise import Apprise, NotifyBase
 
 log = logging.getLogger(__name__)
-ANSWER_SECONDS = 50  # Apprise's own 4 would take a slow service's success for a failure
+_LONGEST_TITLE = 200
 _LONGEST_CHAT = 4000
 _BRIEF = 500
 _NOT_ABOUT_THE_MESSAGE = (401, 404, 405, 407, 408, 410, 429)
@@ -31,10 +37,11 @@ _PARTLY_REFUSED = re.compile(r'recipient (\S+) was refused: (\d).*\nSending emai
 
 
 @dataclass(frozen=True)
-class Failure:
-    why: str  # in our own words, because Apprise's may quote the URL
-    kind: Literal["unavailable", "refused", "unanswered"]
-    reached: frozenset[int]  # digests of the recipients who have the message all the same
+class _Message:
+    title: str
+    form: str
+    body: str
+    picture: File | None = None
 
 
 def service_for(url: str) -> "Apprise | None":
@@ -52,40 +59,75 @@ def notifier(config: Config, name: str) -> "Apprise":
     return apprise
 
 
+def is_webhook(url: str) -> bool:
+    """A web address that is no known service's gets the alerts as JSON."""
+    return bool(re.fullmatch(r"https?://[^\s/]+\S*", url)) and service_for(url) is None
+
+
+def service_name(config: Config, name: str) -> str:
+    """It raises if the target's address is of no use."""
+    return "webhook" if is_webhook(config.settings.alerts[name].url) else str(notifier(config, name)[0].service_name)
+
+
 def check_targets(config: Config) -> None:
     for name in config.settings.alerts:
-        notifier(config, name)
+        service_name(config, name)
+
+
+def takes_pictures(config: Config, name: str) -> bool:
+    target = config.settings.alerts[name]
+    return target.pictures and not is_webhook(target.url) and bool(notifier(config, name)[0].attachment_support)
 
 
 async def send(
     workspace: Workspace, target: str, alerts: Sequence[Alert], reached: Collection[int] = ()
 ) -> Failure | None:
     """To the recipients who are not reached yet. A message that is refused is offered again in plainer forms."""
+    if is_webhook(url := workspace.config.settings.alerts[target].url):
+        return await post(url, alerts)
     apprise = notifier(workspace.config, target)
-    title = subject(alerts)
     failure = None
-    for form, body in _bodies(workspace, apprise[0], title, alerts):
-        failure = await _in_own_thread(apprise, title, form, body, set(failure.reached if failure else reached))
+    for message in await _messages(workspace, target, apprise[0], alerts):
+        failure = await _in_own_thread(apprise, message, set(failure.reached if failure else reached))
         if failure is None or failure.kind != "refused":
             break
     return failure
 
 
-def _bodies(
-    workspace: Workspace, service: "NotifyBase", title: str, alerts: Sequence[Alert]
-) -> Iterator[tuple[str, str]]:
+async def _messages(
+    workspace: Workspace, target: str, service: "NotifyBase", alerts: Sequence[Alert]
+) -> list[_Message]:
     """The fullest first. The last has nothing from any site."""
+    settings, usual = workspace.config.settings.alerts[target], subject(alerts)
+    url = picture_of(alerts)
+    picture = workspace.pictures.at(url) if url and takes_pictures(workspace.config, target) else None
+    news = [each for each in alerts if each.kind == "changes"]
+    troubles = [each for each in alerts if each.kind != "changes"]  # which are always told in our words
+    own_title = "" if troubles else await _in_own_words(target, settings.title, news, service)
+    title = " ".join(own_title.split())[:_LONGEST_TITLE] or usual
     size = min(service.body_maxlen, _LONGEST_CHAT)
     room = Room(size, service.maxlen_in_bytes, service.body_max_line_count).beside(title)
-    if _is_mail(service):
+    if own := await _in_own_words(target, settings.body, news, service):
+        body = "\n".join(filter(None, [short_body(troubles, room), own]))
+        fullest = _Message(title, "text", body if _is_mail(service) else room.cut(body))
+    elif _is_mail(service):
         html = Reports(workspace).render("alert.html", subject=title, alerts=alerts)
-        html = _BETWEEN_BLOCKS.sub("", html)  # or the text part would have a blank line for each
-        service.body_maxlen = len(html.encode())
-        yield "html", html
+        fullest = _Message(title, "html", _BETWEEN_BLOCKS.sub("", html))  # or the text part has a blank line for each
     else:
-        yield "text", short_body(alerts, room)
-    yield "text", short_body(alerts, room.at_most(_BRIEF), titles_only=True)
-    yield "text", NOTICE
+        fullest = _Message(title, "text", short_body(alerts, room))
+    if _is_mail(service):
+        service.body_maxlen = max(service.body_maxlen, 2 * len(fullest.body.encode()))
+    brief = _Message(usual, "text", short_body(alerts, room.at_most(_BRIEF), titles_only=True))
+    return [*[replace(fullest, picture=picture)] * bool(picture), fullest, brief, _Message(usual, "text", NOTICE)]
+
+
+async def _in_own_words(target: str, template: str | None, news: Sequence[Alert], service: "NotifyBase") -> str:
+    """A template that fails, or says nothing, does not cost the alert."""
+    try:
+        return await sandbox.run(rendered, template, news, not _is_mail(service)) if template and news else ""
+    except RecordmonError as error:
+        log.error("A template of the target %s failed, so the usual words were sent: %s", target, error)
+        return ""
 
 
 def _is_mail(service: "NotifyBase") -> bool:
@@ -94,14 +136,14 @@ def _is_mail(service: "NotifyBase") -> bool:
     return bool(formats[0] == service.resolve_format("html") == "html" and service.body_maxlen > 30_000)
 
 
-async def _in_own_thread(apprise: "Apprise", title: str, form: str, body: str, reached: set[int]) -> Failure | None:
+async def _in_own_thread(apprise: "Apprise", message: _Message, reached: set[int]) -> Failure | None:
     """So that a dead target can neither use up a shared pool nor keep the process from ending."""
     future: Future[Failure | None] = Future()
     future.set_running_or_notify_cancel()
 
     def work() -> None:
         try:
-            future.set_result(_notify(apprise, title, form, body, reached))
+            future.set_result(_notify(apprise, message, reached))
         except Exception as error:
             future.set_exception(error)
 
@@ -109,8 +151,9 @@ async def _in_own_thread(apprise: "Apprise", title: str, form: str, body: str, r
     return await asyncio.wrap_future(future)
 
 
-def _notify(apprise: "Apprise", title: str, form: str, body: str, reached: set[int]) -> Failure | None:
+def _notify(apprise: "Apprise", message: _Message, reached: set[int]) -> Failure | None:
     from apprise import OverflowMode
+    from apprise.attachment.memory import AttachMemory
 
     service: Any = apprise[0]
     service.overflow_mode = OverflowMode.UPSTREAM  # the text is made to fit, and is remembered as one piece
@@ -127,7 +170,18 @@ def _notify(apprise: "Apprise", title: str, form: str, body: str, reached: set[i
         if entry.level != "DEBUG" or entry.message.startswith("Socket Exception"):
             said.append(entry.message)
 
-    if apprise.notify(body, title, body_format=form, log_level=logging.DEBUG, log_callback=hear):
+    attached = None
+    if picture := message.picture:
+        name = f"picture{mimetypes.guess_extension(picture.type) or ''}"
+        attached = AttachMemory(content=picture.body, name=name, mimetype=picture.type)
+    if apprise.notify(
+        message.body,
+        message.title,
+        body_format=message.form,
+        attach=attached,
+        log_level=logging.DEBUG,
+        log_callback=hear,
+    ):
         return None
     complaints = "\n".join(said)
     for refused, code, recipient in _PARTLY_REFUSED.findall(complaints):

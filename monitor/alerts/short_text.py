@@ -7,9 +7,12 @@ from dataclasses import dataclass, replace
 from monitor.alerts.messages import Alert
 from monitor.report.change_entries import ChangeEntry, escaped_link
 from monitor.report.excerpts import differing_parts, shortened
+from monitor.report.word_changes import changed_places, is_long
 
 NOTICE = "The service refused the full message. See the dashboard, `recordmon status` or `recordmon export changes`."
 _MARKUP = 40  # that a service may put around the title, and that "… and 12 more" takes
+_LONG = 300
+_MOST_PLACES = 10
 # Look-alikes of the characters that chat services read as markup.
 _INERT = str.maketrans("<>[]*~`|", "‹›⟦⟧∗∼ˋ∣")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -60,12 +63,12 @@ def _blocks(alerts: Sequence[Alert], titles_only: bool) -> Iterator[tuple[str, s
     is_of_several = len({alert.site for alert in alerts}) > 1
     for alert in alerts:
         if is_of_several or alert.kind != "changes":
-            keywords = _inert(", ".join(filter(None, alert.keywords)), 100)
+            keywords = inert(", ".join(filter(None, alert.keywords)), 100)
             heading = f"{alert.site}: {alert.state}" + (f" ({keywords})" if keywords else "")
-            text = "\n".join(filter(None, [heading, _inert(alert.detail, 400), alert.advice]))
+            text = "\n".join(filter(None, [heading, inert(alert.detail, 400), alert.advice]))
             yield (heading, "") if titles_only else (text, alert.link)
         for entry in alert.changes:
-            heading = f"{entry.kind.capitalize()}: {_inert(entry.title, 120)}"
+            heading = f"{entry.kind.capitalize()}: {inert(entry.title, 120)}"
             text = " · ".join([heading, *_facts(entry)])
             yield (heading, "") if titles_only else (text, escaped_link(entry.url or ""))
 
@@ -73,11 +76,17 @@ def _blocks(alerts: Sequence[Alert], titles_only: bool) -> Iterator[tuple[str, s
 def _facts(entry: ChangeEntry) -> list[str]:
     facts = []
     for name, texts in entry.differences.items():
+        if is_long(*texts, _LONG):
+            places = changed_places(*texts)
+            more = [f"and {len(places) - _MOST_PLACES} more places"] * (len(places) > _MOST_PLACES)
+            label = [f"{name}:"] * (name != "text")
+            facts.append(" ".join([*label, " · ".join([*(inert(str(each)) for each in places[:_MOST_PLACES]), *more])]))
+            continue
         old, new = differing_parts(*texts, 80)
-        facts.append(f"{name}: {_inert(old) or '(none)'} → {_inert(new) or '(none)'}")
-    return facts or [_inert(text) for text in entry.details.values() if len(text) <= 40][:3]
+        facts.append(f"{name}: {inert(old) or '(none)'} → {inert(new) or '(none)'}")
+    return facts or [inert(text) for text in entry.details.values() if len(text) <= 40][:3]
 
 
-def _inert(text: str, most: int = 300) -> str:
+def inert(text: str, most: int = 300) -> str:
     text = _CONTROLS.sub(" ", shortened(text, most))
     return re.sub(r"\b_|_\b", "ˍ", text).translate(_INERT).replace("@", "@\u200b").replace("://", ":\u200b//")

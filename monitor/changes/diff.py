@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cache
 from typing import Literal
 
+from monitor.changes.clocks import has_only_ticked
 from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
 from monitor.changes.noise import Noise
@@ -72,6 +74,7 @@ class Rules:
     edited: Collection[str] = ()  # those of them whose own selector a person has changed
     narrowed: bool = False  # a person has changed which records are read, so those that are missing have not left
     leave_out: Collection[str] = ()  # titles
+    moment: datetime | None = None  # of the check
     page_text: str = ""  # all of it, in plain form, if an earlier release stored the records
 
 
@@ -107,6 +110,9 @@ class _Comparison:
         if not rules.reselected:
             noise = identity.noise.with_link_parts(identity.link_field or "", matching.passing)
             self.diff.noise = noise.learned_from(pairs, identity.fields)
+        texts = [name for name, each in identity.fields.items() if each.item == "text"]
+        if texts and not any(a.raw.get(name) == b.raw[name] for a, b in pairs for name in texts):
+            self.diff.noise = replace(self.diff.noise, text_since=rules.moment)
         self._respellings = {
             name: Respelling(name, identity.fields[name], pairs, name in rules.edited, rules.page_text)
             for name in rules.reselected
@@ -157,6 +163,9 @@ class _Comparison:
         elif moved or was.misses or not was.in_view:
             diff.updated.append(replace(was, record=record if moved else was.record, misses=0, in_view=True))
         watched = [name for name in differing if name in self._rules.watched and name in before.values]
+        watched = [
+            name for name in watched if self._rules.identity.fields[name].item != "heading"
+        ]  # it only names the text
         explained = tuple(name for name in watched if self._is_respelled(name, before, record))
         if real := tuple(name for name in watched if name not in explained):
             diff.changes.append(Change("changed", record, before, real))
@@ -185,6 +194,9 @@ class _Comparison:
     def _is_noise(self, name: str, before: Record, now: Record) -> bool:
         fields = self._rules.identity.fields
         old, new = before.raw.get(name) or "", now.raw[name] or ""
+        if fields[name].item == "text":
+            then, moment = self._rules.identity.noise.text_since, self._rules.moment
+            return bool(then and moment and has_only_ticked(old, new, then, moment))
         if old != new and timeless(old) == timeless(new):
             return True
         is_named = name in self._rules.named and fields[name].type != "url"

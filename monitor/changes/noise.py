@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from monitor.changes.links import HOST, is_parameter, link_of, moving_parts, tracking_parts
 from monitor.changes.passing_time import has_only_aged
@@ -24,6 +25,7 @@ class Noise:
 
     counters: frozenset[str] = frozenset()  # fields whose numbers run by themselves
     link_parts: dict[str, frozenset[str]] = field(default_factory=dict)  # by field, the parts that differ on each load
+    text_since: datetime | None = None  # when a page's text, clocks and all, was first read as it last was
 
     def with_link_parts(self, name: str, parts: Collection[str]) -> "Noise":
         known = self.link_parts.get(name, frozenset())

@@ -128,11 +128,12 @@ def _rules(
         named={*site.watch, *(each.named_field or "" for each in site.alert_when)},
         baseline=is_baseline,
         complete=verdict.is_complete,
-        cut_off=verdict.results.cut_off,
+        cut_off=verdict.results.cut_off or bool(site.dates),
         reselected=list(fields) if was.reread or is_other_record else altered,
         edited=[name for name in altered if is_edited or name in entry.item_fields],
         narrowed=is_other_record and is_edited and version.cause == "edited by hand",
         leave_out=version.wrapper.leave_out,
+        moment=entry.started,
         page_text=verdict.page_text,
     )
 

@@ -42,7 +42,9 @@ class Shortcut:
         self._keyword = keyword
         self._history = history
         self._version = reader.version
-        self._basis = digest(as_json([self._version.id, reader.site.url, {**table, "keywords": None}]))
+        self._basis = digest(
+            as_json([self._version.id, reader.site.url, {**table, "keywords": None}, *reader.site.dates])
+        )
         self._state = state = self._workspace.shortcuts.of(reader.name, keyword)
         self._proof = Proof.load(state.proof, self._basis)
         self._is_earned = bool(state.kind and self._proof and state.check_id == self._last_check())

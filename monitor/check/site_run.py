@@ -8,6 +8,7 @@ from datetime import datetime
 
 from monitor.alerts.incidents import close_others
 from monitor.changes.diff import Known
+from monitor.check.alert_pictures import fetch_alert_pictures
 from monitor.check.commit import commit
 from monitor.check.followed import Items
 from monitor.check.memory import history_of
@@ -15,9 +16,10 @@ from monitor.check.outcome import Options, Outcome, why_failed
 from monitor.check.publishing import Entry
 from monitor.check.reader import EDITED, Reader
 from monitor.check.shortcuts import Shortcut
-from monitor.check.waiting import learn_from_first_results, provisional
+from monitor.check.waiting import learn_from_first_page, learn_from_first_results, provisional
 from monitor.clock import now
 from monitor.config import Config
+from monitor.config.condition import SlowPattern
 from monitor.errors import RecordmonError, UsageError, did_you_mean
 from monitor.extract.wrapper import Field
 from monitor.fetch.fetcher import Fetcher
@@ -44,6 +46,7 @@ async def run_site(
         started()
         try:
             await _SiteRun(workspace, fetch, name, config, options, done).run()
+            await fetch_alert_pictures(workspace, fetch, name)
         finally:
             workspace.outbox.release(name)
 
@@ -138,7 +141,9 @@ class _SiteRun:
 
     async def _verdicts(self, searches: Sequence[Search], objection: str) -> list[tuple[Search, Verdict]]:
         reader = self.reader
-        if reader.version.wrapper.pending:
+        if reader.version.wrapper.pending and reader.version.wrapper.text_field:
+            await learn_from_first_page(reader, searches[0].fetched)
+        if reader.version.wrapper.pending and not reader.version.wrapper.text_field:
             decided = await provisional(reader, searches)
             if not await learn_from_first_results(reader, searches, [verdict for _, verdict in decided]):
                 return decided
@@ -171,6 +176,9 @@ class _SiteRun:
             outcome = commit(self.reader, replace(entry, verdict=replace(entry.verdict, remarks=remarks)))
         except EditedMeanwhile:
             raise
+        except SlowPattern as error:  # nothing is stored, so the changes are told once it is mended
+            await self._commit(Entry(failure(entry.verdict.keyword, str(error)), entry.started, is_misconfigured=True))
+            return False
         except Exception as error:
             why = f"the check could not be stored: {why_failed(self.name, error)}"
             outcome = Outcome(self.name, failure(entry.verdict.keyword, why), is_lost=True)

@@ -1,4 +1,4 @@
-"""The checks of a site whose wrapper is pending, because its searches have yet to find anything."""
+"""The checks of a site whose wrapper is pending, because it is imported, or has yet to find anything."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,14 +9,16 @@ from monitor.check.versioning import announce
 from monitor.config.site import Site
 from monitor.extract.wrapper import Layout
 from monitor.report.wrapper_report import version_report
+from monitor.signature.layout import Signature
 from monitor.store.wrapper_text import rewritten
 from monitor.verify.drafting import Circumstances, discovered
 from monitor.verify.explanation import Explanation
-from monitor.verify.first_results import NONSENSE, few_results, is_without_results
+from monitor.verify.first_results import NONSENSE, PENDING_WRAPPER, few_results, is_without_results
 from monitor.verify.inputs import Fetched
 from monitor.verify.page_kinds import is_redirected
 from monitor.verify.results import Results
 from monitor.verify.search import Search
+from monitor.verify.selections import of_selection
 from monitor.verify.verdict import Verdict, failure
 
 
@@ -34,14 +36,28 @@ async def learn_from_first_results(reader: Reader, searches: Sequence[Search], v
     is_borne_out = draft.has_keyword or any(verdict.records for verdict in verdicts)
     if draft.refusal or draft.is_of_item or not is_borne_out or not (draft.wrapper and draft.signature):
         return False
-    workspace, before = reader.workspace, reader.version
     is_other_link = reader.site.next_page and draft.next_page and draft.next_page != reader.site.next_page
     controls = {str(reader.site.next_page): draft.next_page} if is_other_link else {}
-    text = rewritten("", draft.wrapper.model_copy(update={"controls": before.wrapper.controls | controls}))
-    with workspace.db.transaction():
-        reader.version = workspace.versions.add(reader.name, text, "discovered", [draft.signature])
-        announce(workspace, reader.version, version_report(workspace, before, reader.version))
+    wrapper = draft.wrapper.model_copy(update={"controls": reader.version.wrapper.controls | controls})
+    _write(reader, rewritten("", wrapper), draft.signature)
     return True
+
+
+async def learn_from_first_page(reader: Reader, fetched: Fetched) -> None:
+    """For an imported watch, of which only a selector is known, if that."""
+    if fetched.stuck or not fetched.pages or fetched.pages[0].status >= 400 or reader.options.dry_run:
+        return
+    site = circumstances(reader.name, reader.site)
+    draft = await sandbox.run(of_selection, site, fetched.pages[0], reader.version.wrapper.layouts[0])
+    if not draft.refusal:
+        _write(reader, rewritten("", draft.wrapper) if draft.wrapper else PENDING_WRAPPER, draft.signature)
+
+
+def _write(reader: Reader, text: str, signature: Signature | None) -> None:
+    workspace, before = reader.workspace, reader.version
+    with workspace.db.transaction():
+        reader.version = workspace.versions.add(reader.name, text, "discovered", [signature] if signature else [])
+        announce(workspace, reader.version, version_report(workspace, before, reader.version))
 
 
 async def provisional(reader: Reader, searches: Sequence[Search]) -> list[tuple[Search, Verdict]]:

@@ -14,6 +14,7 @@ from monitor.cli import (
     doctor,
     export,
     history,
+    importing,
     init,
     learn,
     preview,
@@ -60,6 +61,7 @@ for command in (
     worker.worker,
 ):
     app.command()(command)
+app.command("import")(importing.import_watches)
 app.command("set")(settings.set_site)
 app.add_typer(alerts_app, name="alerts")
 

@@ -6,17 +6,18 @@ import typer
 
 from monitor.cli.drafting import Examples, Force, Single, annotators_from
 from monitor.cli.options import ConfigOption, config_path, open_workspace, show_report
-from monitor.cli.plans import FetcherOption, Keywords, LocaleOption, plan_for, show_plan
+from monitor.cli.plans import FetcherOption, Keywords, LocaleOption, TextOption, plan_for, show_plan
 
 
 def add(
     name: Annotated[str, typer.Argument(help="A name for the site.")],
     url: Annotated[
-        str, typer.Argument(help="A search's results, a list, one item's page, or a page with a search box.")
+        str, typer.Argument(help="A search's results, a list, an item, a feed, JSON, a text, or a search box's page.")
     ],
     keyword: Keywords = None,
     example: Examples = None,
     single: Single = False,
+    text: TextOption = False,
     fetcher: FetcherOption = None,
     locale: LocaleOption = None,
     force: Force = False,
@@ -36,7 +37,7 @@ def add(
         new.require_new("pass --force to replace its address and wrapper")
     with open_workspace((replace(new, keywords=[]) if new.lacks_keyword else new).config()) as workspace:
         require_no_wrapper(workspace, name, force)
-        plan = plan_for(new, seen_elsewhere(workspace, [name], "title"), examples, single)
+        plan = plan_for(new, seen_elsewhere(workspace, [name], "title"), examples, single, text)
         if plan.draft.refusal:
             show_plan(plan, new)
             raise typer.Exit(1)

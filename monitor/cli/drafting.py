@@ -154,7 +154,7 @@ def discovered_drafts(workspace: "Workspace", names: list[str], saved: Sequence[
     from monitor.cli import output
     from monitor.induce import creation
     from monitor.manage.drafts import seen_elsewhere
-    from monitor.verify.drafting import Draft, try_out
+    from monitor.verify.drafting import Draft, discovered, try_out
 
     sites = {name: workspace.config.settings.sites[name] for name in names}
     fetched = _pages(workspace, sites, saved)
@@ -162,6 +162,8 @@ def discovered_drafts(workspace: "Workspace", names: list[str], saved: Sequence[
     yield from (Draft(name, str(error)) for name, error in fetched.items() if name not in pages)
     locales = {name: site.locale for name, site in sites.items()}
     with output.progress("Discovering", len(pages)) as advance:
+        for name in [name for name, each in pages.items() if each[0].format != "html"]:
+            yield discovered(circumstances(name, sites[name]), pages.pop(name))
         for name, made in creation.discover(pages, seen_elsewhere(workspace, names, "title"), locales):
             yield try_out(circumstances(name, sites[name]), pages[name], made)
             advance()

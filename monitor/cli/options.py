@@ -70,11 +70,12 @@ def show_report(workspace: "Workspace", version: "Version") -> None:
 
 
 def read_page(path: Path) -> str:
-    from monitor.extract.page import MAX_BYTES, decode
+    from monitor.extract.documents import source_of
+    from monitor.extract.page import MAX_BYTES
 
     if path.stat().st_size > MAX_BYTES:
         raise UsageError(f"{path} is larger than {MAX_BYTES // 1_000_000} MB")
-    return decode(path.read_bytes())[1]
+    return source_of(path.read_bytes())[1]
 
 
 def logged_sites(workspace: "Workspace", wanted: list[str] | None) -> list[str]:

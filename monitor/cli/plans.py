@@ -14,11 +14,16 @@ if TYPE_CHECKING:
 Keywords = Annotated[list[str] | None, typer.Option("--keyword", help="What to search for. Repeat it to watch more.")]
 FetcherOption = Annotated[Literal["browser", "http", "auto"] | None, typer.Option(help="[default: the config's]")]
 LocaleOption = Annotated[str | None, typer.Option(help="How the site writes numbers and dates, such as de or en-GB.")]
+TextOption = Annotated[bool, typer.Option("--text", help="Watch the page's main text, and no records.")]
 _MOST_LEFT_OUT = 6
 
 
 def plan_for(
-    new: "NewSite", seen: Sequence[str] = (), examples: Mapping[str, "Annotator"] | None = None, single: bool = False
+    new: "NewSite",
+    seen: Sequence[str] = (),
+    examples: Mapping[str, "Annotator"] | None = None,
+    single: bool = False,
+    text: bool = False,
 ) -> "Plan":
     import asyncio
 
@@ -33,7 +38,7 @@ def plan_for(
 
     async def scout() -> "Plan":
         async with Fetcher(LocalBackend(browser, keeps_sessions=False)) as fetcher:
-            return await Scout(fetcher, new, seen=seen, examples=examples or {}, single=single).plan()
+            return await Scout(fetcher, new, seen=seen, examples=examples or {}, single=single, text=text).plan()
 
     with output.progress("Looking"):
         return asyncio.run(scout())
@@ -52,6 +57,7 @@ def show_plan(plan: "Plan", as_given: "NewSite") -> None:
         show_choices(
             draft, ["add", as_given.name, as_given.url, *(f"--keyword={k}" for k in as_given.keywords), *options]
         )
+        output.say("To watch the page's text, add --text.")
         return
     if plan.learned_from:
         output.say(f"The search finds too little to learn from, so this is what one for “{plan.learned_from}” gives.")
@@ -60,7 +66,7 @@ def show_plan(plan: "Plan", as_given: "NewSite") -> None:
     else:
         output.say("The search finds too little to learn from. The wrapper is learned when more results come.")
     pages = f"up to {site.max_pages} pages" if site.has_pages else "one page"
-    what = "one item" if draft.is_of_item else f"{pages} of a list"
+    what = {"item": "one item", "text": "the text"}.get(draft.kind or "", f"{pages} of a list")
     searches = f", for {', '.join(f'“{each}”' for each in site.keywords)}" if site.keywords else ""
     how = " by its search box" if site.steps else " by its form" if site.form else ""
     output.say(config.secrets.hide(f"Watches {what} at {site.url}{how}{searches}."))

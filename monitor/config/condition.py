@@ -6,11 +6,19 @@ from typing import Annotated
 from pydantic import Field, FiniteFloat
 
 from monitor.changes.diff import Kind
+from monitor.config.values import Pattern
+from monitor.errors import UsageError
 from monitor.extract import wrapper
 from monitor.extract.amounts import currency_of
 from monitor.extract.currencies import are_same_currency
 from monitor.extract.records import Record
 from monitor.models import Strict
+
+_PATTERN_SECONDS = 0.2  # for one record, and as much again for each 100,000 characters of it
+
+
+class SlowPattern(UsageError):
+    pass
 
 
 class Condition(Strict):
@@ -20,6 +28,7 @@ class Condition(Strict):
     field: str | None = None  # texts are looked for in every field, and numbers in price, unless this names another
     contains: tuple[str, ...] = ()  # any of these
     excludes: tuple[str, ...] = ()  # none of these
+    matches: Pattern | None = None
     below: FiniteFloat | None = None
     above: FiniteFloat | None = None
     currency: str | None = None
@@ -50,7 +59,7 @@ class Condition(Strict):
             return False
         if self.is_threshold:
             return self.kinds != ("removed",)
-        return "new" in self.kinds and bool(self.contains)
+        return "new" in self.kinds and bool(self.contains or self.matches)
 
     @property
     def name(self) -> str:
@@ -84,7 +93,10 @@ class Condition(Strict):
 
     def _texts_fit(self, record: Record) -> bool:
         names = [self.field] if self.field and not self.number_field else record.raw
-        text = "\n".join(record.raw.get(name) or "" for name in names).casefold()
+        written = "\n".join(record.raw.get(name) or "" for name in names)
+        if self.matches and not _is_found(self.matches, written):
+            return False
+        text = written.casefold()
         is_wanted = not self.contains or any(word.casefold() in text for word in self.contains)
         return is_wanted and not any(word.casefold() in text for word in self.excludes)
 
@@ -98,3 +110,13 @@ class Condition(Strict):
         if self.currency and not are_same_currency(currency, self.currency):
             return False
         return (self.below is None or number < self.below) and (self.above is None or number > self.above)
+
+
+def _is_found(pattern: str, text: str) -> bool:
+    import regex  # unlike re, it can be stopped
+
+    try:
+        seconds = _PATTERN_SECONDS * (1 + len(text) / 100_000)
+        return bool(regex.search(pattern, text, regex.IGNORECASE | regex.MULTILINE, timeout=seconds))
+    except TimeoutError:
+        raise SlowPattern(f"the condition's pattern {pattern!r} takes too long; avoid repeats inside repeats") from None

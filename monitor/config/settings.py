@@ -1,13 +1,15 @@
 """The tables of config.toml."""
 
 from collections import Counter
+from datetime import datetime, time
 from functools import cached_property
 from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, model_validator
 
 from monitor.config.site import Defaults, Site
-from monitor.config.values import DAY, Cron, Duration, Name, RedisUrl, Timezone, Token, Url
+from monitor.config.values import DAY, Cron, Duration, Hours, Name, RedisUrl, Template, Timezone, Token, Url
 from monitor.errors import did_you_mean
 from monitor.models import Strict
 
@@ -18,7 +20,16 @@ class Target(Strict):
     former_sites: tuple[str, ...] = ()  # removed ones, whose alerts it gets again if they come back
     topics: tuple[Literal["changes", "maintenance"], ...] = ("changes", "maintenance")
     digest: Cron | None = None
+    quiet: Hours | None = None
     timezone: Timezone = "UTC"
+    title: Template | None = None
+    body: Template | None = None
+    pictures: bool = True
+
+    def is_quiet_at(self, moment: datetime) -> bool:
+        start, end = self.quiet or (time(), time())
+        local = moment.astimezone(ZoneInfo(self.timezone)).time()
+        return start <= local < end if start <= end else not end <= local < start
 
     def wants(self, topic: str, site: str) -> bool:
         return topic in self.topics and site in (self.sites + self.former_sites or [site])

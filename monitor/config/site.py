@@ -1,12 +1,16 @@
 """A site's entry in the config."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal, Self
 from urllib.parse import quote, urlencode, urlsplit
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, model_validator
 
+from monitor.clock import now
 from monitor.config import values
 from monitor.config.condition import Condition
+from monitor.config.dates import DATE, with_dates
 from monitor.extract.wrapper import Selector
 from monitor.models import Strict, Text
 
@@ -152,6 +156,11 @@ class Site(Defaults):
         return any("{page}" in text for text in (self.url, *self.form.values()))
 
     @property
+    def dates(self) -> list[str]:
+        """Those that it asks for today. With any, its list is a window, and what leaves that is not removed."""
+        return [self.dated(found[0]) for text in (self.url, *self.query) for found in DATE.finditer(text)]
+
+    @property
     def has_pages(self) -> bool:
         return bool(self.next_page) or self.infinite_scroll or self.numbers_pages
 
@@ -172,11 +181,15 @@ class Site(Defaults):
         return [name, self.follow.wrapper] if self.follow else [name]
 
     def url_for(self, keyword: str, earlier_pages: int = 0, template: str | None = None) -> str:
-        return self._filled(template or self.url, quote(keyword, "", self.keyword_encoding), earlier_pages)
+        url = self.dated(template or self.url, lambda day: quote(day, safe="/:"))
+        return self._filled(url, quote(keyword, "", self.keyword_encoding), earlier_pages)
 
     def form_for(self, keyword: str, earlier_pages: int = 0) -> str | None:
-        filled = {name: self._filled(value, keyword, earlier_pages) for name, value in self.form.items()}
+        filled = {name: self._filled(self.dated(value), keyword, earlier_pages) for name, value in self.form.items()}
         return urlencode(filled, encoding=self.keyword_encoding, errors="xmlcharrefreplace") or None
+
+    def dated(self, text: str, escape: Callable[[str], str] = str) -> str:
+        return with_dates(text, now().astimezone(ZoneInfo(self.timezone)).date(), escape)
 
     def _filled(self, template: str, keyword: str, earlier_pages: int) -> str:
         number = self.first_page + earlier_pages * self.page_step

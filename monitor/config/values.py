@@ -1,7 +1,8 @@
 """The kinds of value that the config holds."""
 
+import math
 import re
-from datetime import datetime
+from datetime import datetime, time
 from typing import Annotated
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
@@ -10,6 +11,7 @@ from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BeforeValidator, Field
 from w3lib.encoding import resolve_encoding
 
+from monitor.config.dates import DATE
 from monitor.errors import did_you_mean
 
 DAY = 86400
@@ -69,9 +71,9 @@ def web_address(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("should be an address that starts with http:// or https://")
-    for placeholder in re.findall(r"(?<!\$)\{(\w+)\}", url):
-        if placeholder not in ("keyword", "page"):
-            hint = did_you_mean(placeholder, ["{keyword}", "{page}"])
+    for placeholder in re.findall(r"(?<!\$)\{(\w+|(?:to|yester)day[^{}]*)\}", url):
+        if placeholder not in ("keyword", "page") and not DATE.fullmatch(f"{{{placeholder}}}"):
+            hint = did_you_mean(placeholder, ["{keyword}", "{page}", "{today}", "{today-7d}", "{yesterday}"])
             raise ValueError(f"unknown placeholder {{{placeholder}}}{hint}")
     return url
 
@@ -105,6 +107,41 @@ def _headers(headers: dict[str, str]) -> dict[str, str]:
     return {name: value.strip() for name, value in headers.items()}
 
 
+def _hours(value: object) -> tuple[time, time]:
+    clock = r"([01]?\d|2[0-4])(?:[:.]([0-5]\d))?"
+    if not (found := re.fullmatch(rf"\s*{clock}\s*(?:[-–—]|to)\s*{clock}\s*", str(value))):
+        raise ValueError(f'{value!r} is not a span of hours such as "22:00-07:00"')
+    start, end = (time(int(found[at]) % 24, int(found[at + 1] or 0)) for at in (1, 3))
+    if start == end:
+        raise ValueError("the span starts when it ends")
+    return start, end
+
+
+def _template(source: str) -> str:
+    from jinja2 import Environment, TemplateSyntaxError
+
+    try:
+        Environment().parse(source)
+    except TemplateSyntaxError as error:
+        raise ValueError(f"line {error.lineno} of the template: {error.message}") from None
+    except RecursionError:
+        raise ValueError("the template nests too deeply") from None
+    return source
+
+
+def _pattern(source: str) -> str:
+    import regex
+
+    # Counted repeats are written out when it is compiled.
+    if math.prod(max(int(count), 1) for count in re.findall(r"\{(\d+)", source)) > 100_000:
+        raise ValueError("its counted repeats are too large")
+    try:
+        regex.compile(source)
+    except (regex.error, RecursionError) as error:
+        raise ValueError(f"{source!r} is not a regular expression: {error}") from None
+    return source
+
+
 def _token(token: str) -> str:
     if not re.fullmatch("[!-~]+", token):
         raise ValueError("should be ASCII letters, digits or signs, without spaces")
@@ -123,6 +160,9 @@ Seconds = Annotated[float, BeforeValidator(_seconds_or_number), Field(ge=0, le=8
 Cron = Annotated[str, AfterValidator(_cron)]
 Timezone = Annotated[str, AfterValidator(_timezone)]
 Url = Annotated[str, AfterValidator(web_address)]
+Hours = Annotated[tuple[time, time], BeforeValidator(_hours)]
+Template = Annotated[str, Field(max_length=20_000), AfterValidator(_template)]
+Pattern = Annotated[str, Field(min_length=1, max_length=1000), AfterValidator(_pattern)]
 Token = Annotated[str, AfterValidator(_token)]
 Proxy = Annotated[str, _scheme("http", "https", "socks5")]
 RedisUrl = Annotated[str, _scheme("redis", "rediss", "unix")]

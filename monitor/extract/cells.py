@@ -8,6 +8,7 @@ from lxml import etree
 from monitor.errors import PageError
 from monitor.extract.dom import collapse, is_hidden, own_runs, tag_of, text_of
 from monitor.extract.item.item_page import fact_of
+from monitor.extract.main_text import heading_of, main_text, text_in
 from monitor.extract.page import Element
 from monitor.extract.stock import stock_by_markup
 from monitor.extract.wrapper import Field, Selector, compile_xpath
@@ -30,6 +31,9 @@ def select(selector: Selector, root: Element) -> list[Element]:
 
 def find(field: Field, record: Element) -> Cell | None:
     """The field's first match in a record that is not hidden, or None when that has no text."""
+    if field.item in ("heading", "text"):
+        text = heading_of(record) if field.item == "heading" else _page_text(field, record)
+        return Cell(text, record) if text else None
     if field.item:
         fact = fact_of(record, field.item)
         return Cell(fact.text, fact.element) if fact else None
@@ -45,6 +49,17 @@ def find(field: Field, record: Element) -> Cell | None:
         match = field.pattern.search(text)
         text = (match[min(field.pattern.groups, 1)] or "").strip() if match else ""
     return cell._replace(text=text) if text else None
+
+
+def _page_text(field: Field, root: Element) -> str:
+    without = set(select(Selector.model_construct(xpath=field.without), root)) if field.without else set()
+    if field.xpath == ".":
+        return between(main_text(root, without), field.after, field.before, field.occurrence)
+    found = _evaluate(field.expression, root)
+    matches = found if isinstance(found, list) else [found]
+    strings = (_string_cell(each, root).text for each in matches if not etree.iselement(each))
+    text = text_in((each for each in matches if etree.iselement(each) and each not in without), without)
+    return between("\n".join(filter(None, [text, *strings])), field.after, field.before, field.occurrence)
 
 
 def between(text: str, after: str | None, before: str | None, occurrence: int = 1) -> str:

@@ -1,4 +1,4 @@
-"""A fetched page, and its tree as a browser builds it."""
+"""A fetched page, and its tree: as a browser builds it, or made from JSON or a feed."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -12,6 +12,8 @@ from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from monitor.errors import PageError
+from monitor.extract.data.feeds import is_feed, parse_feed
+from monitor.extract.data.markup import FORMAT, is_json, markup_of, parse_json
 from monitor.extract.style_sheets import note_styles
 
 Element = etree._Element
@@ -37,19 +39,40 @@ class Page:
     keyword: str = ""
     status: int = 200
     live: bool = False  # the source is a browser's DOM as XML, since HTML cannot spell every tree
+    next_link: str = ""  # by the Link header of JSON or a feed
 
     def __reduce__(self) -> tuple[object, ...]:
         """Its tree stays behind. The process that is sent the same page again builds one only once."""
         is_small = len(self.source) < 1_000_000
-        return _recent if is_small else Page, (self.url, self.source, self.keyword, self.status, self.live)
+        return _recent if is_small else Page, (
+            self.url,
+            self.source,
+            self.keyword,
+            self.status,
+            self.live,
+            self.next_link,
+        )
 
     @cached_property
     def root(self) -> Element:
         if not isinstance(self.source, str):
             return self.source
+        if is_json(self.source):
+            return _from_xml(_xml_text(markup_of(parse_json(self.source), "json", self.next_link)))
+        if is_feed(self.source):
+            return _from_xml(_xml_text(markup_of(parse_feed(self.source), "feed", self.next_link)))
         root = _from_xml(self.source) if self.live else _from_html(self.source)
         note_styles(root)
         return root
+
+    @property
+    def format(self) -> str:
+        """html, json, feed, or text, which is also that of a PDF."""
+        return self.root.get(FORMAT, "html")
+
+    @property
+    def is_data(self) -> bool:
+        return self.format in ("json", "feed")
 
     @cached_property
     def base(self) -> str:
@@ -61,14 +84,13 @@ class Page:
 
     def edited(self, edit: Callable[[str], str]) -> "Page":
         """With this done to its address and to all its texts and attributes."""
-        return replace(
-            self, url=edit(self.url), source=edit(self.source) if isinstance(self.source, str) else self.source
-        )
+        source = edit(self.source) if isinstance(self.source, str) else self.source
+        return replace(self, url=edit(self.url), source=source, next_link=edit(self.next_link))
 
 
 @lru_cache(maxsize=16)
-def _recent(url: str, source: str, keyword: str, status: int, live: bool) -> Page:
-    return Page(url, source, keyword, status, live)
+def _recent(url: str, source: str, keyword: str, status: int, live: bool, next_link: str) -> Page:
+    return Page(url, source, keyword, status, live, next_link)
 
 
 def refuse_beyond_limits(size: int = 0, nodes: int = 0, depth: int = 0) -> None:

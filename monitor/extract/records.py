@@ -1,10 +1,13 @@
 """Running a layout on a page."""
 
+import json
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from monitor.extract.cells import Cell, find, select
+from monitor.extract.data.markup import NUMBER
 from monitor.extract.lexicon import Lexicon
 from monitor.extract.listed import without_hidden
 from monitor.extract.main_price import PriceColumn, main_price_field
@@ -15,6 +18,7 @@ from monitor.extract.values import Value, notation_of, read
 from monitor.extract.wrapper import Layout, title_field
 
 LOST = "the field was lost"
+_JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
 Row = dict[str, Cell]
 
 
@@ -76,10 +80,18 @@ class Extraction:
             try:
                 if cell.note:
                     raise Unreadable(cell.note)
-                record.values[name] = read(fields[name].type, cell.text, self.page.base, notations[name])
+                if fields[name].type in ("price", "number") and _is_exact(cell):
+                    record.values[name] = json.loads(cell.text)
+                else:
+                    record.values[name] = read(fields[name].type, cell.text, self.page.base, notations[name])
             except Unreadable as why:
                 record.notes[name] = str(why)
         return record
+
+
+def _is_exact(cell: Cell) -> bool:
+    """A number of JSON, whose point is a decimal one in any locale."""
+    return cell.element.get(NUMBER) is not None and bool(_JSON_NUMBER.fullmatch(cell.text))
 
 
 def extract(layout: Layout, page: Page, records: list[Element] | None = None) -> Extraction:

@@ -14,7 +14,7 @@ from monitor.extract.lexicon import is_marked, listed
 from monitor.extract.values import FieldType
 from monitor.models import Strict, Text
 
-ItemFact = Literal["title", "price", "former_price", "in_stock"]
+ItemFact = Literal["title", "price", "former_price", "in_stock", "heading", "text"]
 _TYPE_OF_FACT = {"title": "text", "price": "price", "former_price": "price", "in_stock": "stock"}
 _XPATH_FUNCTIONS = re.compile(
     "last|position|count|id|(local-)?name|namespace-uri|string(-length)?|concat|starts-with|contains|"
@@ -98,6 +98,8 @@ class Field(Selector):
     def _a_fact_needs_no_selector(cls, value: Any) -> Any:
         if not (isinstance(value, dict) and isinstance(value.get("item"), str)):
             return value
+        if value["item"] == "text":  # it may be held to a part of the page
+            return value if "css" in value else {"xpath": "."} | value
         if value.get("css") or value.get("xpath", ".") != ".":
             raise ValueError("give item or a selector, not both")
         return {"xpath": ".", "type": _TYPE_OF_FACT.get(value["item"], "text")} | value
@@ -118,9 +120,8 @@ class Field(Selector):
         if self.gone and isinstance(settings, dict):
             del settings["lost"]
         if self.item and isinstance(settings, dict):
-            del settings["xpath"]
-            settings["type"] = self.type
-            return {name: each for name, each in settings.items() if (name, each) != ("type", _TYPE_OF_FACT[self.item])}
+            usual = [("xpath", "."), ("type", _TYPE_OF_FACT.get(self.item, "text"))]
+            return {name: each for name, each in (settings | {"type": self.type}).items() if (name, each) not in usual}
         return settings
 
     @property
@@ -147,6 +148,11 @@ class Layout(Strict):
         """The page itself is its one record."""
         return self.record.xpath == "/html"
 
+    @property
+    def text_field(self) -> str | None:
+        """The one that holds the page's text, if that is what is watched."""
+        return next((name for name, field in self.fields.items() if field.item == "text"), None)
+
     def with_fields(self, fields: Mapping[str, Field]) -> "Layout":
         return Layout(record=self.record, fields={**self.fields, **fields})
 
@@ -158,7 +164,7 @@ class Layout(Strict):
         if not isinstance(_try_xpath(self.record.expression), list):
             raise ValueError("record must select elements, not compute a value")
         if not self.is_of_page and any(each.item not in (None, "in_stock") for each in self.fields.values()):
-            raise ValueError('item = "title", "price" and "former_price" need record = "/html"')
+            raise ValueError('any item but "in_stock" needs record = "/html"')
         return self
 
 
@@ -166,6 +172,14 @@ def item_layout() -> Layout:
     """It needs no selectors."""
     fields = {name: Field.model_validate({"item": name}) for name in _TYPE_OF_FACT}
     return Layout(record=Selector(xpath="/html"), fields=fields)
+
+
+def text_layout(**part: str | None) -> Layout:
+    """Of the page's main text or, with xpath, css or without, of a part of it."""
+    text = Field.model_validate({"item": "text"} | {key: each for key, each in part.items() if each})
+    return Layout(
+        record=Selector(xpath="/html"), fields={"title": Field.model_validate({"item": "heading"}), "text": text}
+    )
 
 
 def title_field(fields: Mapping[str, Field]) -> str:

@@ -9,10 +9,12 @@ from importlib.metadata import version
 
 import httpx
 
+from monitor import sandbox
 from monitor.config.site import Site
 from monitor.config.values import without_login
 from monitor.errors import EndlessRedirects, PageError, Unreachable
-from monitor.extract.page import MAX_BYTES, Page, decode, refuse_beyond_limits
+from monitor.extract.documents import is_data, is_pdf, source_of
+from monitor.extract.page import MAX_BYTES, Page, refuse_beyond_limits
 from monitor.fetch.job import Visit, resource_digest
 from monitor.fetch.network_errors import in_plain_words
 from monitor.fetch.policy.gate import Gate, Permit
@@ -39,6 +41,7 @@ class Answer:
     status: int
     headers: httpx.Headers
     body: bytes
+    next_link: str = ""  # by its Link header
 
 
 class HttpClient:
@@ -65,7 +68,8 @@ class HttpClient:
                 response = await self._client.send(self._with_site_headers(request), stream=True)
                 try:
                     if response.next_request is None:
-                        return Answer(str(response.url), response.status_code, response.headers, await _body(response))
+                        body, link = await _body(response), response.links.get("next", {}).get("url", "")
+                        return Answer(str(response.url), response.status_code, response.headers, body, link)
                 finally:
                     await response.aclose()
                 request = response.next_request
@@ -127,11 +131,12 @@ class HttpReader:
     async def open(self, url: str, form: str | None = None) -> Visit:
         answer = self._answers.pop(url, None) or await self._ask(url, form)
         kind = answer.headers.get("content-type", "text/html")
-        if answer.status < 300 and "html" not in kind and "xml" not in kind:
-            raise PageError(f"the address gives {kind.partition(';')[0][:60]}, not a web page")
+        kind = kind if answer.status < 300 else "text/html" + "".join(kind.partition(";")[1:])
         self.resources.append(_noted(Resource(url, "page", ""), answer))
-        encoding, html = decode(answer.body, kind)
-        page = Page(without_login(answer.url), html, self._keyword, answer.status)
+        is_slow = is_pdf(answer.body)
+        encoding, source = await sandbox.run(source_of, answer.body, kind) if is_slow else source_of(answer.body, kind)
+        next_link = answer.next_link if is_data(source) else ""
+        page = Page(without_login(answer.url), source, self._keyword, answer.status, next_link=next_link)
         return Visit(page, encoding=encoding, refresh=answer.headers.get("refresh", ""))
 
     async def repeat(self, resource: Resource) -> Resource:

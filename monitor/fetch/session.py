@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from monitor import sandbox
 from monitor.config.secrets import Secrets
 from monitor.config.site import Site
-from monitor.errors import Blocked, EndlessRedirects, PageError
+from monitor.errors import Blocked, EndlessRedirects, NotForTheBrowser, PageError
 from monitor.fetch import page_queries
 from monitor.fetch.cookies import Cookies
 from monitor.fetch.http import HttpClient, HttpReader
@@ -131,6 +131,10 @@ class Session:
                 except LoggedOut:
                     await self._log_in(job, gate, fetched, logins)
                     await self._search(job, gate, fetched)
+        except NotForTheBrowser:
+            await self._browser.share_cookies()
+            await self._by_http(job, gate, fetched)
+            return
         except LoggedOut:
             raise Blocked("the login worked, but this page does not show that we are logged in") from None
         if self._site.fetcher == "auto":

@@ -37,6 +37,7 @@ class Creation:
     features: Features  # what the confidence was worked out from
     left_out: Sequence[str] = ()  # a value of each text that no field has
     lists: Sequence["ListSample"] = ()  # the likeliest on the page
+    key: tuple[str, ...] = ()  # the fields that tell its records apart, where the site says which
 
 
 @dataclass(frozen=True)

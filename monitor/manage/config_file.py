@@ -43,9 +43,15 @@ class ConfigFile:
             if isinstance(above, InlineTable):
                 above[place[-1]] = given
                 return
-        for key in reversed(place):
-            given = {key: given}
-        self.text = "\n".join(filter(str.strip, [self.text.rstrip("\n") + "\n", tomlkit.dumps(given)]))
+        self.append(place[0], {place[1]: values})
+
+    def append(self, section: str, tables: Mapping[str, Mapping[str, object]]) -> None:
+        """New tables of [sites] or [alerts], at the end."""
+        written = (
+            tomlkit.dumps({section: {name: {key: _inline(each) for key, each in table.items() if each is not None}}})
+            for name, table in tables.items()
+        )
+        self.text = "\n".join(filter(str.strip, [self.text.rstrip("\n") + "\n", *written]))
 
     def revise_list(
         self, place: tuple[str, ...], key: str, entries: Sequence[Entry], kept: Sequence[bool], added: Sequence[Entry]

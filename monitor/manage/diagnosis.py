@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from monitor import toml_files
-from monitor.alerts.sending import notifier
+from monitor.alerts.sending import service_name
 from monitor.check.site_run import check_field_names
 from monitor.config import Config, load_config
 from monitor.errors import RecordmonError, needing_extra
@@ -91,7 +91,7 @@ async def _wrapper(config: Config, name: str) -> str:
     paths = [config.folder / "wrappers" / f"{each}.toml" for each in site.wrappers(name)]
     wrappers = [parse_wrapper(toml_files.read_text(path), path) for path in paths]
     if wrappers[0].pending:
-        return "it is learned when the search first finds something"
+        return "it is learned when a check first finds something"
     fields = {key: each for wrapper in wrappers for key, each in wrapper.fields.items()}
     check_field_names(config, name, fields)
     if lost := [key for key, each in fields.items() if each.lost and not (each.gone or each.optional)]:
@@ -114,7 +114,7 @@ async def _database(config: Config) -> str:
 
 
 async def _target(config: Config, name: str) -> str:
-    service = notifier(config, name)[0].service_name
+    service = service_name(config, name)
     with Workspace(config) as workspace:
         for waiting in workspace.outbox.waiting():
             if waiting.target == name and waiting.error:

@@ -105,9 +105,10 @@ async def install(workspace: Workspace, draft: Draft, cause: Cause, force: bool)
 
 
 async def add_site(workspace: Workspace, plan: Plan, cause: Cause, force: bool) -> Version:
-    plan.new.config("none")  # so that no wrapper is written for settings that will be refused
+    new = plan.new.with_settings(key=list(plan.draft.key))
+    new.config("none")  # so that no wrapper is written for settings that will be refused
     version = await install(workspace, plan.draft, cause, force)
-    plan.new.save()
+    new.save()
     return version
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
 from monitor.config import Config, Needs, load_config, parse_config
+from monitor.config.dates import DATE
 from monitor.config.values import web_address
 from monitor.errors import RecordmonError, UsageError
 from monitor.extract.page import Page
@@ -70,7 +71,8 @@ def template_of(url: str, keyword: str) -> str | None:
         return url
     parts = urlsplit(url)
     origin = f"{parts.scheme}://{parts.netloc}"
-    rest = url[len(origin) :].replace("{", "%7B").replace("}", "%7D")
+    braces = rf"{DATE.pattern}|\{{page\}}|[{{}}]"  # those of a placeholder stay
+    rest = re.sub(braces, lambda found: found[0] if len(found[0]) > 1 else quote(found[0]), url[len(origin) :])
     wanted = " ".join(keyword.casefold().split())
 
     def whole_value(found: re.Match[str]) -> str:

@@ -20,7 +20,7 @@ from monitor.induce.labels.annotators import Annotator
 from monitor.induce.search_settings import past_banner, search_settings
 from monitor.manage.drafts import MOST_PAGES, first_pages
 from monitor.manage.new_site import NewSite, Plan
-from monitor.verify.drafting import Circumstances, Draft, discovered, of_item, serves, try_out
+from monitor.verify.drafting import Circumstances, Draft, discovered, of_item, of_text, serves, try_out
 from monitor.verify.first_results import NONSENSE, few_results, is_without_results, other_keywords
 from monitor.verify.inputs import GONE, Fetched
 from monitor.verify.page_kinds import is_redirected
@@ -37,6 +37,7 @@ class Scout:
     seen: Sequence[str] = ()  # the titles that other sites give
     examples: Mapping[str, Annotator] = field(default_factory=dict)
     single: bool = False
+    text: bool = False
 
     async def plan(self) -> Plan:
         home = await self._find_search() if self.new.lacks_keyword else None
@@ -47,11 +48,21 @@ class Scout:
             )
             answers = await self._first_pages(self._site.searches[:MOST_PAGES])
         pages = [each.pages[0] for each in answers]
+        site = self._site
+        is_document = await sandbox.run(_is_document, pages[0])
+        if is_document and not (self.new.settings.get("fetcher") or site.login or site.steps or site.infinite_scroll):
+            self.new = self.new.with_settings(fetcher="http")
+        if self.text:
+            return self._plan(await sandbox.run(of_text, self._circumstances, pages), pages[0])
         if self.examples or self.single:
             return self._plan(
                 await sandbox.run(_taught, self._circumstances, pages, self.examples, self.single), pages[0]
             )
         draft = await sandbox.run(discovered, self._circumstances, pages)
+        if is_document and draft.wrapper is None and await sandbox.run(is_without_results, pages[0], None):
+            return Plan(self.new, Draft(self.new.name), pages[0])
+        if is_document:
+            return self._plan(draft, pages[0])
         is_one_hit = draft.is_of_item and bool(self.new.keywords) and any(map(is_redirected, answers))
         if not self.new.keywords or (not draft.refusal and not is_one_hit and (draft.is_of_item or draft.has_keyword)):
             return self._plan(draft, pages[0])
@@ -126,6 +137,10 @@ class Scout:
     @property
     def _circumstances(self) -> Circumstances:
         return circumstances(self.new.name, self._site, self.seen)
+
+
+def _is_document(page: Page) -> bool:
+    return page.format != "html"
 
 
 def _past_wall(page: Page) -> list[dict[str, object]]:

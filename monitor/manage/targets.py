@@ -2,14 +2,15 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import count
 from urllib.parse import quote, urlencode
 
 import tomlkit
 
+from monitor.alerts.failure import Failure
 from monitor.alerts.messages import Alert
-from monitor.alerts.sending import Failure, send, service_for
+from monitor.alerts.sending import is_webhook, send, service_for
 from monitor.config import Config
 from monitor.config.secrets import secrets_path, stored_secrets
 from monitor.errors import UsageError
@@ -42,17 +43,25 @@ def add(config: Config, name: str, url: str, topics: Sequence[str], sites: Seque
     if not topics:
         raise UsageError("choose what it is to be told")
     require_no_variable(topics, sites)
-    if service_for(url.strip()) is None:
+    if not is_usable(url.strip()):
         raise UsageError("that is not the address of one service that alerts can be sent to")
     stored = stored_secrets(config.path)
-    stem = "RECORDMON_ALERT_" + re.sub(r"\W", "_", name.upper(), flags=re.ASCII)
-    variables = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-    variable = next(each for each in variables if each not in stored and each not in os.environ)
+    variable = free_variable(f"ALERT_{name}", stored)
     settings = {"url": f"${{{variable}}}", "topics": list(topics) if len(set(topics)) == 1 else None}
     file.put(("alerts", name), settings | {"sites": list(sites) or None})
     file.check()
-    _store(config, stored | {variable: url.strip()})
+    store_secrets(config, stored | {variable: url.strip()})
     file.save()
+
+
+def is_usable(url: str) -> bool:
+    return is_webhook(url) or service_for(url) is not None
+
+
+def free_variable(purpose: str, stored: Collection[str]) -> str:
+    stem = "RECORDMON_" + re.sub(r"\W", "_", purpose.upper(), flags=re.ASCII)
+    variables = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+    return next(each for each in variables if each not in stored and each not in os.environ)
 
 
 def remove(workspace: Workspace, name: str) -> None:
@@ -65,7 +74,7 @@ def remove(workspace: Workspace, name: str) -> None:
         stored = stored_secrets(file.path)
         unused = {each for each in stored if f"${{{each}}}" in before and f"${{{each}}}" not in file.text}
         if unused:
-            _store(workspace.config, {each: secret for each, secret in stored.items() if each not in unused})
+            store_secrets(workspace.config, {each: secret for each, secret in stored.items() if each not in unused})
     workspace.outbox.drop_target(name)
 
 
@@ -73,5 +82,5 @@ async def try_out(workspace: Workspace, name: str) -> Failure | None:
     return await send(workspace, name, [Alert("recordmon", "test", f"Alerts reach the target {name}.")])
 
 
-def _store(config: Config, secrets: dict[str, str]) -> None:
+def store_secrets(config: Config, secrets: dict[str, str]) -> None:
     write_whole(secrets_path(config.path), tomlkit.dumps(secrets), private=True)

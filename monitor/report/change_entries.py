@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import quote
 
 from monitor.changes.diff import Change, Kind
 from monitor.changes.identity import Identity
 from monitor.extract.records import Record
+from monitor.extract.values import Value
+from monitor.extract.wrapper import picture_field
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,22 @@ class ChangeEntry:
     url: str | None
     details: dict[str, str]  # the other fields, as the site wrote them
     differences: dict[str, tuple[str, str]]  # before and after
+    values: dict[str, Value] = field(default_factory=dict)
+    values_before: dict[str, Value] = field(default_factory=dict)  # of the fields that differ
+    picture: str | None = None
+
+    def as_json(self) -> dict[str, object]:
+        fields = {
+            name: {
+                "before": self.values_before.get(name),
+                "after": self.values.get(name),
+                "before_text": old,
+                "after_text": new,
+            }
+            for name, (old, new) in self.differences.items()
+        }
+        about = {"kind": self.kind, "keyword": self.keyword or None, "title": self.title, "url": self.url}
+        return {**about, "picture": self.picture, "record": self.values, "fields": fields}
 
     @staticmethod
     def of(identity: Identity, keyword: str, page_url: str | None, told: Change | Record) -> "ChangeEntry":
@@ -32,7 +50,8 @@ class ChangeEntry:
         url = str(record.values.get(identity.link_field or "") or "")
         title = shown(record, identity.title_field)
         apart = (identity.title_field, *change.fields)
-        others = [name for name, field in identity.fields.items() if name not in apart and field.type != "url"]
+        others = [name for name, each in identity.fields.items() if name not in apart and each.type != "url"]
+        picture = record.values.get(picture_field(identity.fields) or "")
         return ChangeEntry(
             change.kind if change is told else "matching",
             keyword,
@@ -40,6 +59,9 @@ class ChangeEntry:
             url if is_web_link(url) else page_url,
             {name: text for name in others if (text := shown(record, name))},
             {name: (shown(before, name), shown(record, name)) for name in change.fields},
+            record.values,
+            {name: before.values.get(name) for name in change.fields},
+            str(picture) if is_web_link(picture) else None,
         )
 
 

@@ -15,10 +15,10 @@ from lxml import etree
 from monitor.extract.notation import Unreadable
 from monitor.extract.page import Element, Page, decode
 from monitor.extract.values import read_url
+from monitor.store.picture_files import picture_type
 from monitor.verify.inputs import File
 
 PLACE = "data-recordmon"  # the attribute with each element's place in document order
-PICTURE_TYPES = ("jpeg", "jpg", "png", "gif", "webp", "avif", "svg+xml")
 _MOST_SHEETS = 20
 _MOST_PICTURES = 60
 _LEFT_OUT = frozenset(
@@ -42,11 +42,6 @@ def wanted_files(page: Page) -> list[str]:
         *islice(filter(None, sheets), _MOST_SHEETS),
         *islice(dict.fromkeys(filter(None, pictures)), _MOST_PICTURES),
     ]
-
-
-def picture_type(file: File) -> str | None:
-    kind = file.type.partition(";")[0].strip().lower()
-    return kind if kind.removeprefix("image/") in PICTURE_TYPES and kind.startswith("image/") else None
 
 
 def inert_page(page: Page, files: Mapping[str, File]) -> str:

@@ -16,6 +16,7 @@ from monitor.clock import now
 from monitor.report.change_entries import ChangeEntry, is_web_link, tally
 from monitor.report.excerpts import differing_parts
 from monitor.report.times import from_now, local_time
+from monitor.report.word_changes import changed_places, is_long
 from monitor.report.wrapper_report import WrapperReport
 from monitor.store.files import shipped, write_whole
 from monitor.store.workspace import Workspace
@@ -33,6 +34,7 @@ def _environment(zone: tzinfo, *folders: Path) -> Environment:
     environment.tests["web_link"] = is_web_link
     environment.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "tally": tally}
     environment.filters |= {"from_now": from_now, "differing_from": differing_parts}
+    environment.globals |= {"is_long": is_long, "changed_places": changed_places}
     environment.filters["local_time"] = partial(local_time, zone=zone)
     environment.globals["zone"] = zone
     return environment

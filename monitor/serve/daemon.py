@@ -26,7 +26,6 @@ from monitor.config.settings import Settings
 from monitor.errors import RecordmonError, UsageError, needing_extra
 from monitor.fetch.fetcher import Backend, Fetcher
 from monitor.fetch.local import LocalBackend
-from monitor.manage.pictures import drop_old_pictures
 from monitor.report.reports import Reports
 from monitor.serve.heartbeat import beat
 from monitor.serve.scheduler import Scheduler
@@ -220,7 +219,7 @@ class Daemon:
         workspace = self.workspace
         await release_leftovers(workspace)
         Reports(workspace).drop_old_evidence()
-        drop_old_pictures(workspace)
+        workspace.pictures.drop_old()
         last_checks = workspace.log.last_checks()
         for name, site in workspace.config.settings.sites.items():
             keywords = () if site.paused else site.searches

@@ -51,9 +51,8 @@ class Signature:
     @property
     def single(self) -> bool:
         """One record a page, which is the page."""
-        return (
-            bool(self.trees) and self.most == 1 and (self.trees[0].tag in ("html", "body", "main") or self.size > 7.5)
-        )
+        tag = self.trees[0].tag if self.trees and self.most == 1 else "li"
+        return tag in ("html", "body", "main") or (self.size > 7.5 and tag != "li")
 
     def fitted_to(self, layout: Layout) -> "Signature | None":
         """The part of it that still stands once a person has edited selectors."""

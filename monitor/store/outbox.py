@@ -35,6 +35,10 @@ class Outbox:
     def held_sites(self) -> list[str]:
         return [row["site"] for row in self._db.each("SELECT DISTINCT site FROM outbox WHERE due_at IS NULL")]
 
+    def held(self, site: str, target: str) -> list[UnsentAlert]:
+        sql = "SELECT * FROM outbox WHERE site = ? AND target = ? AND due_at IS NULL ORDER BY id"
+        return list(self._db.each_as(UnsentAlert, sql, site, target))
+
     def release(self, site: str) -> None:
         if self._db.row("SELECT 1 FROM outbox WHERE site = ? AND due_at IS NULL", site):
             self._db.execute("UPDATE outbox SET due_at = ? WHERE site = ? AND due_at IS NULL", stamp(), site)

@@ -16,6 +16,7 @@ from monitor.store.listings import Listings
 from monitor.store.log import Log
 from monitor.store.matches import Matches
 from monitor.store.outbox import Outbox
+from monitor.store.picture_files import Pictures
 from monitor.store.record_states import Records
 from monitor.store.repair_log import Repairs
 from monitor.store.shortcut_states import Shortcuts
@@ -39,6 +40,7 @@ class Workspace:
         self.repairs = Repairs(self.db)
         self.incidents = Incidents(self.db)
         self.healthy_pages = HealthyPages(self.db)
+        self.pictures = Pictures(self.folder / ".recordmon" / "pictures")
         self.dashboard_url = config.settings.web.address()  # a change of [web] waits for the next start
         self.take_config(config)
 

@@ -4,8 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from rapidfuzz.fuzz import ratio
+
 from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
+from monitor.extract.notices import message_says, says_not_found
 from monitor.extract.records import Record
 from monitor.extract.shapes import plain
 from monitor.signature.layout import Signature
@@ -16,6 +19,8 @@ from monitor.verify.signals import CHECKS_TO_SETTLE, SETTLING, Signal
 LAST_FEW = 2  # records that may leave a list together without a word from the page
 _MANY_SEARCHES = 3  # that do not all run dry at once by chance
 _MAY_BE_FILLED_BY_SCRIPT = "//script and not(//table[.//th][not(.//td)])"
+_SHRUNK = 0.3  # of its former length
+_SHORT_TEXT = 30  # characters
 _QUERY = re.compile(r"\S*\?\S+=")
 
 
@@ -68,6 +73,12 @@ def doubts(
         if not contents.issuperset(map(identity.content, history.known)):
             message = "A request that the page made failed or did not end, and known records differ."
             yield Explanation("outage", [Signal("failed request", message)])
+    if best.layout and (name := best.layout.text_field) and history.known and records:
+        old, new = (each[0].raw.get(name) or "" for each in (history.known, records))
+        is_notice = message_says("outage", page) or message_says("later", page) or says_not_found(page)
+        if len(new) < _SHRUNK * len(old) - _SHORT_TEXT or (is_notice and ratio(old[:2000], new[:2000]) < 60):
+            message = "Most of the text has gone, which may be an outage."
+            yield Explanation("outage", [Signal("text gone", message)])
     said = {signal.name: signal.message for signal in best.signals}
     if history.known and not is_site_answering:
         if "banner" in said:

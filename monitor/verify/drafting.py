@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from monitor.errors import UsageError
 from monitor.extract.cells import select
+from monitor.extract.data.envelope import next_link
 from monitor.extract.dom import text_of
 from monitor.extract.item.item_page import item_page
+from monitor.extract.main_text import main_text
 from monitor.extract.notices import wall
 from monitor.extract.page import Page
 from monitor.extract.pager import Pager
@@ -16,8 +18,9 @@ from monitor.extract.records import Record, extract
 from monitor.extract.search_box import search_box
 from monitor.extract.shapes import plain
 from monitor.extract.suggestions import is_in_margin
-from monitor.extract.wrapper import Layout, Selector, Wrapper, item_layout
+from monitor.extract.wrapper import Layout, Selector, Wrapper, item_layout, text_layout
 from monitor.induce.creation import CONFIDENT, Creation, ListSample, discover
+from monitor.induce.data_layout import data_layout
 from monitor.induce.selectors.next_page_selector import next_page_selector
 from monitor.signature.layout import Signature
 from monitor.verify.decision import decide
@@ -28,6 +31,8 @@ from monitor.verify.search import Search
 T = TypeVar("T")
 _SURELY_AN_ITEM = 0.9
 _HOPELESS = 0.1
+_SENTENCE = 60  # characters of a line that is no label or link
+_PROSE = 300
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,13 @@ class Draft:
     lists: Sequence[ListSample] = ()  # the likeliest on its pages
     has_keyword: bool = False  # some record holds what was searched for
     page: Page | None = None  # the first that it was tried on
+    key: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> Literal["list", "item", "text"] | None:
+        if self.wrapper is None:
+            return None
+        return "text" if self.wrapper.text_field else "item" if self.wrapper.is_of_page else "list"
 
     @property
     def is_of_item(self) -> bool:
@@ -69,6 +81,8 @@ class Draft:
             raise UsageError("keep at least one field")
         for name in names.values():
             require_field_name(name)
+        if any(name not in names for name in self.key):
+            raise UsageError(f"{self.key[0]} tells the records apart, so it has to stay")
         if len(set(names.values())) < len(names):
             raise UsageError("two fields have the same name")
 
@@ -78,6 +92,7 @@ class Draft:
         return replace(
             self,
             site=site,
+            key=tuple(names[name] for name in self.key),
             wrapper=self.wrapper.with_layouts([Layout(record=self.wrapper.record, fields=kept(self.wrapper.fields))]),
             signature=replace(self.signature, fields=kept(self.signature.fields)),
             records=[Record(kept(each.values), kept(each.raw), kept(each.notes)) for each in self.records],
@@ -90,7 +105,36 @@ def require_field_name(name: str) -> None:
 
 
 def discovered(site: Circumstances, pages: Sequence[Page]) -> Draft:
-    """Of an item, or of a list."""
+    """Of a list, an item or a text."""
+    if pages[0].is_data:
+        return try_out(site, pages, data_layout(pages))
+    if pages[0].format == "text":
+        return of_text(site, pages)
+    draft = _of_list_or_item(site, pages)
+    return of_text(site, pages) if _is_mainly_prose(draft, pages[0]) else draft
+
+
+def of_text(site: Circumstances, pages: Sequence[Page], layout: Layout | None = None) -> Draft:
+    draft = try_out(site, pages, Creation(layout or text_layout(), 1.0, {}))
+    obstacle = wall(pages[0])
+    why = f"the page is {obstacle}" if obstacle else "it has no text there"
+    return replace(draft, refusal=why) if draft.refusal else draft
+
+
+def _is_mainly_prose(draft: Draft, page: Page) -> bool:
+    """A list beside it, such as one of related articles, is then not what the page is about."""
+    if page.keyword or draft.is_of_item or wall(page):
+        return False
+    records = set(select(draft.wrapper.record, page.root)) if draft.wrapper else set()
+    text, rest = main_text(page.root), main_text(page.root, records)
+    is_hopeless = draft.confidence < _HOPELESS
+    prose = sum(len(line) for line in (text if is_hopeless else rest).split("\n") if len(line) > _SENTENCE)
+    if is_hopeless:
+        return prose > _SENTENCE
+    return prose > max(_PROSE, len(text) / 2) and (bool(draft.refusal) or len(rest) > 0.9 * len(text))
+
+
+def _of_list_or_item(site: Circumstances, pages: Sequence[Page]) -> Draft:
     chance = min(item_page(page.root).chance for page in pages)
     if chance < _SURELY_AN_ITEM:
         ((_, creation),) = discover({site.name: pages}, site.seen, {site.name: site.locale})
@@ -145,7 +189,8 @@ def try_out(
         records=records or extract(wrapper, pages[0]).records(None),
         left_out=creation.left_out,
         lists=creation.lists,
-        has_keyword=any(holds_keyword(record, page.keyword) for record in records for page in pages),
+        has_keyword=pages[0].is_data or any(holds_keyword(each, page.keyword) for each in records for page in pages),
+        key=creation.key,
         page=pages[0],
     )
     if signature is None:
@@ -175,9 +220,9 @@ def summary(draft: Draft | None, page: Page | None) -> dict[str, object]:
         return {"kind": None, "records": [], "next": None, "search_box": None}
     wrapper = None if draft.refusal else draft.wrapper
     pager = Pager(page, select(wrapper.record, page.root) if wrapper and not draft.is_of_item else [])
-    link, box = pager.next_link(), search_box(page)
+    link, box = next_link(page) if page.is_data else pager.next_link(), search_box(page)
     return {
-        "kind": wrapper and ("item" if draft.is_of_item else "list"),
+        "kind": wrapper and draft.kind,
         "records": [record.values for record in draft.records if wrapper],
         "next": None if link is None else address_of(link, page),
         "search_box": box.name if box and box.form is not None else None,  # only a form sends it under that name

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from urllib.parse import unquote_plus
 
 from monitor.extract.cells import Cell
+from monitor.extract.data.envelope import error_in
 from monitor.extract.dom import HEADINGS, lineage, shown_texts, tag_of, text_of
 from monitor.extract.lexicon import Lexicon
 from monitor.extract.notices import no_results_notices
@@ -15,6 +16,7 @@ from monitor.extract.records import Extraction, Record
 from monitor.extract.shapes import plain
 from monitor.extract.suggestions import is_in_margin, is_suggestion
 from monitor.extract.wrapper import Wrapper
+from monitor.induce.data_layout import data_layout
 from monitor.verify.page_kinds import main_heading
 
 NONSENSE = "qzxvkjwy"
@@ -31,6 +33,8 @@ _MOST_NEW_TEXT = 200  # characters, in which two pages without results may diffe
 
 def is_without_results(page: Page, blank: Page | None) -> bool:
     """The blank page is the answer to nonsense. A site that ignores the keyword gives the same one, keyword and all."""
+    if page.is_data:
+        return data_layout([page]) is None and not error_in(page)
     usual = _texts(blank) if blank else []
     if blank is None or plain(page.keyword) in plain(" ".join(usual)):
         return bool(no_results_notices(page))
@@ -44,6 +48,8 @@ def is_without_results(page: Page, blank: Page | None) -> bool:
 
 def few_results(page: Page, blank: Page, has_led_on: bool) -> list[Record]:
     """Their titles and links, until there are enough of them to learn the layout from."""
+    if page.is_data:  # one record is enough to learn from
+        return []
     if has_led_on:  # to the page of its one hit
         heading = main_heading(page)
         addresses = {} if heading is None else {heading: page.url}

@@ -11,6 +11,7 @@ from monitor.extract.item.item_page import item_page
 from monitor.extract.lexicon import Lexicon, is_marked
 from monitor.extract.listed import without_hidden
 from monitor.extract.main_price import main_price_field
+from monitor.extract.notices import wall
 from monitor.extract.page import Element, Page
 from monitor.extract.records import LOST, Extraction, Record, extract
 from monitor.extract.suggestions import is_in_margin, is_suggestion
@@ -54,7 +55,8 @@ class LayoutReading:
     @cached_property
     def signals(self) -> list[Signal]:
         if self._is_other_page:
-            return [Signal("no records", "The page no longer shows an item.")]
+            what = "the text that is watched" if self.layout.text_field else "an item"
+            return [Signal("no records", f"The page no longer shows {what}.")]
         if not self.extraction.rows:
             what = f"{len(self.matched)} records, but no value in them" if self.matched else "no records on the page"
             return [Signal("no records", f"The wrapper finds {what}.")]
@@ -258,6 +260,9 @@ def is_mostly_lost(signature: Signature, lost: set[str]) -> bool:
 
 def _is_no_items_page(page: Page, layout: Layout, signature: Signature | None) -> bool:
     """Facts are found on any page. One that has kept the item's title is the item's, whatever else it has lost."""
+    if layout.text_field:
+        familiar = {*signature.notices, *signature.boilerplate} if signature else set()
+        return not find(layout.fields[layout.text_field], page.root) or bool(wall(page, familiar))
     if not any(field.item in ("title", "price") for field in layout.fields.values()):
         return False
     item = item_page(page.root)

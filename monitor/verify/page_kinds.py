@@ -7,6 +7,7 @@ from monitor.changes.identity import Identity
 from monitor.changes.links import link_of
 from monitor.digests import digest
 from monitor.extract.cells import Cell
+from monitor.extract.data.envelope import error_in
 from monitor.extract.dom import lineage, shown_texts, text_of
 from monitor.extract.item.item_page import fact_of
 from monitor.extract.main_price import main_price_field, price_near
@@ -39,6 +40,8 @@ def without_records(reading: LayoutReading, memory: Memory) -> Iterator[Explanat
         # In the site's usual frame, it may be a banner over a page that has no results.
         is_bare = page.status >= 400 or not is_framed
         yield Explanation("wall", [Signal("wall", f"The page is {obstacle}."), *[Signal("bare page")] * is_bare])
+    if page.is_data and (error := error_in(page)):
+        yield Explanation("outage", [Signal("outage notice", f"The site answers with an error: “{error}”.")])
     for meaning, name in (("outage", "outage notice"), ("later", "try later")):
         if words := message_says(meaning, page):
             yield Explanation("outage", [Signal(name, f"The site seems to be down: it says “{words}”.")])

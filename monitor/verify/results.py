@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
 from monitor.extract.cells import select
+from monitor.extract.data.envelope import goes_on
 from monitor.extract.pager import Pager
 from monitor.extract.records import LOST, Record
 from monitor.verify.doubts import LAST_FEW, has_settled
@@ -34,12 +35,15 @@ def results_of(best: Explanation, fetched: Fetched, history: History, memory: Me
     results = Results(records, gap, fetched.cut_off and not gap, fetched.page_size)
     if gap or len(fetched.pages) > 1 or fetched.page_size or memory.paging == "other":
         return _with_abrupt_end(results, fetched, history, memory)
+    fullest = max((signature.most for signature in memory.signatures), default=0)
+    if fetched.pages[0].is_data:
+        is_cut_off = goes_on(fetched.pages[0], len(records), fullest, history.count)
+        return replace(results, cut_off=is_cut_off, page_size=len(records) if is_cut_off else None)
     pager = Pager(fetched.pages[0], select(best.layout.record, fetched.pages[0].root))
     has_link = pager.next_link() is not None
     # The other signs take longer to find, and are looked for only when the list has changed.
     if not has_link and history.count is not None and not history.doubt and _is_as_before(records, history, identity):
         return replace(results, cut_off=bool(history.page_size), page_size=history.page_size)
-    fullest = max((signature.most for signature in memory.signatures), default=0)
     is_full = len(records) >= (history.page_size if memory.paging and history.page_size else 0.8 * fullest)
     if not (has_link or pager.has_more(is_full)) or (memory.trusts and memory.paging):
         return results if len(records) in pager.totals() else _with_abrupt_end(results, fetched, history, memory)

@@ -45,6 +45,7 @@ WEIGHTS: dict[str, float] = {
     "covered list": 20,
     "unclear page": 20,
     "all ran dry": 20,
+    "text gone": 20,
     "keyword gone": 20,
     "same for all": 20,
     # What is certain.
@@ -53,7 +54,7 @@ WEIGHTS: dict[str, float] = {
 HUNCHES = frozenset({"fewer records", "other look"})  # another keyword would explain them
 # These doubts give way to a page that goes on looking the same. The others wait for a person.
 SETTLING = frozenset(
-    {"failed request", "unfilled list", "covered list", "unclear page", "all ran dry", "full last page"}
+    {"failed request", "unfilled list", "covered list", "unclear page", "all ran dry", "full last page", "text gone"}
 )
 CHECKS_TO_SETTLE = 2
 

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from monitor import toml_files
 from monitor.alerts.rehearsal import rehearse
-from monitor.alerts.sending import notifier
+from monitor.alerts.sending import service_name
 from monitor.config.condition import Condition
 from monitor.errors import RecordmonError
 from monitor.manage import site_conditions, targets
@@ -58,7 +58,7 @@ def _targets(request: Request, form: Form, error: Exception | None = None) -> Re
     """Of a target's address, only the name of its service is ever shown."""
     config = workspace_of(request).config
     rows = [
-        {"name": name, "service": notifier(config, name)[0].service_name, **target.model_dump(exclude={"url"})}
+        {"name": name, "service": service_name(config, name), **target.model_dump(exclude={"url"})}
         for name, target in config.settings.alerts.items()
     ]
     sites = sorted(config.settings.sites, key=str.casefold)

@@ -9,8 +9,10 @@ from dataclasses import replace
 from playwright.async_api import ElementHandle, Error, Response
 
 from monitor.config.values import without_login
-from monitor.errors import PageError
-from monitor.extract.page import Page
+from monitor.errors import NotForTheBrowser, PageError
+from monitor.extract.data.feeds import is_feed
+from monitor.extract.data.markup import is_json
+from monitor.extract.page import Page, decode
 from monitor.fetch.browser.context import SiteBrowser
 from monitor.fetch.browser.frames import Dom, Looking, read_frame, script
 from monitor.fetch.browser.tab import Tab
@@ -22,6 +24,7 @@ from monitor.fetch.policy.gate import Gate
 from monitor.verify.inputs import Resource
 
 _NO_CONNECTION = re.compile("ERR_(?:CONNECTION|TIMED_OUT|EMPTY_RESPONSE|ADDRESS)")
+_BARE_TEXT = re.compile(r"<html><head ?(?:/|></head)><body>([^<]{2,40})")
 _SCREENSHOT_SECONDS = 5
 _HOW_TO_TRUST = (
     "; the browser does not read SSL_CERT_FILE. To trust a certificate of your own on Linux, run "
@@ -60,11 +63,26 @@ class BrowserReader:
             tab.form = form
             try:
                 await tab.page.goto(url, wait_until="commit")
-            except Error:
+            except Error as error:
+                if "Download is starting" in error.message:
+                    raise NotForTheBrowser("the address gives a file") from None
                 if self._status() < 400:  # an error status with no body counts as a network error
                     raise
                 return self._answered(Visit(Page(without_login(url), "", self._job.keyword, self._status())))
-            return await self._read(looking or self._for_records)
+            if not looking and await self._is_no_web_page():
+                raise NotForTheBrowser("the address gives no web page")
+            visit = await self._read(looking or self._for_records)
+            if not looking and (bare := _BARE_TEXT.match(str(visit.page.source))) and is_json(bare[1]):
+                raise NotForTheBrowser("the address gives JSON, though it calls that HTML")
+            return visit
+
+    async def _is_no_web_page(self) -> bool:
+        """XML that is no feed may have a style sheet that makes a page of it."""
+        document = self.tab.document
+        kind = document.headers.get("content-type", "html").lower() if document else "html"
+        if document is None or "html" in kind or document.status >= 400:
+            return False
+        return "xml" not in kind or is_feed(decode((await document.body())[:20_000], kind)[1])
 
     async def read(self, looking: Looking | None = None) -> Visit:
         """The page that the tab is on. Without a `looking`, once the last action has brought its records."""

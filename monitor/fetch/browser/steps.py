@@ -109,7 +109,11 @@ class Steps:
             if not step.optional:  # that an optional one is absent is no news
                 self._fetched.missing = MissingControl(name, key, step.secret, visit.unseen)
             raise PageError("the page shows no such control")
-        text = (step.text or "") if step.secret else (step.text or "").replace("{keyword}", self._job.keyword)
+        text = (
+            (step.text or "")
+            if step.secret
+            else self._site.dated(step.text or "").replace("{keyword}", self._job.keyword)
+        )
         async with reader.acting(asks_the_site=not step.fill, starts_search="{keyword}" in (step.text or "")):
             element, limit = await reader.element(found.place), 1000 * reader.gate.patience
             if step.secret:

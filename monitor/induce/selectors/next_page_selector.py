@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from monitor.extract.cells import select
+from monitor.extract.data.envelope import next_link
 from monitor.extract.dom import is_disabled, lineage, tag_of, text_of
 from monitor.extract.page import Element, Page
 from monitor.extract.pager import Pager
@@ -15,7 +16,7 @@ from monitor.signature.controls import Controls
 
 def next_page_selector(page: Page, records: Sequence[Element], can_click: bool = False) -> Selector | None:
     pager = Pager(page, records)
-    link = pager.next_link()
+    link = next_link(page) if page.is_data else pager.next_link()
     if link is None and can_click:
         link = pager.button()
     if link is None:

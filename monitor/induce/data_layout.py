@@ -1,0 +1,263 @@
+"""The first wrapper for JSON or a feed. Its keys say what a page's markup only hints at, so nothing is ranked."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from monitor.extract.data.markup import NUMBER
+from monitor.extract.dom import spread, text_of
+from monitor.extract.lexicon import is_marked, listed
+from monitor.extract.notation import ANY_WAY
+from monitor.extract.page import Element, Page
+from monitor.extract.prices import role_by_markup
+from monitor.extract.values import FieldType, is_readable
+from monitor.extract.wrapper import Field, Layout, Selector
+from monitor.induce.creation import Creation
+from monitor.induce.selectors.path_steps import literal
+
+Keys = tuple[str, ...]  # "" stands for an array's items
+_SAMPLE = 200
+_DEEPEST = 4
+_MOST_FIELDS = 10
+_MOST_FIELDS_OF_AN_ITEM = 40
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+\S*)?")
+_LONG_FRACTION = re.compile(r"-?\d+\.\d{7,}.*")
+
+
+@dataclass(eq=False)
+class _Column:
+    keys: Keys
+    elements: list[Element]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return list(filter(None, map(text_of, self.elements)))
+
+    @cached_property
+    def naming_keys(self) -> Keys:
+        """Without those that only hold a value."""
+        keys = tuple(filter(None, self.keys))
+        return keys[:-1] if len(keys) > 1 and is_marked("holder_key", keys[-1]) else keys
+
+    @property
+    def key(self) -> str:
+        return self.naming_keys[-1] if self.naming_keys else "title"
+
+    @property
+    def is_link(self) -> bool:
+        return all(each.tag == "a" for each in self.elements if each.text)
+
+    @property
+    def is_number(self) -> bool:
+        return all(each.get(NUMBER) is not None for each in self.elements if each.text)
+
+    @property
+    def is_distinct(self) -> bool:
+        return len(set(self.texts)) > 0.8 * len(self.texts)
+
+    @property
+    def xpath(self) -> str:
+        return "/".join(f"*[@class={literal(key)}]" if key else "li[1]" for key in self.keys) or "."
+
+    def reads_as(self, kind: FieldType) -> bool:
+        return all(is_readable(kind, text, ANY_WAY) for text in self.texts)
+
+
+def data_layout(pages: Sequence[Page]) -> Creation | None:
+    """None where they have no records."""
+    roots = [page.root[1][0] for page in pages]
+    lists: defaultdict[str, list[Element]] = defaultdict(list)
+    for root in roots:
+        for xpath, items in _lists_in(root, "/html/body/*", 0):
+            lists[xpath] += items
+    record = max(lists, key=lambda xpath: _merit(lists[xpath]), default="")
+    if pages[0].format == "json" and roots[0].tag == "div" and _is_one_item(roots[0], lists, record, pages[0].keyword):
+        record, lists["/html"] = "/html", roots
+    if not lists[record]:
+        return None
+    return for_records(record, lists[record], pages[0])
+
+
+def for_records(record: str, records: Sequence[Element], page: Page) -> Creation | None:
+    """With the fields that these records have, which the XPath selects."""
+    sample = list({text_of(each): each for each in spread(records, _SAMPLE)}.values())  # keywords may share some
+    columns = _columns_of(sample)
+    fields = _Fields(columns, len(sample), record == "/html", page.format == "feed")
+    if not fields.chosen:
+        return None
+    start = "body/*/" if record == "/html" else ""
+    found = {name: fields.field(name, start) for name in fields.chosen}
+    left_out = [each.texts[0] for each in fields.columns if each not in fields.chosen.values() and each.is_distinct]
+    return Creation(Layout(record=Selector(xpath=record), fields=found), 1.0, {}, left_out, key=fields.identity)
+
+
+def _lists_in(element: Element, xpath: str, depth: int) -> Iterator[tuple[str, list[Element]]]:
+    """Arrays, and objects whose keys are their like members' ids."""
+    members = element[:]
+    is_by_id = bool(members) and all(len(each) and re.search(r"\d", each.get("class", "")) for each in members[:50])
+    is_alike = len(members) > 3 and len({tuple(inner.get("class") for inner in each) for each in members[:50]}) == 1
+    if element.tag == "ul" or is_by_id or (is_alike and len(members[0]) > 1):
+        yield f"{xpath}/*", members
+        if len(members) == 1 and not _has_title(members):  # it may only hold the list
+            yield from _lists_in(members[0], f"{xpath}/*[1]", depth + 1)
+    elif depth < 2 * _DEEPEST:
+        for each in members:
+            yield from _lists_in(each, f"{xpath}/*[@class={literal(each.get('class', ''))}]", depth + 1)
+
+
+def _has_title(records: Sequence[Element]) -> bool:
+    members = (member for record in records[:3] for member in record.xpath("*|div/*"))
+    return any(is_marked("title_key", member.get("class", "")) for member in members)
+
+
+def _merit(records: Sequence[Element]) -> float:
+    """A list of results that is empty today still ranks above the facets and the links beside it."""
+    if not records:
+        return 0
+    parent = records[0].getparent()
+    key = "" if parent is None else parent.get("class", "")
+    size = len(records) * sum(len(text_of(each)) for each in spread(records, 5)) / min(len(records), 5)
+    if any(is_marked("aside_key", above.get("class", "")) for above in records[0].iterancestors()):
+        return -1
+    return size * (1 + 3 * _has_title(records)) * (1 + bool(len(records[0]))) * (1 + is_marked("list_key", key))
+
+
+def _is_one_item(root: Element, lists: dict[str, list[Element]], best: str, keyword: str) -> bool:
+    """Its arrays are then no more than its own variants, pictures or tags."""
+    if any(is_marked("list_key", key) for xpath in lists for key in re.findall("'(.*?)'", xpath)[-1:]):
+        return False
+    if not lists.get(best) or _merit(lists[best]) < 0:
+        return not keyword and all(lists.values())
+    own = [each for each in root.xpath("*|div/*") if each.tag != "ul"]
+    is_priced = any(is_marked("price", each.get("class", "")) for each in own) and _has_title([root])
+    return is_priced or (not keyword and sum(len(text_of(each)) for each in lists[best][:500]) < len(text_of(root)) / 2)
+
+
+def _columns_of(records: Sequence[Element]) -> list[_Column]:
+    found: dict[Keys, _Column] = {}
+
+    def gather(element: Element, keys: Keys) -> None:
+        if not len(element) or (element.tag == "ul" and not len(element[0])):
+            found.setdefault(keys, _Column(keys, [])).elements.append(element)
+        elif len(keys) < _DEEPEST and element.tag == "ul":
+            gather(element[0], (*keys, ""))
+        elif len(keys) < _DEEPEST:
+            for place, each in enumerate(element[:200], 1):
+                gather(each, (*keys, each.get("class", f"#{place}")))
+
+    for record in records:
+        gather(record, ())
+    return sorted(found.values(), key=lambda column: len(column.naming_keys) + ("" in column.keys))
+
+
+class _Fields:
+    """Which columns become fields, and under which names."""
+
+    def __init__(self, columns: Sequence[_Column], count: int, is_item: bool, is_feed: bool) -> None:
+        self._all, self._count = columns, count
+        self.columns = [each for each in columns if each.texts and not _is_restless(each)]
+        roles = {"title": self._title(), "url": self._url(), "price": self._price(), "in_stock": self._stock()}
+        roles["image"] = self._first(lambda each: each.is_link and is_marked("picture_field", " ".join(each.keys)))
+        self.chosen = {name: column for name, column in roles.items() if column}
+        self.identity: tuple[str, ...] = ()
+        if not is_item and (id_column := self._id()):
+            self.chosen["id"], self.identity = id_column, ("id",)
+        title = self.chosen.get("title")
+        depth = len(title.naming_keys) if title else 1
+        for column in self.columns:
+            has_room = len(self.chosen) < (_MOST_FIELDS_OF_AN_ITEM if is_item else _MOST_FIELDS)
+            is_near = (
+                is_item or len(column.naming_keys) <= depth or column.key.rpartition("_")[2] in listed("field_names")
+            )
+            if has_room and is_near and self._is_worth_watching(column, is_item, is_feed):
+                name = column.key if column.key not in self.chosen else "_".join(column.naming_keys)
+                self.chosen.setdefault(name[:64], column)
+
+    def field(self, name: str, start: str) -> Field:
+        column = self.chosen[name]
+        xpath = start + re.sub(r"\*\[@class='#(\d+)'\]", r"*[\1]", column.xpath)
+        kind: FieldType = "text"
+        if column.is_link:
+            kind, xpath = "url", f"{xpath}/@href"
+        elif name == "in_stock":
+            kind, xpath = "stock", f"{xpath} = 'false'" if is_marked("sold_out", column.key) else xpath
+        elif name == "price" and (sale := self._sale_beside(column)):
+            on_sale = f"{start}{sale.xpath}[. > 0]"
+            kind, xpath = "price", f"{on_sale} | self::*[not({on_sale})]/{xpath}"
+        elif name == "price":
+            kind = "price"
+        elif name not in ("title", "id") and column.is_number:
+            kind = "number"
+        elif name != "title" and all(map(_ISO_DATE.fullmatch, column.texts)):
+            kind = "date"
+        is_needed = name in ("title", "url", "price", "id") or len(column.texts) == self._count > 4
+        return Field(xpath=xpath, type=kind, optional=not is_needed and not start)
+
+    def _first(self, test: Callable[[_Column], object]) -> _Column | None:
+        return next(filter(test, self.columns), None)
+
+    def _title(self) -> _Column | None:
+        full = [each for each in self.columns if len(each.texts) > 0.8 * self._count and not each.is_link]
+        named = (each for each in full if is_marked("title_key", each.key) and "" not in each.keys)
+        worded = [each for each in full if each.is_distinct and not each.is_number and not each.reads_as("date")]
+        brief = [each for each in worded if max(map(len, each.texts)) < 200]
+        wordiest = max(brief, key=lambda each: sum(min(text.count(" "), 3) for text in each.texts), default=None)
+        return next(named, None) or wordiest or next(iter(worded or full[: self._count > 1]), None)
+
+    def _url(self) -> _Column | None:
+        links = [each for each in self.columns if each.is_link and each.is_distinct]
+        links = [each for each in links if not is_marked("picture_field", " ".join(each.keys)) and "" not in each.keys]
+        return min(links, key=lambda each: not is_marked("link_key", each.key), default=None)
+
+    def _price(self) -> _Column | None:
+        prices = [each for each in self.columns if is_marked("price", each.key) and not role_by_markup(each.key)]
+        prices = [each for each in prices if each.is_number or each.reads_as("price")]
+        return min(prices, key=lambda each: (len(each.texts) < self._count / 2, each.key != "price"), default=None)
+
+    def _sale_beside(self, price: _Column) -> _Column | None:
+        """What is paid while it is filled."""
+        beside = (each for each in self._all if each.keys[:-1] == price.keys[:-1] and each is not price)
+        sales = (each for each in beside if is_marked("price", each.key) and is_marked("current_price", each.key))
+        return next((each for each in sales if each.texts != price.texts), None)
+
+    def _stock(self) -> _Column | None:
+        named = [each for each in self.columns if is_marked("stock_field", each.key) or is_marked("sold_out", each.key)]
+        flags = (each for each in named if {"true", "false"}.issuperset(each.texts) and each.key != "status")
+        full = (each for each in named if len(each.texts) == self._count and not is_marked("sold_out", each.key))
+        sure = (each for each in flags if re.search(r"^(?:is_?)?(?:in|out|sold|avail)", each.key, re.I))
+        return next(sure, None) or next(
+            (each for each in full if each.key != "status" and each.reads_as("stock")), None
+        )
+
+    def _id(self) -> _Column | None:
+        """Where no link tells the records apart. Numbers that only count the rows do not."""
+        url = self.chosen.get("url")
+        if url and len(set(url.texts)) == self._count:
+            return None
+        rows = ([str(row + start) for row in range(self._count)] for start in (0, 1))
+        ids = (each for each in self.columns if is_marked("id_key", each.key) and len(each.naming_keys) == 1)
+        found = next((each for each in ids if len(set(each.texts)) == self._count), None)
+        return None if found is None or (self._count > 2 and found.texts in rows) else found
+
+    def _is_worth_watching(self, column: _Column, is_item: bool, is_feed: bool) -> bool:
+        if any(column.texts == other.texts for other in self.chosen.values() if not is_item or column is other):
+            return False
+        if column.is_link or "" in column.keys or column.keys[-1:] == ("slug",) or is_marked("id_key", column.key):
+            return False
+        if (
+            is_marked("buy", column.key)
+            or column.key.startswith("_")
+            or (is_marked("price", column.key) and "price" in self.chosen)
+        ):
+            return False
+        is_constant = len(set(column.texts)) == 1 and len(column.texts) == self._count > 2
+        return is_feed or not is_constant or is_marked("stock_field", column.key) or "currency" in column.key
+
+
+def _is_restless(column: _Column) -> bool:
+    if is_marked("stock_field", column.key) or is_marked("price", column.key):
+        return False
+    is_computed = column.is_number and any(map(_LONG_FRACTION.fullmatch, column.texts))
+    return is_computed or any(is_marked("restless_key", key) for key in column.keys)

@@ -1,0 +1,63 @@
+"""The first wrapper for a part of a page that a person has selected: its records if it is a list, or else its text."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from monitor.extract.cells import select
+from monitor.extract.dom import lineage
+from monitor.extract.page import Element, Page
+from monitor.extract.wrapper import Layout, Selector
+from monitor.induce.creation import CONFIDENT, Creation, ranked_lists, written
+from monitor.induce.creation_tasks import DiscoveryTask
+from monitor.induce.data_layout import for_records
+from monitor.induce.page_index import PageIndex
+from monitor.induce.ranking import Ranking
+from monitor.scoring import shipped_weights
+from monitor.verify.drafting import Circumstances, Draft, discovered, of_text, try_out
+from monitor.verify.first_results import is_without_results
+
+_FEWEST = 3  # records of a list, unless they have links
+_NEARLY_ALL = 0.7  # of the selection's text, lest changes in the rest go unseen
+
+
+def of_selection(site: Circumstances, page: Page, text: Layout) -> Draft:
+    """The layout is that of the selection's text. A draft without a wrapper is for data that has no records yet."""
+    field = text.fields[text.text_field or ""]
+    selector = Selector(xpath=field.xpath, css=field.css)
+    if page.is_data and is_without_results(page, None):
+        return Draft(site.name)
+    if field.xpath == "." or page.format == "feed":
+        draft = discovered(site, [page])
+    else:
+        matches = select(selector, page.root)
+        found = _in_data(selector, matches, page) if page.is_data else _in_markup(selector, matches, page, site.locale)
+        draft = try_out(site, [page], found)
+    return of_text(site, [page], text) if draft.refusal or draft.kind == "text" else draft
+
+
+def _in_data(selector: Selector, matches: Sequence[Element], page: Page) -> Creation | None:
+    if len(matches) == 1 and matches[0].tag == "ul":
+        return for_records(f"({selector.expression})/*", matches[0][:], page)
+    are_items = bool(matches) and all(each.tag == "li" for each in matches)
+    return for_records(selector.expression, matches, page) if are_items else None
+
+
+def _in_markup(selector: Selector, matches: Sequence[Element], page: Page, locale: str | None) -> Creation | None:
+    task = DiscoveryTask(PageIndex([page]), shipped_weights())
+    selected, chosen = tuple(task.index.select(selector)), set(matches)
+    tags = {each.tag for each in matches}
+    if len(selected) > 1 and len(tags) == 1 and tags != {"p"}:
+        own = written(task, Ranking(task, task.weights).read(selected), locale)
+        if own and (len(selected) >= _FEWEST or "url" in own.layout.fields):
+            return Creation(Layout(record=selector, fields=own.layout.fields), 1.0, {})
+    size = sum(node.size for node in selected)
+    inside = [
+        group
+        for group in task.groups()
+        if len(group) >= _FEWEST and group[0].element.tag != "p"
+        if sum(node.size for node in group) > _NEARLY_ALL * size
+        if not any(chosen.isdisjoint(lineage(node.element)) for node in group)
+    ]
+    readings = ranked_lists(task, inside) if inside else []
+    found = next(filter(None, (written(task, each, locale) for each in readings)), None)
+    return found and replace(found, confidence=max(found.confidence, CONFIDENT))
