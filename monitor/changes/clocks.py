@@ -9,7 +9,8 @@ from monitor.extract.values import value_or_none
 
 _TIME = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)?(?![\d:])(?: ?[ap]\.?m\b)?", re.I)
 _HALF_A_DAY = 12 * 60  # minutes
-_SLACK = 2
+_SLACK = 1.25
+_MOST_WORDS_WITH_AN_AGE = 8  # in a sentence, "3 years ago" is meant
 _MOST_WORDS_OF_A_DATE = 4
 
 
@@ -25,7 +26,9 @@ def _has_ticked(old: str, new: str, then: datetime, now: datetime) -> bool:
     minutes = (now - then).total_seconds() / 60
     if len(old_times) != len(new_times) or not all(_has_run(*pair, minutes) for pair in zip(old_times, new_times)):
         return False
-    old, new = (timeless(_TIME.sub(" ", each)) for each in (old, new))
+    old, new = _TIME.sub(" ", old), _TIME.sub(" ", new)
+    if len(new.split()) <= _MOST_WORDS_WITH_AN_AGE:
+        old, new = timeless(old), timeless(new)
     old_words, new_words = old.split(), new.split()
     if len(old_words) != len(new_words) or sum(a != b for a, b in zip(old_words, new_words)) > _MOST_WORDS_OF_A_DATE:
         return False

@@ -25,6 +25,7 @@ class Matching:
         self._old = dict(enumerate(old))
         self._new = dict(enumerate(new))
         if identity.single or identity.key:
+            self._by(lambda record: tuple(record.raw.values()))
             self._by(lambda record: (identity.of(record), identity.says(record)))
             self._by(identity.of)
             return
@@ -42,7 +43,8 @@ class Matching:
         old, new = ([link for record in side if (link := identity.link(record))] for side in self._all)
         if not (old and new):
             return False
-        self.passing = self._moving_parts(new)
+        is_steady = len(self.pairs) > 0.9 * min(map(len, self._all))  # nearly all are as they were, links and all
+        self.passing = set() if is_steady else self._moving_parts(new)
         if not distinct_without(new, self.passing):
             self.passing = set()
             return False
@@ -67,7 +69,8 @@ class Matching:
         if len(set(numbers) - {None}) > 0.8 * len(numbers):  # so an edited title only changes the words of a link
             self._by(lambda record: (link := address(record)) and link.number, unique=True)
         self._by(lambda record: address(record) and identity.title(record), where=are_variants)
-        moved = [(a, b) for a, b in self._twins(identity.title) if a.place != b.place and a.last_step == b.last_step]
+        twins = [] if is_steady else self._twins(identity.title)
+        moved = [(a, b) for a, b in twins if a.place != b.place and a.last_step == b.last_step]
         if self._are_most(moved) and len(moved) >= _FEWEST_TWINS:  # the site has moved its items
             self._by(lambda record: (link := address(record)) and (link.last_step, identity.title(record)), unique=True)
         return True

@@ -6,11 +6,10 @@ from functools import cache, lru_cache
 
 from monitor.extract import cldr
 from monitor.extract.currencies import splits_a_word
-from monitor.extract.lexicon import LEXICON, listed
+from monitor.extract.lexicon import LEXICON, expression_for, listed
 
 AGE = "…"
 _NUMBER = re.compile(r"(?<![\d.,])\d{1,3}(?!\d)\+? ?")
-_SHORT_WORD = re.compile(r"\b[^\W\d_]{1,5} ")
 _LONGEST = 24  # characters of an age on either side of its number
 _FEW_WORDS = 6
 
@@ -21,7 +20,7 @@ def timeless(text: str) -> str:
     is_short = text.count(" ") < _FEW_WORDS
     numbers = list(_NUMBER.finditer(text[:2000]))
     if not numbers:
-        numbers = [word for word in _SHORT_WORD.finditer(text[:2000]) if LEXICON.is_label("one", word[0])]
+        numbers = list(_word_for_one().finditer(text[:2000]))
     for number in reversed(numbers):
         text = _without_age(text, number.start(), number.end())
     if is_short and (words := LEXICON.says("just_now", text)):
@@ -38,6 +37,11 @@ def _without_age(text: str, start: int, end: int) -> str:
             if head[begin:].lower() == lead and not splits_a_word(text, stop):
                 return text[:begin] + AGE + text[stop:].removeprefix(".")
     return text
+
+
+@cache
+def _word_for_one() -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{expression_for('one')}) ", re.I)
 
 
 @cache

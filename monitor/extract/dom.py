@@ -84,7 +84,7 @@ def collapse(text: str) -> str:
 
 def text_of(element: Element, without: Collection[Element] = (), amount: bool = False) -> str:
     """The text a reader sees, white space collapsed."""
-    return _Text(without, amount).of(element)
+    return _Text(without, amount).of(element) if len(element) else collapse(element.text or "")
 
 
 def is_for_screen_readers(element: Element) -> bool:

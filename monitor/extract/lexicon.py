@@ -68,6 +68,10 @@ def _lower(text: str) -> str:
     return text.lower().replace("\u0307", "")  # which is left over from a Turkish İ
 
 
+def expression_for(meaning: str) -> str:
+    return _text_pattern(meaning).pattern
+
+
 def listed(name: str) -> Any:
     return _tables()["lists"][name]
 

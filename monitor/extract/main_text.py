@@ -6,6 +6,7 @@ from functools import lru_cache
 from monitor.extract.dom import HEADINGS, UNSHOWN, collapse, is_for_screen_readers, names_of, text_of
 from monitor.extract.lexicon import LEXICON, is_marked
 from monitor.extract.page import Element
+from monitor.extract.prices import is_struck
 from monitor.extract.stock import is_concealed
 from monitor.extract.suggestions import is_in_margin
 
@@ -85,7 +86,7 @@ def _lines(top: Element, is_left_out: Callable[[Element], bool]) -> list[str]:
         parts.extend([edge, flowed(element.text, keeps_breaks)])
         for child in element:
             is_shown = isinstance(child.tag, str) and child.tag not in _NO_TEXT and not is_concealed(child)
-            if is_shown and not (is_left_out(child) or is_for_screen_readers(child)):
+            if is_shown and not (is_left_out(child) or is_for_screen_readers(child) or is_struck(child)):
                 gather(child, keeps_breaks)
             parts.append(flowed(child.tail, keeps_breaks))
         parts.append(edge)

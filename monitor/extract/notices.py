@@ -26,6 +26,8 @@ def no_results_notices(page: Page, above: Element | None = None) -> dict[int, st
 
     Above a record, only short ones in the page's main part count: announcements and basket counts stand there too.
     """
+    if page.is_data:  # it says so by an empty list
+        return {}
     notices = {}
     lexicon = Lexicon(page.keyword)
     marked = {element for element in page.root.xpath(_MAY_BE_MARKED) if is_marked("no_results", names_of(element))}

@@ -65,7 +65,7 @@ class Page:
         note_styles(root)
         return root
 
-    @property
+    @cached_property
     def format(self) -> str:
         """html, json, feed, or text, which is also that of a PDF."""
         return self.root.get(FORMAT, "html")

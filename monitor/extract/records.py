@@ -42,11 +42,12 @@ class Extraction:
 
     @cached_property
     def ads(self) -> set[Element]:
-        return marked_as_ads(self.elements, self._lexicon) if len(self.rows) > 1 else set()
+        return marked_as_ads(self.elements, self._lexicon) if len(self.rows) > 1 and not self.page.is_data else set()
 
     def ad_marks(self) -> Iterator[bool]:
         """For each record, whether it bears an ad's mark. On a site of small ads, all do."""
-        return (ad_mark(record, self._lexicon) is not None for record in self.rows)
+        is_data, lexicon = self.page.is_data, self._lexicon
+        return (not is_data and ad_mark(record, lexicon) is not None for record in self.rows)
 
     @property
     def _lexicon(self) -> Lexicon:
@@ -98,9 +99,14 @@ def extract(layout: Layout, page: Page, records: list[Element] | None = None) ->
     records = without_hidden(select(layout.record, page.root), page) if records is None else records
     columns = {name: _column(name, layout, records, page) for name, field in layout.fields.items() if not field.lost}
     rows = {record: {name: cell for name in columns if (cell := columns[name][record])} for record in records}
-    if price := main_price_field(layout):
+    if not page.is_data and (price := main_price_field(layout)):
         _drop_slid_prices(list(rows.values()), price)
     return Extraction(page, layout, {record: row for record, row in rows.items() if row})
+
+
+def _unless_zero(price: Cell | None) -> Cell | None:
+    """Data has a zero where a page would say "sold out" or "on request"."""
+    return price._replace(note="zero stands for no price here") if price and not price.text.strip("0.") else price
 
 
 def _drop_slid_prices(rows: list[Row], price: str) -> None:
@@ -116,6 +122,8 @@ def _column(name: str, layout: Layout, records: list[Element], page: Page) -> di
     field = layout.fields[name]
     lexicon = Lexicon(page.keyword)
     cells = {record: find(field, record) for record in records}
+    if page.is_data:  # which has no badges, and a key of its own for each amount
+        return {record: _unless_zero(cell) if field.type == "price" else cell for record, cell in cells.items()}
     if field.is_whole_text and field.type != "url":
         cells |= past_badges(cells, field, lexicon)
     if name == main_price_field(layout):

@@ -20,9 +20,9 @@ from monitor.induce.selectors.path_steps import literal
 Keys = tuple[str, ...]  # "" stands for an array's items
 _SAMPLE = 200
 _DEEPEST = 4
-_MOST_FIELDS = 10
-_MOST_FIELDS_OF_AN_ITEM = 40
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+\S*)?")
+_USUAL_FIELDS = 14
+_MOST_FIELDS = 60
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]00:00[0:.]*Z?)?")  # a time of day would be lost in a date
 _LONG_FRACTION = re.compile(r"-?\d+\.\d{7,}.*")
 
 
@@ -65,7 +65,7 @@ class _Column:
         return all(is_readable(kind, text, ANY_WAY) for text in self.texts)
 
 
-def data_layout(pages: Sequence[Page]) -> Creation | None:
+def data_layout(pages: Sequence[Page], takes_all: bool = False) -> Creation | None:
     """None where they have no records."""
     roots = [page.root[1][0] for page in pages]
     lists: defaultdict[str, list[Element]] = defaultdict(list)
@@ -77,14 +77,14 @@ def data_layout(pages: Sequence[Page]) -> Creation | None:
         record, lists["/html"] = "/html", roots
     if not lists[record]:
         return None
-    return for_records(record, lists[record], pages[0])
+    return for_records(record, lists[record], pages[0], takes_all)
 
 
-def for_records(record: str, records: Sequence[Element], page: Page) -> Creation | None:
-    """With the fields that these records have, which the XPath selects."""
+def for_records(record: str, records: Sequence[Element], page: Page, takes_all: bool) -> Creation | None:
+    """For these records, which the XPath selects. Unless it takes all, only what a person would want is a field."""
     sample = list({text_of(each): each for each in spread(records, _SAMPLE)}.values())  # keywords may share some
     columns = _columns_of(sample)
-    fields = _Fields(columns, len(sample), record == "/html", page.format == "feed")
+    fields = _Fields(columns, len(sample), record == "/html", page.format == "feed", takes_all)
     if not fields.chosen:
         return None
     start = "body/*/" if record == "/html" else ""
@@ -130,6 +130,9 @@ def _is_one_item(root: Element, lists: dict[str, list[Element]], best: str, keyw
         return False
     if not lists.get(best) or _merit(lists[best]) < 0:
         return not keyword and all(lists.values())
+    has_id = any(is_marked("id_key", each.get("class", "")) for each in root)
+    if has_id and not keyword and any(is_marked("title_key", each.get("class", "")) for each in root):
+        return True
     own = [each for each in root.xpath("*|div/*") if each.tag != "ul"]
     is_priced = any(is_marked("price", each.get("class", "")) for each in own) and _has_title([root])
     return is_priced or (not keyword and sum(len(text_of(each)) for each in lists[best][:500]) < len(text_of(root)) / 2)
@@ -155,8 +158,9 @@ def _columns_of(records: Sequence[Element]) -> list[_Column]:
 class _Fields:
     """Which columns become fields, and under which names."""
 
-    def __init__(self, columns: Sequence[_Column], count: int, is_item: bool, is_feed: bool) -> None:
-        self._all, self._count = columns, count
+    def __init__(self, columns: Sequence[_Column], count: int, is_item: bool, is_feed: bool, takes_all: bool) -> None:
+        self._all, self._count, self._is_feed = columns, count, is_feed
+        takes_all = is_item or (takes_all and not is_feed)
         self.columns = [each for each in columns if each.texts and not _is_restless(each)]
         roles = {"title": self._title(), "url": self._url(), "price": self._price(), "in_stock": self._stock()}
         roles["image"] = self._first(lambda each: each.is_link and is_marked("picture_field", " ".join(each.keys)))
@@ -166,12 +170,10 @@ class _Fields:
             self.chosen["id"], self.identity = id_column, ("id",)
         title = self.chosen.get("title")
         depth = len(title.naming_keys) if title else 1
-        for column in self.columns:
-            has_room = len(self.chosen) < (_MOST_FIELDS_OF_AN_ITEM if is_item else _MOST_FIELDS)
-            is_near = (
-                is_item or len(column.naming_keys) <= depth or column.key.rpartition("_")[2] in listed("field_names")
-            )
-            if has_room and is_near and self._is_worth_watching(column, is_item, is_feed):
+        for column in sorted(self.columns, key=lambda each: not _is_state(each)):
+            has_room = len(self.chosen) < (_MOST_FIELDS if takes_all else _USUAL_FIELDS)
+            is_near = len(column.naming_keys) <= depth or column.key.rpartition("_")[2] in listed("field_names")
+            if has_room and self._may_be_watched(column) and (takes_all or (is_near and self._says_more(column))):
                 name = column.key if column.key not in self.chosen else "_".join(column.naming_keys)
                 self.chosen.setdefault(name[:64], column)
 
@@ -181,6 +183,13 @@ class _Fields:
         kind: FieldType = "text"
         if column.is_link:
             kind, xpath = "url", f"{xpath}/@href"
+        elif name == "in_stock" and "" in column.keys and {"true", "false"} >= set(column.texts):  # of any variant
+            wanted = "false" if is_marked("sold_out", column.key) else "true"
+            kind, xpath = "stock", f"{xpath.replace('li[1]', 'li')} = '{wanted}'"
+        elif name == "price" and "" in column.keys:  # the lowest of its variants, as of a range
+            way_down = _Column(column.keys[column.keys.index("") :], []).xpath.replace("li[1]", "li")
+            way_up = "../" * (len(column.keys) - column.keys.index(""))
+            kind, xpath = "price", f"{xpath.replace('li[1]', 'li')}[text()][not(. > {way_up}{way_down})]"
         elif name == "in_stock":
             kind, xpath = "stock", f"{xpath} = 'false'" if is_marked("sold_out", column.key) else xpath
         elif name == "price" and (sale := self._sale_beside(column)):
@@ -190,7 +199,7 @@ class _Fields:
             kind = "price"
         elif name not in ("title", "id") and column.is_number:
             kind = "number"
-        elif name != "title" and all(map(_ISO_DATE.fullmatch, column.texts)):
+        elif name != "title" and (all(map(_ISO_DAY.fullmatch, column.texts)) or (self._is_feed and name == "date")):
             kind = "date"
         is_needed = name in ("title", "url", "price", "id") or len(column.texts) == self._count > 4
         return Field(xpath=xpath, type=kind, optional=not is_needed and not start)
@@ -241,19 +250,21 @@ class _Fields:
         found = next((each for each in ids if len(set(each.texts)) == self._count), None)
         return None if found is None or (self._count > 2 and found.texts in rows) else found
 
-    def _is_worth_watching(self, column: _Column, is_item: bool, is_feed: bool) -> bool:
-        if any(column.texts == other.texts for other in self.chosen.values() if not is_item or column is other):
+    def _may_be_watched(self, column: _Column) -> bool:
+        is_plumbing = column.key.startswith("_") or column.key == "slug" or is_marked("id_key", column.key)
+        return not (is_plumbing or column.is_link or "" in column.keys or column in self.chosen.values())
+
+    def _says_more(self, column: _Column) -> bool:
+        """Than the fields so far. A state that all the records share today may yet change."""
+        if is_marked("buy", column.key) or (is_marked("price", column.key) and "price" in self.chosen):
             return False
-        if column.is_link or "" in column.keys or column.keys[-1:] == ("slug",) or is_marked("id_key", column.key):
-            return False
-        if (
-            is_marked("buy", column.key)
-            or column.key.startswith("_")
-            or (is_marked("price", column.key) and "price" in self.chosen)
-        ):
-            return False
-        is_constant = len(set(column.texts)) == 1 and len(column.texts) == self._count > 2
-        return is_feed or not is_constant or is_marked("stock_field", column.key) or "currency" in column.key
+        if len(set(column.texts)) == 1 and len(column.texts) == self._count > 2:
+            return self._is_feed or _is_state(column) or {"true", "false"} >= set(column.texts)
+        return all(column.texts != other.texts for other in self.chosen.values())
+
+
+def _is_state(column: _Column) -> bool:
+    return is_marked("stock_field", column.key) or is_marked("state_key", column.key)
 
 
 def _is_restless(column: _Column) -> bool:

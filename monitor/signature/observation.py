@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
@@ -10,7 +10,7 @@ from typing import TypeVar
 from monitor.digests import digest
 from monitor.extract.amounts import money_in
 from monitor.extract.cells import Cell, find, select
-from monitor.extract.dom import classes, innermost, lineage, shown_texts, spread, tag_of
+from monitor.extract.dom import UNSHOWN, classes, collapse, innermost, lineage, shown_texts, spread, tag_of
 from monitor.extract.lexicon import Lexicon
 from monitor.extract.main_price import has_one_regular_price, main_price_field, prices_in
 from monitor.extract.notices import no_results_notices, wall_parts
@@ -138,10 +138,8 @@ class Observation:
         share = 1 / min(was.checks + 1, SETTLED_CHECKS)
         size = sum(math.log1p(len(self.around.text(record))) for record in sample) / len(sample)
         root = extraction.page.root
-        inside = {node for record in extraction.elements if record is not root for node in record.iter()}
-        inside.update(
-            node for row in extraction.rows.values() for cell in row.values() for node in _holding(cell, root)
-        )
+        outside = list(_outside(extraction))
+        texts = (text for node in outside for text in _own_texts(node))
         return Signature(
             record=was.record,
             fields={name: self._field(name, was) for name in extraction.layout.fields},
@@ -159,10 +157,8 @@ class Observation:
             ads=was.ads,
             marked=was.marked or any(extraction.ad_marks()),
             aside=was.aside or is_suggestion(sample[0], Lexicon(extraction.page.keyword)),
-            frame=tuple(sorted(frame_of(node for node in root.iter() if node not in inside))[:1000]),
-            boilerplate=_newest(
-                [digest(t) for node, t in shown_texts(root) if node not in inside], was.boilerplate, 1000
-            ),
+            frame=tuple(sorted(frame_of(outside))[:1000]),
+            boilerplate=_newest(map(digest, texts), was.boilerplate, 1000),
             notices=_newest([*no_results_notices(extraction.page), *wall_parts(extraction.page)], was.notices, 40),
         )
 
@@ -200,8 +196,19 @@ def located(cell: Cell | None) -> Cell | None:
     return cell if cell is None or cell.attribute else cell._replace(element=innermost(cell.element, cell.text))
 
 
-def _holding(cell: Cell, root: Element) -> Iterable[Element]:
-    return () if cell.element is root else cell.element.iter()
+def _outside(extraction: Extraction) -> Iterator[Element]:
+    """The nodes that are in no record and hold no value, in document order."""
+    root = extraction.page.root
+    taken = {*extraction.rows, *(cell.element for row in extraction.rows.values() for cell in row.values())}
+    waiting = [root]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += [child for child in reversed(node) if child not in taken]
+
+
+def _own_texts(node: Element) -> Iterator[str]:
+    texts = (None if node.tag in UNSHOWN else node.text, *(child.tail for child in node))
+    return filter(None, (collapse(text) for text in texts if text))
 
 
 def tree_around(cell: Cell, around: Surroundings) -> Tree:

@@ -19,14 +19,14 @@ def remarks_on(best: Explanation, results: Results, memory: Memory) -> Iterator[
         yield f"If the site no longer shows it, say so with `recordmon repair --site {memory.site} {options}`."
     if results.gap:
         yield f"Partly read: {results.gap}."
-    if results.cut_off:
+    if results.cut_off and not results.is_window:
         advice = "see to next_page and max_pages" if memory.paging else "set next_page"
         yield f"The site has more pages than are read, so no record counts as removed; {advice} to read them."
     signature = best.signature or (signature_for(best.layout, memory.signatures) if best.layout else None)
     if signature and signature.checks < SETTLED_CHECKS and results.records:
         # Only a person can tell these from sparse ones.
         for name, was in signature.fields.items():
-            if not was.profile.values and not (was.selector.lost or was.selector.item):
+            if not was.profile.values and not (was.selector.lost or was.selector.item or was.selector.optional):
                 yield f"{name} has matched nothing so far."
     yield from _unread(results.records)
 

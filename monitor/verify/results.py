@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
 from monitor.extract.cells import select
-from monitor.extract.data.envelope import goes_on
+from monitor.extract.data.envelope import goes_on, next_link
 from monitor.extract.pager import Pager
 from monitor.extract.records import LOST, Record
 from monitor.verify.doubts import LAST_FEW, has_settled
@@ -21,6 +21,7 @@ class Results:
     gap: str = ""  # why some are missing
     cut_off: bool = False  # there are more pages than are read
     page_size: int | None = None  # records on the first page, where there are more pages
+    is_window: bool = False  # it is cut off, with no way to the rest
     doubt: str = ""  # the name of the gap, if it is one that settles
 
 
@@ -38,7 +39,8 @@ def results_of(best: Explanation, fetched: Fetched, history: History, memory: Me
     fullest = max((signature.most for signature in memory.signatures), default=0)
     if fetched.pages[0].is_data:
         is_cut_off = goes_on(fetched.pages[0], len(records), fullest, history.count)
-        return replace(results, cut_off=is_cut_off, page_size=len(records) if is_cut_off else None)
+        is_window = is_cut_off and next_link(fetched.pages[0]) is None
+        return replace(results, cut_off=is_cut_off, page_size=len(records) if is_cut_off else None, is_window=is_window)
     pager = Pager(fetched.pages[0], select(best.layout.record, fetched.pages[0].root))
     has_link = pager.next_link() is not None
     # The other signs take longer to find, and are looked for only when the list has changed.

@@ -6,10 +6,10 @@ from dataclasses import replace
 from monitor.extract.cells import select
 from monitor.extract.dom import lineage
 from monitor.extract.page import Element, Page
-from monitor.extract.wrapper import Layout, Selector
+from monitor.extract.wrapper import Field, Layout, Selector
 from monitor.induce.creation import CONFIDENT, Creation, ranked_lists, written
 from monitor.induce.creation_tasks import DiscoveryTask
-from monitor.induce.data_layout import for_records
+from monitor.induce.data_layout import data_layout, for_records
 from monitor.induce.page_index import PageIndex
 from monitor.induce.ranking import Ranking
 from monitor.scoring import shipped_weights
@@ -26,20 +26,33 @@ def of_selection(site: Circumstances, page: Page, text: Layout) -> Draft:
     selector = Selector(xpath=field.xpath, css=field.css)
     if page.is_data and is_without_results(page, None):
         return Draft(site.name)
-    if field.xpath == "." or page.format == "feed":
+    if page.is_data and (field.xpath == "." or page.format == "feed"):
+        draft = try_out(site, [page], data_layout([page], takes_all=True))
+    elif field.xpath == ".":
         draft = discovered(site, [page])
     else:
         matches = select(selector, page.root)
         found = _in_data(selector, matches, page) if page.is_data else _in_markup(selector, matches, page, site.locale)
         draft = try_out(site, [page], found)
-    return of_text(site, [page], text) if draft.refusal or draft.kind == "text" else draft
+    if draft.refusal or draft.kind == "text" or not draft.wrapper:
+        return of_text(site, [page], text)
+    if page.is_data or draft.is_of_item:
+        return draft
+    return try_out(site, [page], Creation(_with_the_rest(draft.wrapper, field.without), 1.0, {}))
+
+
+def _with_the_rest(layout: Layout, unwanted: str | None) -> Layout:
+    """The other tool told of any change in a record, so what no field reads becomes one more."""
+    read = (each.expression for each in layout.fields.values() if each.is_whole_text and each.type != "url")
+    parts = [f"({each})[1]" for each in read if each != "."] + ([unwanted] if unwanted else [])
+    return layout.with_fields({"rest": Field(xpath=".", without=" | ".join(parts) or None, optional=True)})
 
 
 def _in_data(selector: Selector, matches: Sequence[Element], page: Page) -> Creation | None:
     if len(matches) == 1 and matches[0].tag == "ul":
-        return for_records(f"({selector.expression})/*", matches[0][:], page)
+        return for_records(f"({selector.expression})/*", matches[0][:], page, takes_all=True)
     are_items = bool(matches) and all(each.tag == "li" for each in matches)
-    return for_records(selector.expression, matches, page) if are_items else None
+    return for_records(selector.expression, matches, page, takes_all=True) if are_items else None
 
 
 def _in_markup(selector: Selector, matches: Sequence[Element], page: Page, locale: str | None) -> Creation | None:

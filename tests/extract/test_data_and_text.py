@@ -104,6 +104,7 @@ def test_json(space):
     later = [book | {"price": 1.005}, *JAVA[1:-1], *NEW]
     assert watched.news(api(later)) == ("ok", "new", "changed")
     assert watched.news(served('{"error": "rate limit", "results": []}', "application/json")) == ("failed",)
+    assert watched.news(served('{"message": "Too many requests", "docs": 1}', "application/json")) == ("failed",)
     assert watched.news(api(later)) == ("ok", "removed")
     assert space.run()["records"][0]["price"] == 1.005
     assert watched.news(api([])) == ("empty",)
@@ -139,7 +140,27 @@ def test_a_renamed_or_moved_key_is_repaired(space, shape, key):
             [{"title": {"rendered": "Oak &amp; <b>elm</b>"}, "sold_out": True}],
             {"title": "Oak & elm", "in_stock": False},
         ),
-        ({"columns": ["title", "due"], "rows": [["Oak", "2027-01-02T10:00"]]}, {"title": "Oak", "due": "2027-01-02"}),
+        (
+            {"columns": ["title", "due"], "rows": [["Oak", "2027-01-02T10:00"]]},
+            {"title": "Oak", "due": "2027-01-02T10:00"},
+        ),
+        (
+            [{"title": f"Bug {n}", "state": "open", "type": "bug", "comments": n} for n in range(3)],
+            {"title": "Bug 0", "state": "open"},
+        ),
+        (
+            [
+                {
+                    "title": "Oak",
+                    "variants": [{"price": "9.00", "available": False}, {"price": "7.00", "available": True}],
+                }
+            ],
+            {"title": "Oak", "price": 7, "in_stock": True},
+        ),
+        (
+            {"id": 1, "name": "2.0", "updated_at": "2027-01-02", "assets": [{"name": "a.zip", "label": "x" * 99}]},
+            {"title": "2.0"},
+        ),
         ({"pages": {"17": {"title": "Oak"}, "23": {"title": "Elm"}}}, {"title": "Oak"}),
         ({"name": "Oak", "price": 4, "took": 3, "images": [{"alt": "Side"}]}, {"title": "Oak", "price": 4}),
         (["Version 2", "Version 3"], {"title": "Version 2"}),
@@ -208,6 +229,9 @@ def test_a_text(space, hook, mailbox):
     assert "opens at ⟦09:00 → 10:30⟧ on weekdays" in hook[-1]["message"]
     assert "⟦09:00 → 10:30⟧" in mailbox[-1].get_body(("plain",)).get_content()
     assert "<del>09:00</del> → <ins>10:30</ins>" in space.reports("changes")[0].read_text()
+    assert watched.news(article("10:30", "You must have moved here at least 3 years ago")) == ("ok", "changed")
+    assert watched.news(article("10:30", "You must have moved here at least 5 years ago")) == ("ok", "changed")
+    assert watched.news(article("10:30", "<s>You must have moved here at least 5 years ago</s>")) == ("ok", "changed")
     assert watched.news('<div class="g-recaptcha"></div><p>Please confirm that you are human</p>') == ("blocked",)
 
 

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from pages import books, classic, page
+from pages import books, cards, classic, page
 
 from monitor.config import load_config
 
@@ -60,11 +60,13 @@ def test_job_files(space, name, encoding):
 
 
 def test_a_list_gives_records_and_anything_else_a_text(space, site):
-    def show(stock, fee):
+    def show(stock, fee, state="Open"):
+        rows = classic(stock).replace("</h2>", "</h2><u>Open</u>").replace("Open", state, 1)
+        stock = [book | {"shelf": state if book is stock[0] else "Open"} for book in stock]
         terms = page(
             f'<div id="terms"><p>The fee is {fee}.</p><p>Ask us.</p><i class="stamp">{len(site.requests)}</i></div>'
         )
-        site.routes |= {"/list": classic(stock), "/terms": terms, "/api": json.dumps({"fee": fee, "results": stock})}
+        site.routes |= {"/list": rows, "/terms": terms, "/api": json.dumps({"fee": fee, "results": stock})}
 
     jobs = {
         "rows": ("/list", {"css": "li.result"}),
@@ -86,6 +88,20 @@ def test_a_list_gives_records_and_anything_else_a_text(space, site):
     assert (first["value"][0]["text"], first["terms"][0]["text"]) == ("20", "The fee is 20.\nAsk us.")
     show(CHEAPER, 25)
     assert [(line["status"], len(line["changes"]["changed"])) for line in space.run_all()] == [("ok", 1)] * 6
+    show(CHEAPER, 25, "Reserved")
+    assert [line["site"] for line in space.run_all() if line["changes"]["changed"]] == ["box", "items", "rows", "whole"]
+    site.routes["/list"] = cards(CHEAPER)
+    (line,) = space.run_all("--site", "rows")
+    assert (line["status"], line["changes"]["new"], line["records"][0]["price"]) == ("repaired", [], 1.5)
+
+
+def test_secrets_in_addresses_stay_out_of_the_config(space):
+    url = "https://me:hunter22@a.example/?keyword=oak&api_key=abc123def"
+    (space.folder / "list.txt").write_text(url)
+    space.call("import", "list.txt")
+    assert "Added 0 of 1" in space.call("import", "list.txt").out
+    assert load_config(space.config).settings.sites["a-example"].url == url
+    assert [each in space.config.read_text() for each in ("hunter22", "abc123def", "oak")] == [False, False, True]
 
 
 def test_a_list_of_addresses(space):

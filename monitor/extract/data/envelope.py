@@ -21,7 +21,8 @@ def error_in(page: Page) -> str:
             return said[:120]
         if (key in ("ok", "success") and text == "false") or (key == "status" and text.lower() in ("error", "fail")):
             return f"{key}: {text}"
-    return ""
+    said = page.root.xpath("string(body/div[not(.//ul)][count(*) < 6]/*[@class='message' or @class='detail'])")
+    return str(said)[:120]
 
 
 def goes_on(page: Page, count: int, fullest: int, last_count: int | None) -> bool:

@@ -54,7 +54,7 @@ def _entry(entry: Any) -> dict[str, Any]:
     pictures = (each.get("url") or each.get("href") for each in files if each.get("type", "image").startswith("image"))
     return {
         "title": entry.get("title"),
-        "url": entry.get("link"),
+        "url": entry.get("link") or next((each.get("href") for each in entry.get("enclosures", ())), None),
         "date": datetime(*moment[:5]).isoformat(" ", "minutes") if moment else None,
         "author": entry.get("author"),
         "summary": entry.get("summary"),

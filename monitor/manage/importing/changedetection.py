@@ -131,7 +131,9 @@ def _watch(entry: _Entry, groups: list[_Entry], settings: _Settings) -> Watch:
     for each in (*own, application):
         for text in filter(str.strip, (*each.subtractive_selectors, *each.global_subtractive_selectors)):
             watch.select(*_language_of(text), is_left_out=True)
-    if not (any(each.has("notification_muted") for each in own) or application.has("all_muted")):
+    if any(each.has("notification_muted") for each in own) or application.has("all_muted"):
+        watch.settings["alert_when"] = [{"kinds": []}]  # its changes are logged, and none is announced
+    else:
         watch.targets = next(filter(None, (each.notification_urls for each in (*own, application))), [])
     return watch
 

@@ -22,6 +22,10 @@ from monitor.store.wrapper_text import rewritten
 
 MAX_WATCHES = 10_000
 _SECRET_HEADER = re.compile("auth|cookie|key|token|secret|session", re.I)
+_SECRET_IN_URL = re.compile(
+    r"(//[^/:@]+:(?=[^/@]+@)|[?&](?:(?:api|access)?[-_]?key|[\w-]*(?:token|secret)|password|auth|signature)=)([^&#@]+)",
+    re.I,
+)
 _PREFACE = "# Imported. The first check decides whether this is a list or a text, and writes the selectors here.\n"
 
 
@@ -78,6 +82,7 @@ class Move:
         moved.site, moved.is_new = self._name_for(watch.title, url, text)
         if not moved.is_new:
             return moved
+        settings["url"] = _SECRET_IN_URL.sub(lambda found: found[1] + self._kept_secret(moved.site, found[2]), url)
         for name, value in settings.get("headers", {}).items():
             if value and _SECRET_HEADER.search(name):
                 settings["headers"][name] = self._kept_secret(f"{moved.site}_{name}", value)
@@ -100,7 +105,7 @@ class Move:
             is_free = name.casefold() not in self._present
             if is_free and (path := self._wrapper_path(name)).exists():
                 is_free = toml_files.read_text(path) == wrapper  # an import that was cut off has left it
-            if is_free or (present and present["url"] == url):
+            if is_free or (present and self._revealed(present["url"]) == url):
                 break
         self._claimed.add(name.casefold())
         return name, is_free
@@ -108,8 +113,7 @@ class Move:
     def _target(self, url: str, sites: list[str]) -> str:
         present = self._config.settings.alerts
         for name, target in present.items():
-            variable = re.search(r"\$\{(\w+)\}$", target.url)
-            if url in (target.url, variable and self._secrets.get(variable[1])):
+            if self._revealed(target.url.replace("https://${", "${")) == url:  # as an unread variable stands there
                 is_for_all = not (target.sites or target.former_sites)
                 self._file.put(("alerts", name), {} if is_for_all else {"sites": [*target.sites, *sites]})
                 return name
@@ -122,6 +126,9 @@ class Move:
         variable = free_variable(purpose, self._secrets)
         self._secrets[variable] = value
         return f"${{{variable}}}"
+
+    def _revealed(self, text: str) -> str:
+        return re.sub(r"\$\{(\w+)\}", lambda found: self._secrets.get(found[1], found[0]), text)
 
     def _wrapper_path(self, name: str) -> Path:
         return self._config.folder / "wrappers" / f"{name}.toml"
