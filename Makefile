@@ -7,6 +7,9 @@ BIN := .venv/bin
 demo: browser
 	$(BIN)/recordmon demo
 
+# The tests start the command hundreds of times, and it should not be compiled each time.
+unexport PYTHONDONTWRITEBYTECODE
+
 test: browser
 	@scripts/get_redis.sh
 	$(BIN)/pytest -n 4 -q

@@ -79,7 +79,7 @@ def wall(page: Page, familiar: Container[int] = ()) -> str | None:
 
 def wall_parts(page: Page) -> list[int]:
     """Digests for a captcha and a login box, if the page has them."""
-    return [digest(name) for name, part in _WALL_PARTS.items() if part(page)]
+    return [digest(name) for name, part in _WALL_PARTS.items() if not page.is_data and part(page)]
 
 
 def _captchas(page: Page) -> list[Element]:

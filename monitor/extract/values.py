@@ -1,5 +1,6 @@
 """Typed values. What cannot be read with certainty is refused with a reason, never guessed."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal
 from urllib.parse import urljoin, urlsplit
@@ -12,6 +13,7 @@ from monitor.extract.price_text import read_price
 from monitor.extract.stock import read_stock
 
 FieldType = Literal["text", "url", "number", "price", "date", "stock"]
+_PLAIN_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:/[\w%~-][\w%~.-]*)*/?", re.ASCII)
 Value = str | bool | int | float | None
 
 
@@ -50,6 +52,8 @@ def is_readable(kind: FieldType, text: str, notation: Notation) -> bool:
 
 
 def read_url(text: str, base: str) -> str:
+    if _PLAIN_ADDRESS.fullmatch(text):  # which is much quicker to tell than to join
+        return text
     try:
         url = urljoin(base, text)
         runs_code = urlsplit(url).scheme in ("javascript", "vbscript", "data")

@@ -16,7 +16,6 @@ from monitor.extract.main_price import has_one_regular_price, main_price_field, 
 from monitor.extract.notices import no_results_notices, wall_parts
 from monitor.extract.page import Element
 from monitor.extract.records import Extraction, Record
-from monitor.extract.shapes import look_of
 from monitor.extract.suggestions import is_suggestion
 from monitor.extract.surroundings import Surroundings, words_naming
 from monitor.signature.layout import FieldSignature, Signature
@@ -186,7 +185,7 @@ class Observation:
 
 
 def _without_wordy(row: dict[str, Cell], price: str) -> dict[str, Cell]:
-    if price not in row or look_of(row[price].text).digits:
+    if price not in row or any(map(str.isdigit, row[price].text)):
         return row
     return {name: cell for name, cell in row.items() if name != price}
 

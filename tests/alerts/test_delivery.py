@@ -177,8 +177,9 @@ def test_an_items_page_is_linked_and_its_long_text_excerpted(space, site, mailbo
     space.wrapper.write_text('record = "/html"\n[fields]\ntitle = ".//h1"\nterms = { css = ".terms" }')
     checks(space, *(page(f'<h1>Java</h1><p class="terms">{TERMS}Due {day}.</p>') for day in ("3 May", "9 June")))
     feed = space.call("export", "--format", "atom").out
-    for text in (hook[0]["message"], mailbox[0].get_body(["plain"]).get_content(), feed):
-        assert all(part in text for part in ("Due 3 May.", "Due 9 June.", f"{site.url}/search?q=java"))
+    for text in (hook[0]["message"], mailbox[0].get_body(["plain"]).get_content()):
+        assert all(part in text for part in ("Due ⟦3 May. → 9 June.⟧", f"{site.url}/search?q=java"))
+    assert all(part in feed for part in ("Due 3 May.", "Due 9 June.", f"{site.url}/search?q=java"))
 
 
 def test_a_proposal_links_to_its_review_page_and_reads_well_as_text(space, site, mailbox, hook, serve):

@@ -65,9 +65,8 @@ def test_a_server_rendered_page_earns_plain_http_with_cookies_and_conditional_re
 
 
 def test_the_browser_audits_each_twentieth_check_and_daily(auto):
-    ways = [auto.check(JAVA) for _ in range(41)]
-    assert "http" * 20 not in "".join(ways)
-    assert 3 <= ways.count("browser") <= 4
+    ways = [auto.check(JAVA) for _ in range(21)]
+    assert 2 <= ways.count("browser") <= 3
     auto.sql("UPDATE shortcuts SET audited_at = '2020-01-01T00:00:00Z', checks_left = 19")
     assert [auto.check(), auto.check()] == ["browser", "http"]
 

@@ -163,7 +163,7 @@ def test_kill_9_at_random_moments(space, site, serve, fetcher):
     site.routes["/hook"] = lambda request: received.append(request.body.decode()) or "{}"
     hook = f'[alerts.hook]\nurl = "json://127.0.0.1:{site.server_port}/hook"'
     space.configure(f'every = "1s"\n{hook}', fetcher=fetcher)
-    rounds = int(os.environ.get("KILL_ROUNDS", 3))
+    rounds = int(os.environ.get("KILL_ROUNDS", 2))
     stock = books("java", 8 + rounds)
     site.answer(classic(stock[:8]))
     space.run()

@@ -55,6 +55,9 @@ def test_the_demo(tmp_path, source):
         "PYTHONPATH": f"{installed}{os.pathsep}{sysconfig.get_path('purelib')}",
         "TMPDIR": str(tmp_path),
     }
+    assert all((installed / "monitor" / name).exists() for name in ("py.typed", "templates/alert.html", "config.toml"))
+    if source is git_url:  # one run of the same files is enough
+        return
     out = run(sys.executable, "-S", installed / "bin" / "recordmon", "demo", cwd=tmp_path, env=environment)
     report = Path(re.search(r"Open the report in a browser: (.*)", out)[1])
     assert "the wrapper was repaired" in report.read_text()

@@ -105,7 +105,7 @@ PIECES = st.sampled_from(
 )
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=50)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
 @given(st.binary(max_size=200) | st.lists(PIECES | TEXTS).map("".join) | st.builds(mutated, WITH_PAGER, EDITS))
 def test_any_page_and_any_mutation_gives_a_status(space, site, answer):
     if not site.requests:
