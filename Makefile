@@ -12,7 +12,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 test: browser
 	@scripts/get_redis.sh
-	$(BIN)/pytest -n 4 -q
+	$(BIN)/pytest -n 4 --dist worksteal -q
 
 # Only the product's own dependencies are held down; the tests' tools have no lower bounds.
 test-lowest: browser $(BIN)/uv
@@ -27,7 +27,7 @@ define test_in
 	@scripts/get_redis.sh
 	$(BIN)/uv venv --quiet --clear --seed --python '$(2)' .venv/$(1)
 	$(BIN)/uv pip install --quiet --python .venv/$(1) --editable '.[dev]' $(3)
-	.venv/$(1)/bin/pytest -n 4 -q
+	.venv/$(1)/bin/pytest -n 4 --dist worksteal -q
 endef
 
 $(BIN)/uv: .venv/installed
