@@ -40,8 +40,11 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The scorecard has a shop that nothing here was tuned to. Without it, the one in benchmarks/ is used.
+SHOP ?= $(wildcard ../shared/bench/shop.py)
+
 bench: browser .venv/peers/installed
-	$(BIN)/python benchmarks/costs.py .venv/peers/bin
+	$(BIN)/python benchmarks/costs.py .venv/peers/bin $(if $(SHOP),--shop '$(SHOP)') $(PARTS)
 
 # The scorecard is kept apart from this repository: make fit SCORECARD=its/folder
 fit: .venv/installed

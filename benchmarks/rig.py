@@ -30,16 +30,20 @@ class Cost(NamedTuple):
 
 
 @contextmanager
-def shop():
-    with subprocess.Popen([sys.executable, HERE / "shop.py"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-        yield server.stdout.readline().decode().strip()
+def shop(program=HERE / "shop.py", *arguments):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-B", program, *arguments], **pipes) as server:
+        try:
+            yield server.stdout.readline().decode().strip()
+        finally:
+            server.terminate()
 
 
 def scratch():
     return Path(tempfile.mkdtemp(dir=_SCRATCH.name))
 
 
-def workspace(url, sites, keywords, more="", **defaults):
+def workspace(url, sites, keywords, more="", wrapper=WRAPPER, **defaults):
     folder = scratch()
     (folder / "wrappers").mkdir()
     lines = [
@@ -52,7 +56,7 @@ def workspace(url, sites, keywords, more="", **defaults):
         lines.append(
             f"[sites.{site}]\nurl = {url!r}\nkeywords = {json.dumps([f'{site}k{n}' for n in range(keywords)])}"
         )
-        (folder / "wrappers" / f"{site}.toml").write_text(WRAPPER)
+        (folder / "wrappers" / f"{site}.toml").write_text(wrapper)
     (folder / "config.toml").write_text("\n".join(lines))
     return folder
 

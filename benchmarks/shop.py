@@ -29,7 +29,11 @@ url = { css = "h3 a", type = "url" }
 price = { css = ".amount", type = "price" }
 """
 REDESIGN = {'<li class="product"': '<li class="tile"', "h3>": "h2>", "amount": "cost", "blurb": "about"}
-FILL = "fetch('/api' + location.search).then(a => a.json()).then(html => { products.innerHTML = html })"
+SCRIPTED_RESULT = RESULT.replace("{", "${").replace(":.2f", ".toFixed(2)")
+FILL = (
+    f"const row = ({{ id, title, price, blurb }}) => `{SCRIPTED_RESULT}`;"
+    "fetch('/api' + location.search).then(a => a.json()).then(a => { products.innerHTML = a.hits.map(row).join('') })"
+)
 ASSETS = {
     "/site.js": "".join(
         f"function helper{n}(a) {{ return [a, {n}].map(x => x * {n} % 97).join('-') }}\n" for n in range(2000)
@@ -45,17 +49,22 @@ SETTINGS = json.dumps({f"option{n}": WORDS for n in range(1100)})
 
 
 @lru_cache(maxsize=4096)
-def results(keyword, count, discount):
+def items(keyword, count, discount):
     rng = random.Random(keyword)
-    return "".join(
-        RESULT.format(
-            id=f"{keyword}-{n}",
-            title=f"{' '.join(rng.choices(WORDS, k=4)).capitalize()} {keyword}",
-            price=rng.uniform(100, 900) - discount * (n == 0),
-            blurb=" ".join(rng.choices(WORDS, k=30)),
-        )
+    return [
+        {
+            "id": f"{keyword}-{n}",
+            "title": f"{' '.join(rng.choices(WORDS, k=4)).capitalize()} {keyword}",
+            "price": round(rng.uniform(100, 900) - discount * (n == 0), 2),
+            "blurb": " ".join(rng.choices(WORDS, k=30)),
+        }
         for n in range(count)
-    )
+    ]
+
+
+@lru_cache(maxsize=4096)
+def results(*wanted):
+    return "".join(RESULT.format(**item) for item in items(*wanted))
 
 
 def page(products, script):
@@ -79,7 +88,7 @@ class Handler(BaseHTTPRequestHandler):
             self.send("text/html", page(results(*wanted), "") if path == "/plain" else page("", FILL))
         elif path == "/api":
             time.sleep(0.15)
-            self.send("application/json", json.dumps(results(*wanted)))
+            self.send("application/json", json.dumps({"hits": items(*wanted)}))
         elif path in ASSETS:
             self.send("text/css" if path.endswith("css") else "text/javascript", ASSETS[path], "max-age=86400")
         elif path.startswith("/pictures/"):

@@ -31,6 +31,7 @@ _LONGEST_TITLE = 200
 _LONGEST_CHAT = 4000
 _BRIEF = 500
 _NOT_ABOUT_THE_MESSAGE = (401, 404, 405, 407, 408, 410, 429)
+_FOR_PROGRAMS = re.compile(r"(?:json|xml|form)s?://", re.I)
 _BETWEEN_BLOCKS = re.compile(r"(?<=>)\s+(?=</?(?:p|div|h\d|ul|li)\b)")
 _UNANSWERED = re.compile("read timed out|closed: timed out|read operation timed out")
 _PARTLY_REFUSED = re.compile(r'recipient (\S+) was refused: (\d).*\nSending email to "(.+)" failed')
@@ -76,7 +77,8 @@ def check_targets(config: Config) -> None:
 
 def takes_pictures(config: Config, name: str) -> bool:
     target = config.settings.alerts[name]
-    return target.pictures and not is_webhook(target.url) and bool(notifier(config, name)[0].attachment_support)
+    is_wanted = not _FOR_PROGRAMS.match(target.url) if target.pictures is None else target.pictures
+    return is_wanted and not is_webhook(target.url) and bool(notifier(config, name)[0].attachment_support)
 
 
 async def send(

@@ -1,11 +1,13 @@
 """What a shortcut rests on: the result of a check, and the answers that it was made from."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from pydantic import TypeAdapter, ValidationError
 
+from monitor.derive.derivation import Derivation, Sample
+from monitor.derive.script_inputs import ScriptInputs
 from monitor.extract.records import Record
 from monitor.extract.wrapper import Wrapper
 from monitor.verify.explanation import Explanation
@@ -24,14 +26,15 @@ class Proof:
     single: bool
     cut_off: bool
     page_size: int | None
-    scripts: int = 0  # a digest of those that the page names
+    inputs: ScriptInputs = field(default_factory=ScriptInputs)  # for plain HTTP
+    derivation: Derivation | None = None
 
     @staticmethod
     def of(verdict: Verdict, wrapper: Wrapper, basis: int, resources: tuple[Resource, ...]) -> "Proof":
         layouts = [each.model_dump() for each in wrapper.layouts]
         return Proof(
             basis=basis,
-            resources=resources,
+            resources=without_answers(resources),
             message=verdict.message,
             records=list(verdict.records),
             layout=layouts.index(verdict.layout.model_dump()) if verdict.layout else None,
@@ -59,6 +62,25 @@ class Proof:
         return Verdict(keyword, best, results, [self.message] if self.message else [])
 
 
+def without_answers(resources: tuple[Resource, ...]) -> tuple[Resource, ...]:
+    return tuple(replace(each, json="") if each.json else each for each in resources)
+
+
+def load_samples(text: str | None) -> list[Sample]:
+    with suppress(ValidationError):
+        return _samples_codec().validate_json(text or "[]")
+    return []
+
+
+def dump_samples(samples: list[Sample]) -> str | None:
+    return _samples_codec().dump_json(samples).decode() if samples else None
+
+
 @cache
 def _codec() -> TypeAdapter[Proof]:
     return TypeAdapter(Proof)
+
+
+@cache
+def _samples_codec() -> TypeAdapter[list[Sample]]:
+    return TypeAdapter(list[Sample])

@@ -13,15 +13,18 @@ from urllib.parse import urlsplit
 from monitor import sandbox
 from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
-from monitor.check.proof import Proof
+from monitor.check.proof import Proof, without_answers
 from monitor.check.reader import Reader
+from monitor.check.shortcut_reading import decide_plain, learn_from_visit
 from monitor.clock import now, stamp
+from monitor.derive.derivation import Derivation
+from monitor.derive.recipes import Doubt
+from monitor.derive.script_inputs import ScriptInputs
 from monitor.digests import digest
 from monitor.errors import PageError
 from monitor.fetch.job import are_as_before
 from monitor.store.database import as_json
-from monitor.verify.decision import decide
-from monitor.verify.inputs import Fetched, History, Memory, Resource
+from monitor.verify.inputs import Fetched, History, Resource
 from monitor.verify.search import Search
 from monitor.verify.signals import HUNCHES
 from monitor.verify.verdict import Verdict
@@ -34,12 +37,13 @@ MISSES = 3  # checks in a row that needed the browser after all
 
 
 class Shortcut:
-    """For one check. Its kind is `http`, where plain HTTP gives the records, or `replay`, which only sees no change."""
+    """For one check. Its kind is `http` or `data`, where the page or its JSON gives the records, or `replay`."""
 
     def __init__(self, reader: Reader, keyword: str, history: History, table: Mapping[str, object]) -> None:
         self._reader = reader
         self._workspace = reader.workspace
         self._keyword = keyword
+        self._label = f"{reader.name} {keyword}".strip()
         self._history = history
         self._version = reader.version
         self._basis = digest(
@@ -68,11 +72,25 @@ class Shortcut:
         if fetched.stuck:
             return None
         if are_as_before(proof.resources, resources):
-            return replace(proof, resources=resources)  # with their newest validators
+            return replace(proof, resources=without_answers(resources))  # with their newest validators
+        if proof.derivation:
+            return self._derived(proof, proof.derivation, resources)
         if fetched.pages and are_as_before(_data(proof.resources), _data(resources)):
             read = await self._read(fetched)
-            return read if read and read.scripts == proof.scripts else None
+            return read if read and read.inputs.is_as(proof.inputs, read.records != proof.records) else None
         return None
+
+    def _derived(self, proof: Proof, derivation: Derivation, resources: tuple[Resource, ...]) -> Proof | None:
+        body = next((each.json for each in resources if each.url == derivation.url), "")
+        others = ([each for each in side if each.url != derivation.url] for side in (proof.resources, resources))
+        if not are_as_before(*others):
+            return None
+        try:
+            records = derivation.records_in(body, proof.records)
+        except Doubt as doubt:
+            log.debug("%s needs the browser: %s.", self._label, doubt)
+            return None
+        return replace(proof, resources=without_answers(resources), records=records)
 
     def note_use(self) -> None:
         assert self._answer
@@ -88,7 +106,7 @@ class Shortcut:
         ):
             return verdict
         message = f"The {self.kind} shortcut disagreed with the browser, and has ended."
-        log.warning("%s: %s", f"{self._reader.name} {self._keyword}".strip(), message)
+        log.warning("%s: %s", self._label, message)
         self._bar(BAR_AFTER_DISAGREEMENT)
         return replace(verdict, remarks=[*verdict.remarks, message])
 
@@ -103,7 +121,7 @@ class Shortcut:
             return
         seen = self._proof_of(verdict, fetched.resources)
         try:
-            kind, proof = await self._best(seen, verdict)
+            kind, proof = await self._best(seen, verdict, fetched)
         except Exception:  # the check itself is stored, and must not be recorded again as failed
             log.exception("A shortcut for %s could not be tried.", self._reader.name)
             return
@@ -112,7 +130,7 @@ class Shortcut:
         progress = {"check_id": self._last_check(), "checks_left": stretch, "audited_at": stamp(), "misses": misses}
         self._save(kind=kind, proof=proof.dump(), **progress)
 
-    async def _best(self, seen: Proof, verdict: Verdict) -> tuple[str | None, Proof]:
+    async def _best(self, seen: Proof, verdict: Verdict, fetched: Fetched) -> tuple[str | None, Proof]:
         before = self._proof
         if self._answer and self._state.kind == "http":
             return "http", self._answer
@@ -123,13 +141,39 @@ class Shortcut:
             and not _is_recent(self._state.http_failed_at)
         ):
             if (plain := await self._by_plain_http(seen)) and self._agree(plain, verdict):
-                return "http", plain
+                return "http", await self._with_noise_known(plain, seen)
             self._save(http_failed_at=stamp())
+        if derivation := await self._derivation(verdict, fetched):
+            return "data", replace(seen, derivation=derivation)
         if not (before and seen.resources and {r.url for r in before.resources} == {r.url for r in seen.resources}):
             return None, seen
         if are_as_before(before.resources, seen.resources):  # then the records must be too, or something else decides
             return "replay" if self._agree(before, verdict) else None, seen
-        return "replay" if self._state.kind == "replay" else None, seen
+        return "replay" if self._state.kind in ("replay", "data") else None, seen
+
+    async def _derivation(self, verdict: Verdict, fetched: Fetched) -> Derivation | None:
+        shortcuts, name = self._workspace.shortcuts, self._reader.name
+        stored, samples, derivation = shortcuts.samples(name, self._keyword), None, None
+        if len(fetched.pages) == 1 and any(each.json for each in fetched.resources or ()):
+            locale = self._reader.site.locale
+            samples, derivation = await sandbox.run(learn_from_visit, stored, fetched, verdict, self._basis, locale)
+        if samples != stored:
+            shortcuts.keep_samples(name, self._keyword, samples)
+        return derivation
+
+    async def _with_noise_known(self, plain: Proof, seen: Proof) -> Proof:
+        """The browser agrees with this page, so whatever has changed for its scripts has had no effect."""
+        before = self._proof if self._state.kind == "http" else None
+        if before:
+            is_news = plain.records != before.records
+            if plain.inputs.is_as(before.inputs, is_news):
+                return plain
+            plain = replace(plain, inputs=plain.inputs.borne_out(before.inputs, is_news))
+        if are_as_before(_pages(seen.resources), _pages(plain.resources)):
+            return plain
+        again = await self._read(await self._fetch(plain=True))
+        is_same = again and again.records == plain.records
+        return replace(plain, inputs=plain.inputs.beside(again.inputs)) if again and is_same else plain
 
     async def _by_plain_http(self, seen: Proof) -> Proof | None:
         """A script may yet overwrite what the server rendered, so the site's steady data requests are watched too."""
@@ -150,14 +194,16 @@ class Shortcut:
     async def _read(self, fetched: Fetched) -> Proof | None:
         """Only pages that verify without a doubt give an answer."""
         memory = replace(self._reader.memory(), repair="off", can_refetch=False)
+        search = Search(self._keyword, fetched, self._history)
         try:
-            verdict, scripts = await sandbox.run(_decide_plain, Search(self._keyword, fetched, self._history), memory)
+            before = self._proof.inputs if self._proof else ScriptInputs()
+            verdict, inputs = await sandbox.run(decide_plain, search, memory, before)
         except PageError:
             return None
         is_clean = verdict.best.kind == "records" and all(signal.name in HUNCHES for signal in verdict.best.signals)
         if not (is_clean and verdict.is_complete):
             return None
-        return replace(self._proof_of(verdict, fetched.resources), scripts=scripts)
+        return replace(self._proof_of(verdict, fetched.resources), inputs=inputs)
 
     def _lacks_known_records(self, answer: Proof) -> bool:
         if self._proof and answer.records is self._proof.records:  # the last check has compared them
@@ -189,11 +235,8 @@ class Shortcut:
             self._workspace.shortcuts.set(self._reader.name, self._keyword, **values)
 
 
-def _decide_plain(search: Search, memory: Memory) -> tuple[Verdict, int]:
-    """With a digest of the page's scripts, since a new one may change what the browser shows."""
-    (verdict,) = decide([search], memory).verdicts
-    scripts = search.fetched.pages[0].root.iter("script")
-    return verdict, digest(" ".join(each.get("src", "") for each in scripts if "json" not in each.get("type", "")))
+def _pages(resources: tuple[Resource, ...]) -> list[Resource]:
+    return [each for each in resources if each.kind == "page"]
 
 
 def _data(resources: tuple[Resource, ...] | None) -> list[Resource]:

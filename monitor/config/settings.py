@@ -24,7 +24,7 @@ class Target(Strict):
     timezone: Timezone = "UTC"
     title: Template | None = None
     body: Template | None = None
-    pictures: bool = True
+    pictures: bool | None = None  # by default, where a person reads the message
 
     def is_quiet_at(self, moment: datetime) -> bool:
         start, end = self.quiet or (time(), time())

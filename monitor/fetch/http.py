@@ -15,7 +15,7 @@ from monitor.config.values import without_login
 from monitor.errors import EndlessRedirects, PageError, Unreachable
 from monitor.extract.documents import is_data, is_pdf, source_of
 from monitor.extract.page import MAX_BYTES, Page, refuse_beyond_limits
-from monitor.fetch.job import Visit, resource_digest
+from monitor.fetch.job import Visit, json_in, resource_digest
 from monitor.fetch.network_errors import in_plain_words
 from monitor.fetch.policy.gate import Gate, Permit
 from monitor.fetch.policy.robots import PRODUCT
@@ -159,4 +159,5 @@ def validators_of(headers: Mapping[str, str]) -> dict[str, str]:
 
 def _noted(resource: Resource, answer: Answer) -> Resource:
     digest = resource_digest(answer.status, answer.body)
-    return replace(resource, digest=digest, validators=validators_of(answer.headers))
+    json = json_in(resource.kind, answer.status, answer.body)
+    return replace(resource, digest=digest, validators=validators_of(answer.headers), json=json)

@@ -8,10 +8,13 @@ from typing import NamedTuple
 from w3lib.encoding import resolve_encoding
 from w3lib.url import safe_url_string
 
+from monitor.extract.data.markup import is_json
 from monitor.extract.page import Page
 from monitor.extract.wrapper import Selector
 from monitor.induce.control_repair import Control
 from monitor.verify.inputs import Fetched, Resource
+
+_LONGEST_JSON = 500_000  # bytes, of an answer that records may be derived from
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,11 @@ def as_sent(link: str, encoding: str) -> str:
 
 def resource_digest(status: int, body: bytes) -> str:
     return f"{status} {blake2b(body, digest_size=16).hexdigest()}"
+
+
+def json_in(kind: str, status: int, body: bytes) -> str:
+    text = body.decode("utf-8-sig", "replace") if kind == "data" and status == 200 and len(body) < _LONGEST_JSON else ""
+    return text if is_json(text) else ""
 
 
 def are_as_before(before: Iterable[Resource], now: Iterable[Resource]) -> bool:

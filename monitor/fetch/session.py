@@ -75,7 +75,9 @@ class Session:
         if self._secrets:
             fetched.pages = [page.edited(hide) for page in fetched.pages]
             fetched.gap, fetched.stuck = hide(fetched.gap), hide(fetched.stuck)
-            fetched.resources = fetched.resources and tuple(replace(r, url=hide(r.url)) for r in fetched.resources)
+            fetched.resources = fetched.resources and tuple(
+                replace(each, url=hide(each.url), json=hide(each.json)) for each in fetched.resources
+            )
         return fetched
 
     async def aclose(self) -> None:

@@ -51,7 +51,8 @@ def _in_lines(old: str, new: str) -> Iterator[Place]:
     for was, now in _differing(steps, gap=1):
         start, end = max(now.start - _CONTEXT, 0), now.stop + _CONTEXT
         before = "…" * (start > 0) + _joined(new_words[start : now.start])
-        after = _joined(new_words[now.stop : end]) + "…" * (end < len(new_words))
+        after = _joined(new_words[now.stop : end])
+        after += "…" * (end < len(new_words) and not after.endswith("."))
         yield Place(before, _joined(old_words[was]), _joined(new_words[now]), after)
 
 

@@ -316,3 +316,9 @@ ALTER TABLE repairs ADD COLUMN misread TEXT
 def corrections(db: Database) -> None:
     for statement in _FIFTH_TABLES.split(";"):
         db.execute(statement)
+
+
+@migrations()
+def samples_for_shortcuts(db: Database) -> None:
+    db.execute("CREATE TABLE shortcut_samples (site TEXT, keyword TEXT, samples TEXT, PRIMARY KEY (site, keyword))")
+    db.execute("UPDATE shortcuts SET kind = NULL, proof = NULL")

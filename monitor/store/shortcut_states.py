@@ -16,6 +16,13 @@ class Shortcuts:
         """Only the given columns are written, since a proof is long."""
         self._db.upsert("shortcuts", site=site, keyword=keyword, **values)
 
+    def samples(self, site: str, keyword: str) -> str | None:
+        row = self._db.row("SELECT samples FROM shortcut_samples WHERE site = ? AND keyword = ?", site, keyword)
+        return row["samples"] if row else None
+
+    def keep_samples(self, site: str, keyword: str, samples: str | None) -> None:
+        self._db.upsert("shortcut_samples", site=site, keyword=keyword, samples=samples)
+
     def in_use(self) -> dict[tuple[str, str], str]:
         """The kind of each that the next check would try."""
         sql = (

@@ -29,6 +29,7 @@ class Resource:
     digest: str
     asked_with: dict[str, str] = field(default_factory=dict)  # headers
     validators: dict[str, str] = field(default_factory=dict)  # and those that make the request conditional
+    json: str = ""  # the answer, if it is data of that kind and not too long
 
 
 @dataclass(frozen=True)

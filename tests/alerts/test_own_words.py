@@ -55,14 +55,17 @@ def test_a_webhook(space, hook):
     )
 
 
-def test_a_picture(space, hook, mailbox):
-    space.configure(hook.target() + mailbox.target + "pictures = false")
+@pytest.mark.parametrize("is_turned_round", [False, True])
+def test_a_picture_goes_to_people_and_not_to_programs_unless_the_target_says(space, hook, mailbox, is_turned_round):
+    settings = ("\npictures = true", "\npictures = false") if is_turned_round else ("", "")
+    space.configure(hook.target() + settings[0] + mailbox.target + settings[1])
     space.wrapper.write_text(space.wrapper.read_text() + 'image = { xpath = ".//img/@src", type = "url" }')
     space.site.routes[f"/{JAVA[0]['id']}.png"] = (200, b"\x89PNG cover", {"Content-Type": "image/png"})
     row = ROW.replace("<h2>", '<img src="/{id}.png"><h2>')
     checks(space, *(page(f"<ul>{each(row, stock)}</ul>") for stock in (JAVA, CHEAPER)))
-    assert base64.b64decode(hook[0]["attachments"][0]["base64"]) == b"\x89PNG cover"
-    assert [part for part in mailbox[0].walk() if part.get_content_maintype() == "image"] == []
+    posted = [base64.b64decode(each["base64"]) for each in hook[0]["attachments"]]
+    mailed = [part.get_payload(decode=True) for part in mailbox[0].walk() if part.get_content_maintype() == "image"]
+    assert (posted, mailed) == (([b"\x89PNG cover"], []) if is_turned_round else ([], [b"\x89PNG cover"]))
 
 
 def test_a_pattern(space, hook):

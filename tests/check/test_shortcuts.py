@@ -117,6 +117,64 @@ def test_a_script_rendered_page_earns_a_replay_and_any_difference_goes_to_the_br
     assert [auto.check(CHEAPER), auto.check(CHEAPER)] == ["browser", "replay"]
 
 
+def repriced(price):
+    return [JAVA[0] | {"price": price}, *JAVA[1:]]
+
+
+FROM_DATA = f"""fetch('/api').then((answer) => answer.json()).then((data) => {{
+  const row = (b) => `{ROW.format(link="/book/${b.id}", title="${b.title}", author="${b.author}", sign="$", price=0)}`;
+  results.innerHTML = data.hits.map((b) => row(b).replace('0.00', (b.price * (b.sale ? 0.5 : 1)).toFixed(2))).join('');
+}})"""
+
+
+def test_a_page_s_own_json_gives_its_changes_until_a_script_might_alter_them(auto, site):
+    def check(stock, shown=None):
+        site.routes["/api"] = json.dumps({"took": next(timings), "hits": [{"sale": False} | book for book in stock]})
+        return auto.check(shown or stock)
+
+    timings = count(1)
+    site.answer(scripted(FROM_DATA))
+    assert [check(repriced(price)) for price in (30, 31, 32.5)] == ["browser", "browser", "data"]
+    assert (site.paths(), len(auto.line["changes"]["changed"])) == (["/search", "/api"], 1)
+    assert check([repriced(32.5)[0] | {"sale": True}, *JAVA[1:]], repriced(16.25)) == "browser"
+    assert auto.column("SELECT kind FROM shortcuts") == ["replay"]
+    assert [check(repriced(price)) for price in (30, 31)] == ["browser", "browser"]
+    site.answer(scripted(FROM_DATA.replace("b.sale", "b.price === 33")))
+    assert check(repriced(33), repriced(16.5)) == "browser"
+
+
+HALVING = "for (const price of document.querySelectorAll('.price')) if (SALE) price.textContent = '$1.50'"
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "<script>const SALE = {}; " + HALVING + "</script>",
+        '<script type="application/json" id="state">{{"token": "x", "sale": {}}}</script>'
+        "<script>const SALE = JSON.parse(state.text).sale; " + HALVING + "</script>",
+        '<i id="state" data-sale="{}"></i><script>const SALE = +state.dataset.sale; ' + HALVING + "</script>",
+    ],
+    ids=["inline script", "inline data", "attribute"],
+)
+def test_plain_http_sees_what_a_page_hands_its_scripts_but_for_tokens(auto, site, extra):
+    def answer(request):
+        return classic(site.stock, f"<script>var nonce = 'n{next(nonces)}'</script>" + extra.format(site.sale))
+
+    nonces, site.stock, site.sale = count(), JAVA, 0
+    site.answer(answer)
+    assert [auto.check(JAVA), auto.check(JAVA)] == ["browser", "http"]
+    site.stock, site.sale = CHEAPER, 1
+    assert auto.check([book | {"price": 1.5} for book in JAVA]) == "browser"
+
+
+def test_a_copy_of_the_records_for_scripts_may_change_only_along_with_them(auto, site):
+    def check(shown, handed):
+        site.answer(classic(repriced(shown), f"<script>var state = {json.dumps(repriced(handed))}</script>"))
+        return auto.check(repriced(shown))
+
+    assert [check(30, 30), check(31, 31), check(32, 32), check(32, 33)] == ["browser", "browser", "http", "browser"]
+
+
 @pytest.mark.parametrize(
     "script",
     [

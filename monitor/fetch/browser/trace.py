@@ -6,7 +6,7 @@ import re
 from playwright.async_api import Error, Request
 
 from monitor.fetch.http import validators_of
-from monitor.fetch.job import resource_digest
+from monitor.fetch.job import json_in, resource_digest
 from monitor.verify.inputs import Resource
 
 _KINDS = {"document": "page", "xhr": "data", "fetch": "data", "script": "script"}
@@ -48,9 +48,10 @@ class Trace:
         if response is None:
             self._repeatable = self._repeatable and kind == "script"  # one that did not load brought no records
         elif not (kind == "script" and _stays_fresh(response.headers.get("cache-control", ""))):
-            digest = resource_digest(response.status, await response.body())
+            body = await response.body()
+            digest, json = resource_digest(response.status, body), json_in(kind, response.status, body)
             asked_with = {name: first.headers[name] for name in _REPEATED_HEADERS if name in first.headers}
-            resource = Resource(first.url, kind, digest, asked_with, validators_of(response.headers))
+            resource = Resource(first.url, kind, digest, asked_with, validators_of(response.headers), json)
             agrees = self._resources.setdefault(first.url, resource).digest == digest
             self._repeatable = self._repeatable and agrees and len(self._resources) <= MOST_REQUESTS
 

@@ -1,0 +1,152 @@
+"""A way from a JSON response to the browser's records, which is learned from visits whose results differed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from monitor.derive.item_table import ItemTable, Leaves, table_at, tables_in
+from monitor.derive.precedent import Precedent, Roles, repeating_paths, serial_paths
+from monitor.derive.recipes import Doubt, Recipe, recipe_for
+from monitor.digests import digest
+from monitor.extract.notation import Notation, Unreadable
+from monitor.extract.page import Page
+from monitor.extract.records import Record
+from monitor.extract.values import FieldType, notation_of, read
+from monitor.extract.wrapper import Layout, link_field, title_field
+
+_FEWEST_RECORDS = 3
+_MOST_SAMPLES = 4
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A visit of the browser: a list that the page was given, and the records that it showed."""
+
+    url: str
+    setting: int  # a digest of all else that the records may depend on
+    table: ItemTable
+    records: list[Record]
+
+
+@dataclass(frozen=True)
+class FieldRule:
+    recipe: Recipe
+    type: FieldType
+    notation: Notation
+
+
+@dataclass(frozen=True)
+class Derivation:
+    url: str
+    path: tuple[str | int, ...]
+    fields: dict[str, FieldRule]
+    key: str  # the field that tells the items apart
+    base: str
+    notes: dict[str, str]  # that each record has
+    precedent: Precedent
+    restless: frozenset[str]  # the paths, in items or the envelope, that are shown or have changed to no effect
+    steady: frozenset[int] = frozenset()  # digests of the other values, for the envelope and each item
+
+    def records_in(self, body: str, earlier: Sequence[Record]) -> list[Record]:
+        """Raises Doubt where only the browser can tell."""
+        table = table_at(body, self.path)
+        if table is None or len(table.rows) < _FEWEST_RECORDS:
+            raise Doubt("the list has gone")
+        self.precedent.require(table)
+        known = {tuple(record.raw.values()): record for record in earlier}
+        texts = list(map(self._texts, table.rows))
+        if sum(tuple(each.values()) in known for each in texts) <= len(texts) / 2:
+            raise Doubt("most records have changed at once")
+        if not self.steady <= self._steady_in(table):
+            raise Doubt("an item has gone, or a value has changed whose effect is unknown")
+        return [known.get(tuple(each.values())) or self._record(each) for each in texts]
+
+    def _texts(self, row: Leaves) -> dict[str, str | None]:
+        return {name: rule.recipe.text(row) for name, rule in self.fields.items()}
+
+    def _record(self, texts: dict[str, str | None]) -> Record:
+        try:
+            values = {
+                name: read(rule.type, text, self.base, rule.notation) if (text := texts[name]) else None
+                for name, rule in self.fields.items()
+            }
+        except Unreadable as why:
+            raise Doubt(str(why)) from None
+        return Record(values, texts, self.notes)
+
+    def _steady_in(self, table: ItemTable) -> frozenset[int]:
+        named = [(self.fields[self.key].recipe.text(row), row) for row in table.rows]
+        return frozenset(
+            digest(repr([name, *(each for each in leaves.items() if each[0] not in self.restless)]))
+            for name, leaves in [*named, (None, table.envelope)]
+        )
+
+
+def sample_of(bodies: Mapping[str, str], settings: Mapping[str, int], records: Sequence[Record]) -> Sample | None:
+    """Of the one list, in the responses by their addresses, from which the records can be made."""
+    found = [
+        Sample(url, settings[url], table, list(records))
+        for url, body in bodies.items()
+        for table in tables_in(body, len(records))
+        if len(records) >= _FEWEST_RECORDS and _recipes([table], records)
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def with_sample(earlier: Sequence[Sample], new: Sample) -> list[Sample]:
+    """Of those that were taken alike, the newest for each of the last few results."""
+    alike = [s for s in earlier if (s.url, s.setting, s.table.path) == (new.url, new.setting, new.table.path)]
+    by_results = {_results(sample): sample for sample in alike}
+    return [*by_results.values(), new][-_MOST_SAMPLES:]
+
+
+def derivation_of(samples: Sequence[Sample], layout: Layout, page: Page, locale: str | None) -> Derivation | None:
+    """The page is that of the last sample."""
+    tables, last = [sample.table for sample in samples], samples[-1]
+    records = [record for sample in samples for record in sample.records]
+    if len(set(map(_results, samples))) < 2 or not (recipes := _recipes(tables, records)):
+        return None
+    fields = {}
+    for name, field in layout.fields.items():
+        amounts = filter(None, (each.raw[name] for each in records)) if field.type in ("price", "number") else ()
+        fields[name] = FieldRule(recipes[name], field.type, notation_of(page, amounts, locale))
+    key, roles = link_field(layout.fields) or title_field(layout.fields), _roles(tables, fields.values())
+    restless = roles.shown | _changed_paths(samples, key)
+    precedent = Precedent.of(tables, roles)
+    derivation = Derivation(last.url, last.table.path, fields, key, page.base, records[0].notes, precedent, restless)
+    with suppress(Doubt):
+        if [derivation._record(derivation._texts(row)) for table in tables for row in table.rows] == records:
+            return replace(derivation, steady=derivation._steady_in(last.table))
+    return None
+
+
+def _results(sample: Sample) -> int:
+    return digest(repr([record.raw for record in sample.records]))
+
+
+def _recipes(tables: Sequence[ItemTable], records: Sequence[Record]) -> dict[str, Recipe]:
+    """For each field, or else for none."""
+    rows, repeating = [row for table in tables for row in table.rows], repeating_paths(tables)
+    recipes = {}
+    for name in records[0].raw:
+        if not (recipe := recipe_for([record.raw[name] for record in records], rows, repeating)):
+            return {}
+        recipes[name] = recipe
+    return recipes
+
+
+def _roles(tables: Sequence[ItemTable], rules: Iterable[FieldRule]) -> Roles:
+    types = [(source.path, rule.type) for rule in rules for source in rule.recipe.sources]
+    amounts = {path for path, kind in types if kind != "url"}
+    return Roles(frozenset(dict(types)), frozenset(repeating_paths(tables)), frozenset(serial_paths(tables, amounts)))
+
+
+def _changed_paths(samples: Sequence[Sample], key: str) -> set[str]:
+    values = defaultdict(set)
+    for sample in samples:
+        named = zip((record.raw[key] for record in sample.records), sample.table.rows)
+        for name, leaves in [*named, (None, sample.table.envelope)]:
+            for path, leaf in leaves.items():
+                values[name, path].add(leaf)
+    return {path for (_, path), seen in values.items() if len(seen) > 1}
