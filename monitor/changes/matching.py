@@ -9,6 +9,7 @@ from monitor.extract.records import Record
 from monitor.extract.shapes import plain, words_of
 
 _FEWEST_TWINS = 3
+_NEARLY_ALL = 0.9
 
 
 class Matching:
@@ -30,6 +31,8 @@ class Matching:
             self._by(identity.of)
             return
         self._by(lambda record: record.values.get(identity.link_field or "") and tuple(record.raw.values()))
+        if len(self.pairs) > _NEARLY_ALL * min(len(old), len(new)):
+            self._by(self._link_and_title, unique=True)
         if self._old and self._new:
             has_links = self._by_links() and not (respelled and len(self.pairs) < min(len(old), len(new)) / 2)
             self._by_content(lambda record: not (has_links and identity.link(record)))
@@ -37,13 +40,19 @@ class Matching:
                 self._by(lambda record: (link := identity.link(record)) and link.last_step, unique=True)
                 self._by_containment()
 
+    def _link_and_title(self, record: Record) -> Hashable:
+        link = record.values.get(self._identity.link_field or "")
+        return link and (link, record.raw.get(self._identity.title_field))
+
     def _by_links(self) -> bool:
         """False if the links say nothing of which record is which."""
         identity = self._identity
         old, new = ([link for record in side if (link := identity.link(record))] for side in self._all)
         if not (old and new):
             return False
-        is_steady = len(self.pairs) > 0.9 * min(map(len, self._all))  # nearly all are as they were, links and all
+        is_steady = len(self.pairs) > _NEARLY_ALL * min(
+            map(len, self._all)
+        )  # nearly all are as they were, links and all
         self.passing = set() if is_steady else self._moving_parts(new)
         if not distinct_without(new, self.passing):
             self.passing = set()

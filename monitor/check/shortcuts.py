@@ -1,7 +1,6 @@
 """`fetcher = "auto"`: the browser stays the authority, and a search earns a shortcut past it by proof."""
 
 import logging
-import random
 import sqlite3
 from collections import Counter
 from collections.abc import Mapping
@@ -125,8 +124,8 @@ class Shortcut:
         except Exception:  # the check itself is stored, and must not be recorded again as failed
             log.exception("A shortcut for %s could not be tried.", self._reader.name)
             return
-        # The first stretch has a random length, so that searches that started together are not audited together.
-        stretch = BETWEEN_AUDITS if self._state.kind else random.randint(BETWEEN_AUDITS // 2, BETWEEN_AUDITS)
+        # Each site's first stretch has a length of its own, so that sites that started together are audited apart.
+        stretch = BETWEEN_AUDITS - (0 if self._state.kind else digest(self._reader.name) % (BETWEEN_AUDITS // 2))
         progress = {"check_id": self._last_check(), "checks_left": stretch, "audited_at": stamp(), "misses": misses}
         self._save(kind=kind, proof=proof.dump(), **progress)
 

@@ -2,9 +2,11 @@
 
 import asyncio
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import zip_longest
 
 from monitor.alerts.incidents import close_others
 from monitor.changes.diff import Known
@@ -24,7 +26,7 @@ from monitor.errors import RecordmonError, UsageError, did_you_mean
 from monitor.extract.wrapper import Field
 from monitor.fetch.fetcher import Fetcher
 from monitor.fetch.job import Fetch
-from monitor.store.versions import EditedMeanwhile
+from monitor.store.versions import EditedMeanwhile, Version
 from monitor.store.workspace import Workspace
 from monitor.verify.inputs import Fetched
 from monitor.verify.search import Search
@@ -54,6 +56,7 @@ async def run_site(
 @dataclass(frozen=True)
 class _Check:
     search: Search
+    version: Version
     started: datetime
     known: Sequence[Known]
     shortcut: Shortcut | None
@@ -100,23 +103,45 @@ class _SiteRun:
             for wrapper in self.site.wrappers(self.name):
                 close_others(self.workspace, wrapper, self.site.searches)
         steps = math.ceil(len(keywords) / _TOGETHER)
-        for step in range(steps):
-            batch = keywords[step * len(keywords) // steps : (step + 1) * len(keywords) // steps]
-            checks = await asyncio.gather(*map(self._fetch, batch))
-            for check in checks:
-                if check.answer:
-                    await self._conclude(check, check.search, check.answer)
-            await self._decide({check.search.keyword: check for check in checks if not check.answer})
+        batches = [
+            keywords[step * len(keywords) // steps : (step + 1) * len(keywords) // steps] for step in range(steps)
+        ]
+        async with aclosing(self._fetched(batches)) as fetched:
+            async for checks in fetched:
+                for check in checks:
+                    if check.answer:
+                        await self._conclude(check, check.search, check.answer)
+                await self._decide({check.search.keyword: check for check in checks if not check.answer})
+
+    async def _fetched(self, batches: Sequence[Sequence[str]]) -> AsyncGenerator[list[_Check], None]:
+        """Where no delay sets the pace, a batch is fetched while the one before it is decided."""
+        ahead: dict[str, asyncio.Task[_Check]] = {}
+        try:
+            for batch, following in zip_longest(batches, () if self.site.delay else batches[1:], fillvalue=()):
+                ahead |= {
+                    each: asyncio.create_task(self._fetch(each)) for each in (*batch, *following) if each not in ahead
+                }
+                yield await asyncio.gather(*(self._current(ahead.pop(keyword)) for keyword in batch))
+        finally:
+            for task in ahead.values():
+                task.cancel()
+            await asyncio.gather(*ahead.values(), return_exceptions=True)
+
+    async def _current(self, fetching: Awaitable[_Check]) -> _Check:
+        """One that was fetched for a wrapper which has been repaired since is fetched again."""
+        check = await fetching
+        return check if check.version == self.reader.version else await self._fetch(check.search.keyword)
 
     async def _fetch(self, keyword: str) -> _Check:
         reader, started = self.reader, now()
+        version = reader.version
         known = self.workspace.records.in_view(self.name, keyword)
-        history = history_of(self.workspace, reader.version, self.site, keyword, known, reader.is_troubled(keyword))
+        history = history_of(self.workspace, version, self.site, keyword, known, reader.is_troubled(keyword))
         shortcut = Shortcut(reader, keyword, history, self.config.tables[self.name]) if self.takes_shortcuts else None
         if shortcut and (answer := await shortcut.answer()):
-            return _Check(Search(keyword, Fetched(), history), started, known, shortcut, answer)
+            return _Check(Search(keyword, Fetched(), history), version, started, known, shortcut, answer)
         fetched = await reader.fetch(keyword, trace=bool(shortcut and shortcut.may_be_earned))
-        return _Check(Search(keyword, fetched, history), started, known, shortcut)
+        return _Check(Search(keyword, fetched, history), version, started, known, shortcut)
 
     async def _decide(self, checks: Mapping[str, _Check], objection: str = "") -> None:
         if not checks:

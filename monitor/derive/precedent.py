@@ -1,5 +1,6 @@
 """What the browser has been seen to show as it is. With anything else, a script may discount, hide, cut or sort."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -46,7 +47,8 @@ class Precedent:
                 raise Doubt(f"it is new that {trait[:200]}")
         for name, values in _measures(table, self.roles):
             lowest, highest = self.ranges[name]
-            if min(values) < lowest or (max(values) > highest and name not in self.roles.serial):
+            is_higher = _is_past_a_round_number(highest, max(values)) and name not in self.roles.serial
+            if is_higher or _is_past_a_round_number(min(values), lowest):
                 raise Doubt(f"{name} is outside of {lowest:g} to {highest:g}")
         for law in self.laws.difference(_laws(table, self.roles)):
             raise Doubt(f"it no longer holds that {law}")
@@ -62,6 +64,12 @@ def serial_paths(tables: Sequence[ItemTable], amounts: Collection[str]) -> list[
         return len(set(column)) == len(column) and all(isinstance(leaf, str) and leaf.isdecimal() for leaf in column)
 
     return [path for path in tables[0].paths if path not in amounts and all(is_serial(t.column(path)) for t in tables)]
+
+
+def _is_past_a_round_number(low: float, high: float) -> bool:
+    """One of two digits, such as 75 or 1,200, which is where a script would draw a line."""
+    step = 10 ** math.floor(math.log10(abs(low) or 1) - 1)
+    return low < high and math.ceil(low / step - 1e-9) * step <= high
 
 
 def _traits(table: ItemTable, roles: Roles) -> set[str]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 from monitor.extract.amounts import Amount, amounts_in, normalised
@@ -10,6 +11,7 @@ from monitor.extract.notation import Notation, Unreadable
 
 ROLES = ("former_price", "saving", "surcharge", "rate")  # what else an amount can be
 _LONGEST = 300
+_DIGIT = re.compile(r"(?<![^\W\d])\d")
 _FREE_OR_SHARE = re.compile(r"\d+(?:[.,]\d+)? ?% ?[^\W\d]*")
 _QUANTITY = re.compile(r"/ ?\d+ ?[^\W\d]+|(?<![\d.,])\d{1,2} ?[x×](?= ?\D{0,6}\d)")  # as in "/ 100 g" and "3 x"
 
@@ -41,7 +43,11 @@ def read_price(text: str, notation: Notation) -> int | float:
 
 def role_in(label: str) -> str:
     """What the words beside an amount say that it is, if not the price."""
-    label = _FREE_OR_SHARE.sub("", label).strip()
+    return _role_in(_DIGIT.sub("9", _FREE_OR_SHARE.sub("", label).strip()))  # so that a column's amounts are alike
+
+
+@lru_cache(maxsize=8192)
+def _role_in(label: str) -> str:
     role = next((role for role in ROLES if label and LEXICON.says(role, label)), "")
     return "" if role == "surcharge" and LEXICON.says("free", label) else role
 

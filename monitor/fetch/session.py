@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from monitor.fetch.browser.page_reader import BrowserReader
 
 Run = Callable[[Job, Pace], Awaitable[Fetched]]
-_MAY_FORWARD = re.compile(r"http-equiv\W+refresh", re.I)
+_MAY_FORWARD = re.compile(r"-(?i:equiv\W+refresh)")  # it is quick to look for a first character that has no case
 _MOST_FORWARDS = 5
 _LONGEST_FORWARD = 15  # seconds; a page that waits longer is meant to be read
 

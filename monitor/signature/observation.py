@@ -16,6 +16,7 @@ from monitor.extract.main_price import has_one_regular_price, main_price_field, 
 from monitor.extract.notices import no_results_notices, wall_parts
 from monitor.extract.page import Element
 from monitor.extract.records import Extraction, Record
+from monitor.extract.shapes import KINDS, look_of
 from monitor.extract.suggestions import is_suggestion
 from monitor.extract.surroundings import Surroundings, words_naming
 from monitor.signature.layout import FieldSignature, Signature
@@ -27,6 +28,7 @@ SAMPLE = 24  # records of a page that are looked at closely
 # A profile that kept learning would follow a slow slide into wrong data, so it stops once it has seen enough.
 SETTLED_CHECKS = 8
 SETTLED_VALUES = 200
+_FEW = 0.1  # of a column's values, which cannot make it another column
 
 
 class Observation:
@@ -74,7 +76,8 @@ class Observation:
         if self.extraction.layout.fields[name].type == "price":  # it tells several amounts in one text apart itself
             found = [(cell, record) for cell, record in found if len(money_in(cell.text)) < 2]
         sides = [record for cell, record in found if self.around.is_side_price(cell, record)]
-        return sum(not has_one_regular_price(record) for record in sides) > self.profile(name).values / 2
+        half = self.profile(name).values / 2
+        return len(sides) > half and sum(not has_one_regular_price(record) for record in sides) > half
 
     def has_several(self, name: str) -> bool:
         """Whether the selector matches more than one price in most records."""
@@ -103,19 +106,24 @@ class Observation:
         usual = [fields[name] for name, each in profiles.items() if each.fill > 0.7 and each["price"] < 0.5]
         return [element for element in left_out if all(find(selector, element) for selector in usual)]
 
-    def knows(self, name: str, signature: Signature, earlier: Sequence[Record] = ()) -> bool:
-        """Whether healthy pages have had each of the field's values. The earlier records are this search's."""
-        if name not in signature.fields:
-            return False
+    def unknown(self, name: str, signature: Signature, earlier: Sequence[Record] = ()) -> set[str]:
+        """The field's values that no healthy page has had. The earlier records are this search's."""
         texts = set(self.extraction.texts(name)).difference(record.raw.get(name) for record in earlier)
-        return not texts or {text[:300] for text in texts}.issubset(signature.fields[name].known)
+        return {text[:300] for text in texts}.difference(signature.fields[name].known if texts else ())
+
+    def is_as_usual(self, name: str, signature: Signature, earlier: Sequence[Record] = ()) -> bool:
+        """Healthy pages have had all of the field's values, or all but a few of the usual kind."""
+        unknown, profile = self.unknown(name, signature, earlier), signature.fields[name].profile
+        if len(unknown) > _FEW * len(set(self.extraction.texts(name))):
+            return False
+        return all(getattr(look_of(text), kind) == (profile[kind] > 0.5) for text in unknown for kind in KINDS)
 
     def lesson_for(self, signature: Signature | None, earlier: Sequence[Record] = ()) -> Signature | None:
         """The signature, having verified it without a doubt and learned from it. None if there is nothing to learn."""
         if signature is None or signature.fields.keys() != self.extraction.layout.fields.keys():
             return self.signature(signature)
         was, count = signature.fields, len(self.extraction.rows)
-        if all(self.knows(name, signature, earlier) for name in was):
+        if not any(self.unknown(name, signature, earlier) for name in was):
             return None
         if signature.checks < SETTLED_CHECKS:
             return self.signature(signature)

@@ -70,7 +70,16 @@ def _in_turn(searches: Sequence[Search], memory: Memory, rivals: Mapping[str, Ex
         refetches.append(found)
         if found.weighing and found.weighing.best.kind == "repair":
             break  # its repair may serve the others too
-    return Decision(refetches=refetches) if refetches else Decision(verdicts)
+    return Decision(refetches=refetches) if refetches else Decision(_with_last_lessons(verdicts))
+
+
+def _with_last_lessons(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """A signature holds all that was learned before it, so only a layout's last needs to be stored."""
+    if any(verdict.attempt for verdict in verdicts):
+        return list(verdicts)
+    last = {each.best.signature.record: each for each in verdicts if each.best.signature}
+    kept = set(map(id, last.values()))
+    return [each if id(each) in kept else replace(each, best=replace(each.best, signature=None)) for each in verdicts]
 
 
 def _late_repair(verdicts: Sequence[Verdict]) -> Verdict | None:

@@ -48,6 +48,8 @@ def is_replaced(records: Sequence[Record], history: History, identity: Identity)
     """Whether the search's list is another as a whole."""
     if min(len(history.known), len(records)) <= LAST_FEW:
         return False
+    if any(record.raw == known.raw for record in records[-3:] for known in history.known):  # which is quick to see
+        return False
     names = set(map(identity.of, history.known))
     return names.isdisjoint(map(identity.of, records)) and not Matching(identity, history.known, records, True).pairs
 

@@ -196,8 +196,7 @@ class LayoutReading:
         elif fill < old.fill - (0 if old["price"] > 0.8 and old.fill > 0.95 else 0.15):
             yield Signal("less filled", f"{name} is in {fill:.0%} of the records, down from {old.fill:.0%}.", name)
         has_collapsed = len(set(texts)) == 1 < len(texts) and old["distinct"] > 0.8
-        # Where healthy pages have had every value in this field, no closer look at them is needed.
-        if (seen.knows(name, signature, self._earlier) and not has_collapsed) or not seen.profile(name).values:
+        if (seen.is_as_usual(name, signature, self._earlier) and not has_collapsed) or not seen.profile(name).values:
             return
         moved = _unseen(seen.field_places(name), was.places)
         if wrong := FieldCheck(seen, signature, name, moved > 0.5).fault():
