@@ -21,6 +21,7 @@ _BREAK = "\x1f"  # between two elements' texts; it counts as white space, and no
 _NUMBERS_APART = re.compile(r"(?<=\d)[^\S\x1f]*+\x1f\s*+(?=\d)")
 NAMING_ATTRIBUTES = ("class", "id", "itemprop", "role", "rel", "property", "name", "headers", "slot")
 _NAMING_DATA = re.compile(r"data-.*(?:test|qa|cy|component|type|role|label|title|field|name|automation|translation)")
+_MAY_HIDE = frozenset({"hidden", "style", FROM_SHEET})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 
 
@@ -65,6 +66,8 @@ def style_of(element: Element) -> str:
 
 
 def is_hidden(element: Element) -> bool:
+    if _MAY_HIDE.isdisjoint(element.keys()):  # which is one call, and nearly always so
+        return False
     style = style_of(element)
     return element.get("hidden") is not None or bool(style and _HIDING_STYLE.search(style))
 
@@ -91,10 +94,16 @@ def is_for_screen_readers(element: Element) -> bool:
     return is_marked("for_screen_readers", element.get("class", ""))
 
 
+def _is_hidden_in_amount(element: Element) -> bool:
+    """An amount cannot afford a stray digit, so there a class that usually hides is enough."""
+    return is_hidden(element) or is_marked("hidden", element.get("class", ""))
+
+
 class _Text:
     def __init__(self, without: Collection[Element], is_amount: bool) -> None:
         self._without = without
         self._is_amount = is_amount
+        self._is_hidden = _is_hidden_in_amount if is_amount else is_hidden
         self._parts: list[str] = []
 
     def of(self, element: Element) -> str:
@@ -111,15 +120,14 @@ class _Text:
             if tag == "br" or child in self._without:
                 parts.append(_BREAK)
             elif isinstance(tag, str) and tag not in UNSHOWN and not self._is_hidden(child):
-                parts.append(_BREAK if tag in _BLOCKS else self._before_digits(child))
-                self._gather(child)
                 if tag in _BLOCKS:
                     parts.append(_BREAK)
+                    self._gather(child)
+                    parts.append(_BREAK)
+                else:
+                    parts.append(self._before_digits(child))
+                    self._gather(child)
             parts.append(child.tail or "")
-
-    def _is_hidden(self, element: Element) -> bool:
-        """An amount cannot afford a stray digit, so there a class that usually hides is enough."""
-        return is_hidden(element) or (self._is_amount and is_marked("hidden", element.get("class", "")))
 
     def _before_digits(self, element: Element) -> str:
         """Digits that only meet in the markup are two numbers, or an amount and its raised cents."""

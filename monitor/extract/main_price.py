@@ -20,6 +20,7 @@ from monitor.extract.wrapper import Field, Layout
 
 _IS_STRUCK = "it is struck out"
 _LOWEST_SALE = 0.2  # of the former price; a smaller amount without a label may as well be the shipping
+_DIGIT = re.compile(r"\d")
 _NEAR = 3  # elements above a former price, within which the present one is looked for
 _LONGEST = 80  # characters; an amount in a longer text is only mentioned there
 
@@ -203,14 +204,14 @@ def _shown_in_whole(record: Element) -> Sequence[Shown]:
 
 def _shown_in(element: Element, record: Element) -> Iterator[Shown]:
     text = text_of(element, amount=True)
-    count = count_amounts(text)
-    if not count or is_hidden(element):
+    is_worth_a_look = _DIGIT.search(text) if len(text) > 10 * _LONGEST else count_amounts(text)
+    if not is_worth_a_look or is_hidden(element):
         return
     inner = [each for child in children(element) for each in _shown_in(child, record)]
     yield from inner
     if inner:
         text = text_of(element, [each.cell.element for each in inner], amount=True)
-    if count_amounts(text) and len(text) <= _LONGEST:
+    if len(text) <= _LONGEST and count_amounts(text):
         yield Shown(Cell(text, element), _role(element, text, record))
 
 

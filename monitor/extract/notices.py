@@ -1,6 +1,7 @@
 """What a page says about itself: that there are no results, that the site is down, or that we may not pass."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
+from functools import lru_cache
 from itertools import islice, takewhile
 
 from monitor.digests import digest
@@ -21,7 +22,8 @@ _MAY_BE_A_CAPTCHA = (
 _LONGEST_WALL = 1500  # characters outside the margins; a longer page only carries a banner or a login box
 
 
-def no_results_notices(page: Page, above: Element | None = None) -> dict[int, str]:
+@lru_cache(maxsize=4)  # a troubled page is asked this by each of its explanations
+def no_results_notices(page: Page, above: Element | None = None) -> Mapping[int, str]:
     """Texts that say there are no results, by a digest of their words and markup.
 
     Above a record, only short ones in the page's main part count: announcements and basket counts stand there too.

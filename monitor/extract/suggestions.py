@@ -23,7 +23,7 @@ def says_suggestion(element: Element, lexicon: Lexicon) -> bool:
 def _below_the_page(element: Element) -> list[Element]:
     """It and its near ancestors, short of any that holds the main heading."""
     line = (node for node in islice(lineage(element), 7) if node.tag not in ("body", "html", "main"))
-    return list(takewhile(lambda node: node.find(".//h1") is None, line))
+    return list(takewhile(lambda node: next(node.iterdescendants("h1"), None) is None, line))
 
 
 def is_suggestion(element: Element, lexicon: Lexicon) -> bool:
@@ -44,7 +44,8 @@ def is_about_another_item(element: Element) -> bool:
     """On a page about one item: it is a suggestion, or in one of several like cards that each link elsewhere."""
     for node in _below_the_page(element):
         parent = node.getparent()
-        cards = [] if parent is None else [each for each in children(parent)[:50] if _is_card_like(each, node)]
+        siblings = children(parent)[:50] if parent is not None and _is_card_like(node, node) else []
+        cards = [each for each in siblings if _is_card_like(each, node)]
         if says_suggestion(node, LEXICON) or (len(cards) > 1 and node in cards):
             return True
     return False

@@ -55,7 +55,7 @@ class Place(NamedTuple):
 
 
 def words_naming(elements: Iterable[Element]) -> frozenset[str]:
-    return frozenset().union(*(words_of(names_of(element)) for element in elements))
+    return frozenset().union(*map(words_of, map(names_of, elements)))
 
 
 class Surroundings:

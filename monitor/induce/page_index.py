@@ -175,7 +175,7 @@ class PageIndex:
         if tag not in _OPAQUE:
             self._count_own(node, terms)
             seen: dict[str, int] = {}
-            for inner in children(element):
+            for inner in children(element) if len(element) else ():
                 name = tag_of(inner)
                 seen[name] = seen.get(name, 0) + 1
                 self._adopt(node, self._visit(inner, node, seen[name], terms))
@@ -186,11 +186,11 @@ class PageIndex:
 
     def _count_own(self, node: Node, terms: Sequence[str]) -> None:
         element = node.element
-        pieces = [element.text, *(inner.tail for inner in element)]
-        node.own = [text for piece in pieces if piece and (text := collapse(piece))]
+        pieces = [element.text, *[inner.tail for inner in element]] if len(element) else [element.text]
+        node.own = [collapse(piece) for piece in pieces if piece and not piece.isspace()]
         for text in node.own:
             node.size += len(text)
-            node.keyword += any(term in text.casefold() for term in terms)
+            node.keyword += any(map(text.casefold().__contains__, terms))
             node.known += len(node.own) > 1 and plain(text) in self.known
             if self.boilerplate and digest(text) in self.boilerplate:
                 node.boilerplate += len(text)

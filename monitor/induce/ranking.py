@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from operator import itemgetter
 from typing import Protocol
@@ -87,13 +87,14 @@ class Reading:
     def _assignments(self) -> list[tuple[float, tuple[Column | None, ...]]]:
         """The likeliest ways to give the fields different columns, each with its chance."""
         beam: list[tuple[float, tuple[Column | None, ...]]] = [(0.0, ())]
+        clash = cache(_clash)
         for options in self.options.values():
             shortlist = options[:_OPTIONS] + [option for option in options[_OPTIONS:] if option.column is None]
             grown = (
                 (total + option.score, (*taken, option.column))
                 for total, taken in beam
                 for option in shortlist
-                if option.column is None or not any(other and _clash(option.column, other) for other in taken)
+                if option.column is None or not any(other and clash(option.column, other) for other in taken)
             )
             beam = heapq.nlargest(_BEAM, grown, key=itemgetter(0))
         return list(zip(softmax([total for total, _ in beam]), (taken for _, taken in beam)))

@@ -79,11 +79,13 @@ def _is_usual(heading: Element, signature: Signature) -> bool:
 def has_price_of_its_own(reading: LayoutReading) -> bool:
     """The page has a new heading with a price beside it, apart from any records, as an item's page has."""
     heading = main_heading(reading.page)
-    if heading is None or not reading.signature or _is_usual(heading, reading.signature):
+    if heading is None or not (reading.signature and main_price_field(reading.layout)):
+        return False
+    if _is_usual(heading, reading.signature):
         return False
     records = set(reading.matched)
     price = price_near(heading, lambda each: is_about_another_item(each) or not records.isdisjoint(lineage(each)))
-    return price is not None and main_price_field(reading.layout) is not None
+    return price is not None
 
 
 def notice(page: Page, memory: Memory, above: Element | None = None) -> Signal | None:

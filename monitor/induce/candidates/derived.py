@@ -49,11 +49,13 @@ def pieces_of(column: Column, suggested: Sequence[Cut] = ()) -> Iterator[Column]
     cuts = list(_constant_ends(texts, column.index.terms))
     cuts += [cut for cut in suggested if any(all(mark in text for mark in cut if mark) for text in texts)]
     constants = list(cuts)
-    for mark in _DELIMITERS:
+    whole = "\n".join(texts)
+    marks = [mark for mark in _DELIMITERS if mark in whole]
+    for mark in marks:
         if sum(mark in text for text in texts) > 0.7 * len(texts):
             cuts += [(None, mark), (mark, {" (": ")", " [": "]"}.get(mark, mark if mark in _SEPARATORS else None))]
     ways = [(*cut, 1) for cut in dict.fromkeys(cuts)]
-    for mark in _SEPARATORS:  # a line of several values
+    for mark in filter(_SEPARATORS.__contains__, marks):  # a line of several values
         ways += [
             (mark, mark, nth) for nth in (2, 3) if sum(text.count(mark) >= nth for text in texts) > 0.7 * len(texts)
         ]

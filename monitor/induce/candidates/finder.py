@@ -25,6 +25,7 @@ class ColumnFinder:
     def __init__(self, index: PageIndex) -> None:
         self.index = index
         self._read: dict[tuple[Node, tuple[Node, ...], int], dict[Recipe, Cell]] = {}
+        self._found: dict[Node, list[tuple[ValuePart, Cell]]] = {}
 
     def of_list(self, sample: Sequence[Node], members: Sequence[Node]) -> list[Column]:
         table: defaultdict[Recipe, list[Cell | None]] = defaultdict(lambda: [None] * len(sample))
@@ -77,7 +78,9 @@ class ColumnFinder:
                         cells.setdefault((path, part), cell)
 
     def _values(self, node: Node) -> list[tuple[ValuePart, Cell]]:
-        return [(part, cell) for part, cell in self._all_parts(node) if cell.text]
+        if (values := self._found.get(node)) is None:
+            values = self._found[node] = [(part, cell) for part, cell in self._all_parts(node) if cell.text]
+        return values
 
     def _all_parts(self, node: Node) -> Iterator[tuple[ValuePart, Cell]]:
         element = node.element

@@ -51,7 +51,7 @@ def literal(text: str) -> str:
 
 def hooks_of(element: Element) -> tuple[Hook, ...]:
     """Cheapest first."""
-    return _hooks(tuple(item for item in element.items() if is_naming(item[0])))
+    return _hooks(tuple([item for item in element.items() if is_naming(item[0])]))
 
 
 @lru_cache(maxsize=16384)
