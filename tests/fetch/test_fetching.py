@@ -70,6 +70,29 @@ def test_it_waits_until_the_results_are_there_and_have_stopped_changing(site):
         assert len(visit.pages[0].root.xpath("//li[@class='result']")) == 8
 
 
+def test_a_page_is_laid_out_as_soon_as_a_script_could_tell(site):
+    more = "add(rows.slice(4))"
+    scripts = [
+        f"new IntersectionObserver(([it], seer) => it.isIntersecting && (seer.disconnect(), {more})).observe(results)",
+        f"new ResizeObserver((_, seer) => (seer.disconnect(), {more})).observe(results)",
+        f"new PerformanceObserver((_, seer) => (seer.disconnect(), {more})).observe({{ type: 'paint', buffered: true }})",
+        f"if (results.innerText) {more}",
+        f"if (results.checkVisibility()) {more}",
+        f"if (document.documentElement.offsetHeight > 100) {more}",
+        f"if (document.elementFromPoint(60, 100) !== document.documentElement) {more}",
+        f"results.onanimationstart = () => {more}; results.style.animation = 'in 1s'",
+        f"addEventListener('animationstart', () => {more}); results.style.animation = 'in 1s'",
+        f"requestAnimationFrame(() => {more})",
+    ]
+    pages = [scripted(f"add(rows.slice(0, 4)); setTimeout(() => {{}}, 400); {script}") for script in scripts]
+    site.routes |= {
+        f"/{n}": html + "<style>@keyframes in { to { opacity: 0 } }</style>" for n, html in enumerate(pages)
+    }
+    seen = visits(site, [f"/{n}" for n in range(len(scripts))], together=False)
+    counts = [len(each.pages[0].root.xpath("//li[@class='result']")) for each in seen]
+    assert dict(zip(scripts, counts)) == dict.fromkeys(scripts, len(JAVA))
+
+
 def test_a_page_without_the_records_settles_too(site):
     site.routes |= {
         "/none": classic([]),

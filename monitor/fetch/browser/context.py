@@ -66,7 +66,7 @@ class SiteBrowser:
                     accept_downloads=False,
                 )
                 self._context.set_default_timeout(0)  # the gate's deadline is the only one
-                await self._context.add_init_script(script("watch"))
+                await self._context.add_init_script(script("watch") + script("unrendered"))
                 await _add_cookies(self._context, state["cookies"])
             return self._context
 

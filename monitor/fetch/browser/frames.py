@@ -28,7 +28,8 @@ def script(name: str) -> str:
 
 @cache
 def _settle_and_snapshot() -> str:
-    return f"async (how) => ({{ ...(await ({script('settle')})(how)), ...({script('snapshot')})(how) }})"
+    snapshot = f"window[Symbol.for('recordmon')].whileRendered(() => ({script('snapshot')})(how))"
+    return f"async (how) => ({{ ...(await ({script('settle')})(how)), ...{snapshot} }})"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 // Before the page is acted on: from here on, only other records are news, and a request is no repeat.
 ([records, startsSearch]) => {
   const work = window[Symbol.for("recordmon")];
+  work.render();
   work.before = work.textOf?.(records).join("\n");
   if (startsSearch) {
     [work.unsearched, work.answers] = [work.before, 0];

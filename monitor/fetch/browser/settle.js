@@ -35,6 +35,11 @@ async ({ wanted, limit, control, news }) => {
     return present || !document.scripts.length ? 0 : 600;
   };
 
+  // A frame or a handler in the markup may wait to be displayed, and so may records that have not come.
+  const waiting = "iframe, frame, object, embed, [onanimationstart], [onanimationend], [ontransitionend], [onfocus]";
+  const needsRendering = (present) => (!present && isIdle()) || document.querySelector(waiting);
+  const isIdle = () => document.readyState === "complete" && !work.requests.size;
+
   let changed = true;
   const observer = new MutationObserver(() => (changed = true));
   const attributes = control || work.filtered.size > 0;
@@ -45,7 +50,8 @@ async ({ wanted, limit, control, news }) => {
     ticker = setInterval(() => {
       const now = performance.now();
       const seen = changed || work.shadows.size ? look() : last;
-      if (seen.state !== last.state) [since, calm] = [now, 0];
+      const isNewlyRendered = needsRendering(seen.present) && work.render();
+      if (seen.state !== last.state || isNewlyRendered) [since, calm] = [now, 0];
       [last, changed] = [seen, false];
       // Three calm looks in a row, so that the gap between a response and its rendering is not taken for the end.
       calm = now - since >= patience(seen.present, now) ? calm + 1 : 0;
