@@ -15,7 +15,8 @@ import corpus
 import made_up_items
 from softmax import Choice, fit, write
 
-from monitor.extract.item.item_page import SURE, ItemPage
+from monitor.extract.item.item_page import ItemPage
+from monitor.extract.item.item_price import SURE
 from monitor.extract.page import Page
 from monitor.scoring import logistic, score, softmax
 
@@ -57,7 +58,7 @@ def fold_of(site):
 
 def price_choice(item, prices, site):
     if prices is not None:
-        options = item.price_options
+        options = item.pricing.options
         right = [value in prices for value in options]
         if any(value and abs(value / 1000 - price) < 0.001 for value in options for price in prices):
             return None  # its label has taken a thousands mark for a decimal one
@@ -87,8 +88,8 @@ def main():
     counts = Counter()
     for site, name, item, prices in (each for each in items if each[0] != MADE_UP):
         is_item = logistic(score(of_page[fold_of(site)], item.page_features)) > 0.5
-        chances = softmax([score(item.weights["item price"], each) for each in item.price_options.values()])
-        chance, value = max(zip(chances, item.price_options), key=lambda pair: pair[0])
+        chances = softmax([score(item.weights["item price"], each) for each in item.pricing.options.values()])
+        chance, value = max(zip(chances, item.pricing.options), key=lambda pair: pair[0])
         value = value if is_item and chance >= SURE else None
         if prices is None:
             verdict = "other pages, taken for an item" if is_item else "other pages, right"

@@ -87,7 +87,7 @@ class Shortcut:
         try:
             records = derivation.records_in(body, proof.records)
         except Doubt as doubt:
-            log.debug("%s needs the browser: %s.", self._label, doubt)
+            log.info("%s needs the browser: %s.", self._label, doubt)
             return None
         return replace(proof, resources=without_answers(resources), records=records)
 

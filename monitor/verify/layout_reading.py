@@ -1,29 +1,28 @@
 """A layout's reading of a page, and the signals against it: does it look like what the signature remembers?"""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from monitor.extract.cells import find, select
-from monitor.extract.dom import classes, lineage, text_of
+from monitor.extract.cells import find
+from monitor.extract.dom import lineage, text_of
 from monitor.extract.item.item_page import item_page
-from monitor.extract.lexicon import Lexicon, is_marked
+from monitor.extract.lexicon import Lexicon
 from monitor.extract.listed import without_hidden
 from monitor.extract.main_price import main_price_field
 from monitor.extract.notices import wall
-from monitor.extract.page import Element, Page
-from monitor.extract.records import LOST, Extraction, Record, extract
+from monitor.extract.page import Page
+from monitor.extract.records import LOST, Record, extract
 from monitor.extract.suggestions import is_in_margin, is_suggestion
-from monitor.extract.wrapper import Layout, Selector, link_field, title_field
+from monitor.extract.wrapper import Layout, link_field, title_field
 from monitor.signature.layout import Signature
 from monitor.signature.observation import Observation, container_digest
 from monitor.signature.wrong_values import FieldCheck, distance, has_known_records
 from monitor.verify.explanation import Explanation
+from monitor.verify.record_matches import matches_of, without_dividers, without_suggestions
 from monitor.verify.signals import Signal
 
 _STILL_AN_ITEM = 0.2  # the chance that is enough where a wrapper expects one
-_EXACT_CLASS = re.compile(r"@class\s*=\s*(['\"])([^'\"]+)\1")
 
 
 class LayoutReading:
@@ -43,9 +42,9 @@ class LayoutReading:
         self._earlier = earlier  # the search's last records
         self.lexicon = Lexicon(page.keyword)
         self._is_other_page = _is_no_items_page(page, layout, signature)
-        matched = [] if self._is_other_page else _matches(layout.record, page, signature)
-        self.matched = _without_suggestions(without_hidden(matched, page), signature, self.lexicon)
-        self.extraction = _without_dividers(extract(layout, page, self.matched), signature)
+        matched = [] if self._is_other_page else matches_of(layout.record, page, signature)
+        self.matched = without_suggestions(without_hidden(matched, page), signature, self.lexicon)
+        self.extraction = without_dividers(extract(layout, page, self.matched), signature)
         self.seen = Observation(self.extraction, set(matched) - set(self.matched))
 
     @property
@@ -267,49 +266,6 @@ def _is_no_items_page(page: Page, layout: Layout, signature: Signature | None) -
     item = item_page(page.root)
     known = {text for was in signature.fields.values() for text in was.known} if signature else set()
     return item.chance < _STILL_AN_ITEM and not (item.title and item.title.text in known)
-
-
-def _matches(record: Selector, page: Page, signature: Signature | None) -> list[Element]:
-    """A selector that spells out a class attribute also takes a neighbour that has gained a class, such as "sale"."""
-    matched = select(record, page.root)
-    if not (signature and matched and _EXACT_CLASS.search(record.xpath or "")) or signature.strays:
-        return matched
-    wider = _EXACT_CLASS.sub(r"contains(concat(' ', @class, ' '), ' \2 ')", record.expression)
-    exact = set(matched)
-    parents = {each.getparent() for each in matched}
-
-    def is_record(element: Element) -> bool:
-        gained = " ".join(set(classes(element)) - set(classes(matched[0])))
-        return element in exact or (element.getparent() in parents and not is_marked("suggestion", gained))
-
-    found = list(filter(is_record, select(Selector.model_construct(xpath=wider), page.root)))
-    return found if exact.issubset(found) else matched
-
-
-def _without_suggestions(records: list[Element], signature: Signature | None, lexicon: Lexicon) -> list[Element]:
-    """A short list may gain a box of suggestions below it, in its own markup."""
-    parents = list(dict.fromkeys(record.getparent() for record in records))
-    if signature is None or signature.aside or not 1 < len(parents) < 5:
-        return records
-    new = [parent for parent in parents[1:] if container_digest(parent) not in signature.containers]
-    boxes = {parent for parent in new if parent is not None and is_suggestion(parent, lexicon)}
-    return [record for record in records if record.getparent() not in boxes]
-
-
-def _without_dividers(extraction: Extraction, signature: Signature | None) -> Extraction:
-    """Without headings and messages: table rows of one wide cell, and a few rows that lack nearly everything."""
-    if signature is None:
-        return extraction
-    rows = extraction.rows
-    if len(signature.trees[0].children) > 1:
-        rows = {record: row for record, row in rows.items() if not _is_one_wide_cell(record)}
-    always = {name for name, was in signature.fields.items() if was.profile.fill > 0.98}
-    full = {record: row for record, row in rows.items() if len(always & row.keys()) > 1 or len(always) < 3}
-    return replace(extraction, rows=full if len(full) > 2 * len(rows) / 3 else rows)
-
-
-def _is_one_wide_cell(record: Element) -> bool:
-    return record.tag == "tr" and bool(record.xpath("self::*[count(*) = 1]/*[@colspan > 1]"))
 
 
 def _unseen(places: list[int], known: tuple[int, ...]) -> float:

@@ -69,7 +69,7 @@ def test_so_do_those_for_an_items_page_and_the_next_link():
     read = item_page(item.root)
     used = {
         "item page": [read.page_features],
-        "item price": read.price_options.values(),
+        "item price": read.pricing.options.values(),
         "next page": NextLinks(item).options.values(),
     }
     assert {kind: set().union(*options) for kind, options in used.items()} == {

@@ -14,7 +14,7 @@ from monitor.induce.candidates.column import Column
 from monitor.scoring import Features
 from monitor.signature.profile import Profile
 
-_LOWEST_SALE = 0.3  # of the former price
+_DEEPEST_CUT = 0.3  # the share of an amount below which another is no longer taken for its sale price
 _TYPE_SIZE = re.compile(r"font-size:(\d{1,3})px")
 
 
@@ -41,7 +41,7 @@ def share_undercut(column: Column) -> float:
         amount = value_or_none("price", cell.text, ANY_WAY) if cell else None
         if cell and isinstance(amount, int | float):
             around = _near(cell.element) if record.tag == "html" else record.element
-            count += any(_LOWEST_SALE * amount < other < amount for other in _prices(around))
+            count += any(_DEEPEST_CUT * amount < other < amount for other in _prices(around))
     return count / len(column.cell_set)
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from monitor.extract.item.item_page import Fact, item_page
+from monitor.extract.item.item_page import item_page
+from monitor.extract.item.item_parts import Fact
 from monitor.extract.page import Page
 from monitor.extract.shapes import words_of
 from monitor.induce.candidates.column import Column
