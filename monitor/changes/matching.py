@@ -31,7 +31,7 @@ class Matching:
             self._by(identity.of)
             return
         self._by(lambda record: record.values.get(identity.link_field or "") and tuple(record.raw.values()))
-        if len(self.pairs) > _NEARLY_ALL * min(len(old), len(new)):
+        if self._are_nearly_all_paired():
             self._by(self._link_and_title, unique=True)
         if self._old and self._new:
             has_links = self._by_links() and not (respelled and len(self.pairs) < min(len(old), len(new)) / 2)
@@ -39,6 +39,9 @@ class Matching:
             if respelled and not has_links:
                 self._by(lambda record: (link := identity.link(record)) and link.last_step, unique=True)
                 self._by_containment()
+
+    def _are_nearly_all_paired(self) -> bool:
+        return len(self.pairs) > _NEARLY_ALL * min(map(len, self._all))
 
     def _link_and_title(self, record: Record) -> Hashable:
         link = record.values.get(self._identity.link_field or "")
@@ -50,9 +53,7 @@ class Matching:
         old, new = ([link for record in side if (link := identity.link(record))] for side in self._all)
         if not (old and new):
             return False
-        is_steady = len(self.pairs) > _NEARLY_ALL * min(
-            map(len, self._all)
-        )  # nearly all are as they were, links and all
+        is_steady = self._are_nearly_all_paired()  # so they are as they were, links and all
         self.passing = set() if is_steady else self._moving_parts(new)
         if not distinct_without(new, self.passing):
             self.passing = set()

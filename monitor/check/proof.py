@@ -34,7 +34,7 @@ class Proof:
         layouts = [each.model_dump() for each in wrapper.layouts]
         return Proof(
             basis=basis,
-            resources=without_answers(resources),
+            resources=without_json(resources),
             message=verdict.message,
             records=list(verdict.records),
             layout=layouts.index(verdict.layout.model_dump()) if verdict.layout else None,
@@ -62,7 +62,7 @@ class Proof:
         return Verdict(keyword, best, results, [self.message] if self.message else [])
 
 
-def without_answers(resources: tuple[Resource, ...]) -> tuple[Resource, ...]:
+def without_json(resources: tuple[Resource, ...]) -> tuple[Resource, ...]:
     return tuple(replace(each, json="") if each.json else each for each in resources)
 
 

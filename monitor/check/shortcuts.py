@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from monitor import sandbox
 from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
-from monitor.check.proof import Proof, without_answers
+from monitor.check.proof import Proof, without_json
 from monitor.check.reader import Reader
 from monitor.check.shortcut_reading import decide_plain, learn_from_visit
 from monitor.clock import now, stamp
@@ -59,7 +59,10 @@ class Shortcut:
         """None where the browser is needed: there is no shortcut, anything is odd, or an audit is due."""
         if not (self._is_earned and self._proof):
             return None
-        self._answer = await self._ask(self._proof)
+        try:
+            self._answer = await self._ask(self._proof)
+        except Exception:  # the browser can still make the check
+            log.exception("The shortcut for %s has failed.", self._label)
         is_audit = self._state.checks_left <= 0 or not _is_recent(self._state.audited_at)
         if self._answer is None or is_audit or self._lacks_known_records(self._answer):
             return None
@@ -71,7 +74,7 @@ class Shortcut:
         if fetched.stuck:
             return None
         if are_as_before(proof.resources, resources):
-            return replace(proof, resources=without_answers(resources))  # with their newest validators
+            return replace(proof, resources=without_json(resources))  # with their newest validators
         if proof.derivation:
             return self._derived(proof, proof.derivation, resources)
         if fetched.pages and are_as_before(_data(proof.resources), _data(resources)):
@@ -89,7 +92,7 @@ class Shortcut:
         except Doubt as doubt:
             log.info("%s needs the browser: %s.", self._label, doubt)
             return None
-        return replace(proof, resources=without_answers(resources), records=records)
+        return replace(proof, resources=without_json(resources), records=records)
 
     def note_use(self) -> None:
         assert self._answer

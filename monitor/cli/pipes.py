@@ -19,4 +19,4 @@ def outlive_readers() -> None:
         if stream is not None and stream is getattr(sys, f"__{name}__") and not stream.isatty():
             pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
             is_prompt = stream.line_buffering or stream.write_through
-            setattr(sys, name, io.TextIOWrapper(pipe, stream.encoding, stream.errors, line_buffering=is_prompt))
+            setattr(sys, name, io.TextIOWrapper(pipe, stream.encoding, "backslashreplace", line_buffering=is_prompt))

@@ -1,11 +1,11 @@
 """A way from a JSON response to the browser's records, which is learned from visits whose results differed."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from monitor.derive.item_table import ItemTable, Leaves, table_at, tables_in
+from monitor.derive.item_table import ItemTable, Leaves, Path, tables_in
 from monitor.derive.precedent import Precedent, Roles, repeating_paths, serial_paths
 from monitor.derive.recipes import Doubt, Recipe, recipe_for
 from monitor.digests import digest
@@ -39,7 +39,7 @@ class FieldRule:
 @dataclass(frozen=True)
 class Derivation:
     url: str
-    path: tuple[str | int, ...]
+    path: Path
     fields: dict[str, FieldRule]
     key: str  # the field that tells the items apart
     base: str
@@ -50,7 +50,7 @@ class Derivation:
 
     def records_in(self, body: str, earlier: Sequence[Record]) -> list[Record]:
         """Raises Doubt where only the browser can tell."""
-        table = table_at(body, self.path)
+        table = next(iter(tables_in(body, lambda path, _: path == self.path)), None)
         if table is None or len(table.rows) < _FEWEST_RECORDS:
             raise Doubt("the list has gone")
         self.precedent.require(table)
@@ -61,6 +61,13 @@ class Derivation:
         if not self.steady <= self._steady_in(table):
             raise Doubt("an item has gone, or a value has changed whose effect is unknown")
         return [known.get(tuple(each.values())) or self._record(each) for each in texts]
+
+    def proven_by(self, samples: Sequence[Sample]) -> "Derivation | None":
+        """If it gives exactly their records. The last one's steady values then have to stay."""
+        with suppress(Doubt):
+            if all([self._record(self._texts(row)) for row in each.table.rows] == each.records for each in samples):
+                return replace(self, steady=self._steady_in(samples[-1].table))
+        return None
 
     def _texts(self, row: Leaves) -> dict[str, str | None]:
         return {name: rule.recipe.text(row) for name, rule in self.fields.items()}
@@ -88,7 +95,7 @@ def sample_of(bodies: Mapping[str, str], settings: Mapping[str, int], records: S
     found = [
         Sample(url, settings[url], table, list(records))
         for url, body in bodies.items()
-        for table in tables_in(body, len(records))
+        for table in tables_in(body, lambda _, items: len(items) == len(records))
         if len(records) >= _FEWEST_RECORDS and _recipes([table], records)
     ]
     return found[0] if len(found) == 1 else None
@@ -115,10 +122,7 @@ def derivation_of(samples: Sequence[Sample], layout: Layout, page: Page, locale:
     restless = roles.shown | _changed_paths(samples, key)
     precedent = Precedent.of(tables, roles)
     derivation = Derivation(last.url, last.table.path, fields, key, page.base, records[0].notes, precedent, restless)
-    with suppress(Doubt):
-        if [derivation._record(derivation._texts(row)) for table in tables for row in table.rows] == records:
-            return replace(derivation, steady=derivation._steady_in(last.table))
-    return None
+    return derivation.proven_by(samples)
 
 
 def _results(sample: Sample) -> int:
@@ -136,17 +140,20 @@ def _recipes(tables: Sequence[ItemTable], records: Sequence[Record]) -> dict[str
     return recipes
 
 
-def _roles(tables: Sequence[ItemTable], rules: Iterable[FieldRule]) -> Roles:
-    types = [(source.path, rule.type) for rule in rules for source in rule.recipe.sources]
-    amounts = {path for path, kind in types if kind != "url"}
-    return Roles(frozenset(dict(types)), frozenset(repeating_paths(tables)), frozenset(serial_paths(tables, amounts)))
+def _roles(tables: Sequence[ItemTable], rules: Collection[FieldRule]) -> Roles:
+    shown = frozenset(source.path for rule in rules for source in rule.recipe.sources)
+    outside_links = {source.path for rule in rules if rule.type != "url" for source in rule.recipe.sources}
+    return Roles(shown, frozenset(repeating_paths(tables)), frozenset(serial_paths(tables)) - outside_links)
 
 
 def _changed_paths(samples: Sequence[Sample], key: str) -> set[str]:
+    """In the envelope, or in an item that the key tells from all others."""
     values = defaultdict(set)
     for sample in samples:
-        named = zip((record.raw[key] for record in sample.records), sample.table.rows)
-        for name, leaves in [*named, (None, sample.table.envelope)]:
+        names = [record.raw[key] for record in sample.records]
+        times = Counter(names)
+        named = [(name, row) for name, row in zip(names, sample.table.rows) if name and times[name] == 1]
+        for name, leaves in [*named, ("", sample.table.envelope)]:
             for path, leaf in leaves.items():
                 values[name, path].add(leaf)
     return {path for (_, path), seen in values.items() if len(seen) > 1}

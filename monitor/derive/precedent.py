@@ -1,15 +1,18 @@
 """What the browser has been seen to show as it is. With anything else, a script may discount, hide, cut or sort."""
 
 import math
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import combinations, pairwise
 from typing import Any
 
 from monitor.derive.item_table import ItemTable, Leaf, Leaves, number_in
 from monitor.derive.recipes import Doubt
 from monitor.digests import digest
+
+_STATE = re.compile(r"\D{1,24}")  # such as "closed", where a time or a token has digits
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Precedent:
         return Precedent(
             roles,
             frozenset(digest(trait) for table in tables for trait in _traits(table, roles)),
-            frozenset.intersection(*(frozenset(_laws(table, roles)) for table in tables)),
+            frozenset.intersection(*(frozenset(_laws(table)) for table in tables)),
             {name: (min(values), max(values)) for name, values in measured.items()},
         )
 
@@ -50,8 +53,8 @@ class Precedent:
             is_higher = _is_past_a_round_number(highest, max(values)) and name not in self.roles.serial
             if is_higher or _is_past_a_round_number(min(values), lowest):
                 raise Doubt(f"{name} is outside of {lowest:g} to {highest:g}")
-        for law in self.laws.difference(_laws(table, self.roles)):
-            raise Doubt(f"it no longer holds that {law}")
+        if broken := self.laws.difference(_laws(table)):
+            raise Doubt(f"it no longer holds that {min(broken)}")
 
 
 def repeating_paths(tables: Sequence[ItemTable]) -> list[str]:
@@ -59,11 +62,11 @@ def repeating_paths(tables: Sequence[ItemTable]) -> list[str]:
     return [path for path in paths if all(len(set(t.column(path))) <= len(t.rows) / 2 for t in tables)]
 
 
-def serial_paths(tables: Sequence[ItemTable], amounts: Collection[str]) -> list[str]:
+def serial_paths(tables: Sequence[ItemTable]) -> list[str]:
     def is_serial(column: list[Leaf]) -> bool:
         return len(set(column)) == len(column) and all(isinstance(leaf, str) and leaf.isdecimal() for leaf in column)
 
-    return [path for path in tables[0].paths if path not in amounts and all(is_serial(t.column(path)) for t in tables)]
+    return [path for path in tables[0].paths if all(is_serial(t.column(path)) for t in tables)]
 
 
 def _is_past_a_round_number(low: float, high: float) -> bool:
@@ -74,13 +77,23 @@ def _is_past_a_round_number(low: float, high: float) -> bool:
 
 def _traits(table: ItemTable, roles: Roles) -> set[str]:
     traits = {f"the response has {_form(table.envelope)}", *(f"an item has {_form(row)}" for row in table.rows)}
-    for path in roles.repeating:
-        traits.update(f"{path} is {leaf}" for leaf in set(table.column(path)))
-    for path in roles.shown:
-        texts = [leaf for leaf in table.column(path) if isinstance(leaf, str) and _kind(leaf) == "a text"]
-        traits.update(f"{path} holds {_kind_of_character(each)}" for each in set("".join(texts)))
-        traits.update(f"{path} begins with {_kind_of_character(text[0])}" for text in texts)
+    for path in table.paths:
+        leaves = set(table.column(path))
+        if path in roles.repeating:
+            traits.update(f"{path} is {leaf}" for leaf in leaves)
+        elif path not in roles.shown:
+            traits.update(f"{path} is {text}" for text in _texts(leaves) if _STATE.fullmatch(text))
+        if path in roles.shown:
+            texts = _texts(leaves)
+            decimals = {len(str(leaf).partition(".")[2]) for leaf in leaves if number_in(leaf)}
+            traits.update(f"{path} has {count} decimals" for count in range(max(decimals, default=0) + 1))
+            traits.update(f"{path} holds {_kind_of_character(each)}" for each in set("".join(texts)))
+            traits.update(f"{path} begins with {_kind_of_character(text[0])}" for text in texts)
     return traits
+
+
+def _texts(leaves: Iterable[Leaf]) -> list[str]:
+    return [leaf for leaf in leaves if isinstance(leaf, str) and leaf and number_in(leaf) is None]
 
 
 def _form(leaves: Leaves) -> str:
@@ -109,11 +122,11 @@ def _measures(table: ItemTable, roles: Roles) -> Iterator[tuple[str, list[float]
         column = table.column(path)
         if numbers := [number for leaf in column if (number := number_in(leaf)) is not None]:
             yield path, numbers
-        if path in roles.shown and (texts := [str(leaf) for leaf in column if _kind(leaf) == "a text"]):
+        if path in roles.shown and (texts := _texts(column)):
             yield f"the length of {path}", [0, *map(len, texts)]
 
 
-def _laws(table: ItemTable, roles: Roles) -> Iterator[str]:
+def _laws(table: ItemTable) -> Iterator[str]:
     """A script that sorts, counts, or takes the lower of two prices has done nothing while these hold."""
     yield from (f"{path} counts the items" for path, leaf in table.envelope.items() if leaf == str(len(table.rows)))
     numbers = {path: [number_in(leaf) or 0 for leaf in table.column(path)] for path in table.paths}
@@ -123,9 +136,11 @@ def _laws(table: ItemTable, roles: Roles) -> Iterator[str]:
             str(leaf).casefold() for leaf in table.column(path)
         ]
         yield from (f"each {path} is {order} the next" for order in _orders(list(pairwise(keys))))
-    for path, other in product(roles.shown & numbers.keys(), numbers):
+    for path, other in combinations(sorted(numbers), 2):
         pairs = list(filter(all, zip(numbers[path], numbers[other])))
-        yield from (f"{path} is {order} {other}" for order in _orders(pairs))
+        for order in _orders(pairs):
+            yield f"{path} is {order} {other}"
+            yield from [f"{path} is not {other}"] * all(first != second for first, second in pairs)
 
 
 def _orders(pairs: Sequence[tuple[Any, Any]]) -> Iterator[str]:

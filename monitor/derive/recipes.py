@@ -33,7 +33,7 @@ class NumberStyle:
         return self.marks[1].join(part.replace(",", self.marks[0]) for part in text.split("."))
 
 
-_STYLES = [NumberStyle(*each) for each in product((0, 2), (None, 2), _MARKS)]
+_STYLES = [NumberStyle(*each) for each in product((0, 2), (None, 1, 2), _MARKS)]
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,8 @@ from lxml import etree
 from monitor.digests import digest
 from monitor.extract.page import Page
 
-_STRING = r"""(?:"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')"""
-# A name or a key, and the literals and signs that follow it.
-_NAMED = re.compile(
-    rf"({_STRING}(?=\s*:)|[A-Za-z_$][\w$]*+|^)"
-    rf"((?:[^\"'\w$]++|{_STRING}(?!\s*:)|\d\w*+|(?:true|false|null)\b|(?!{_STRING})[^A-Za-z_$])*+)"
-)
+# A key, a name that is assigned to, or one that is called. It may stand in JSON that is itself in a string.
+_NAME = re.compile(r"""(?<![\w$+/-])([A-Za-z_$][\w$-]*+)(?:[\\"']*+\s*+:|\s*+\(|\s++=|=(?![="'\\]*+[\s,;)}]))""")
 _HANDED = etree.XPath("//@*[starts-with(name(), 'data-') or starts-with(name(), 'on')]")
 _TIMES_TO_BE_NOISE = 2
 
@@ -58,18 +54,21 @@ def script_inputs(pages: list[Page], before: ScriptInputs) -> ScriptInputs:
     """With what has been learned before."""
     scripts = [script for page in pages for script in page.root.iter("script")]
     code = "\n".join(script.text or "" for script in scripts)
-    attributes = [(f"@{value.attrname}", value) for page in pages for value in _HANDED(page.root)]
+    attributes = [(f"@{value.attrname} ", value) for page in pages for value in _HANDED(page.root)]
     return replace(
         before,
         whole=(whole := digest(code)),
-        in_scripts=before.in_scripts if whole == before.whole else _by_name(_NAMED.findall(code)),
+        in_scripts=before.in_scripts if whole == before.whole else _by_name([("", code)]),
         in_markup=_by_name(attributes),
         files=digest(" ".join(script.get("src", "") for script in scripts)),
     )
 
 
-def _by_name(pairs: list[tuple[str, str]]) -> dict[str, int]:
+def _by_name(texts: list[tuple[str, str]]) -> dict[str, int]:
+    """Each text comes with what its names are to begin with. A name's value is all that follows it, up to the next."""
     values = defaultdict(list)
-    for name, value in pairs:
-        values[name[:60]].append(value)
+    for source, text in texts:
+        parts = ["", *_NAME.split(text)]
+        for name, value in zip(parts[::2], parts[1::2]):
+            values[source + name[:60]].append(value)
     return {name: digest("\n".join(each)) for name, each in values.items()}

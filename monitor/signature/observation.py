@@ -114,7 +114,8 @@ class Observation:
     def is_as_usual(self, name: str, signature: Signature, earlier: Sequence[Record] = ()) -> bool:
         """Healthy pages have had all of the field's values, or all but a few of the usual kind."""
         unknown, profile = self.unknown(name, signature, earlier), signature.fields[name].profile
-        if len(unknown) > _FEW * len(set(self.extraction.texts(name))):
+        texts = self.extraction.texts(name)
+        if sum(text[:300] in unknown for text in texts) > _FEW * len(texts):
             return False
         return all(getattr(look_of(text), kind) == (profile[kind] > 0.5) for text in unknown for kind in KINDS)
 

@@ -42,10 +42,9 @@ def results_of(best: Explanation, fetched: Fetched, history: History, memory: Me
         is_window = is_cut_off and next_link(fetched.pages[0]) is None
         return replace(results, cut_off=is_cut_off, page_size=len(records) if is_cut_off else None, is_window=is_window)
     pager = Pager(fetched.pages[0], select(best.layout.record, fetched.pages[0].root))
-    # The signs of further pages take long to find, so a list that is as before is asked only for a link that failed.
-    is_as_before = history.count is not None and not history.doubt and _is_as_before(records, history, identity)
-    has_link = (bool(memory.paging) or not is_as_before) and pager.next_link() is not None
-    if is_as_before and not has_link:
+    has_link = pager.next_link() is not None
+    # The other signs take longer to find, and are looked for only when the list has changed.
+    if not has_link and history.count is not None and not history.doubt and _is_as_before(records, history, identity):
         return replace(results, cut_off=bool(history.page_size), page_size=history.page_size)
     is_full = len(records) >= (history.page_size if memory.paging and history.page_size else 0.8 * fullest)
     if not (has_link or pager.has_more(is_full)) or (memory.trusts and memory.paging):

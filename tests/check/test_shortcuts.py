@@ -153,12 +153,16 @@ HALVING = "for (const price of document.querySelectorAll('.price')) if (SALE) pr
         '<script type="application/json" id="state">{{"token": "x", "sale": {}}}</script>'
         "<script>const SALE = JSON.parse(state.text).sale; " + HALVING + "</script>",
         '<i id="state" data-sale="{}"></i><script>const SALE = +state.dataset.sale; ' + HALVING + "</script>",
+        """<script>const SALE = JSON.parse("{{\\"csrf\\":\\"NONCE\\",\\"sale\\":{}}}").sale; """
+        + HALVING
+        + "</script>",
     ],
-    ids=["inline script", "inline data", "attribute"],
+    ids=["inline script", "inline data", "attribute", "beside a token"],
 )
 def test_plain_http_sees_what_a_page_hands_its_scripts_but_for_tokens(auto, site, extra):
     def answer(request):
-        return classic(site.stock, f"<script>var nonce = 'n{next(nonces)}'</script>" + extra.format(site.sale))
+        handed = "<script>var nonce = 'NONCE'</script>" + extra.format(site.sale)
+        return classic(site.stock, handed.replace("NONCE", f"a+n{next(nonces)}="))
 
     nonces, site.stock, site.sale = count(), JAVA, 0
     site.answer(answer)

@@ -34,7 +34,9 @@ def stock():
         "discount": 0,
         "total": 12,
         "hits": [
-            book | {"offer": book["price"] + 5, "left": 5 + place, "sale": False, "shelf": "abc"[place % 3]}
+            book
+            | {"offer": book["price"] + 5, "left": 5 + place, "sale": False, "shelf": "abc"[place % 3]}
+            | {"held": 1 + place, "state": "open" + "!" * place, "hint": "cut off \ud83d"}
             for place, book in enumerate(books("java", 12))
         ],
     }
@@ -78,7 +80,7 @@ def with_item(data, place, **values):
 
 
 FIRST = with_item(stock(), 5, id=60_000)
-SECOND = edited(edited(stock(), took=9), 0, price=30.25, offer=35.25, left=9)
+SECOND = edited(edited(stock(), took=9), 0, price=30.25, offer=35.25, left=9, held=2, state="open!")
 
 
 @pytest.mark.parametrize(
@@ -148,6 +150,9 @@ SLEEPERS = {
     "few left": (only(lambda b: b["left"] > 2), edited(SECOND, 1, left=2)),
     "a hidden shelf": (only(lambda b: b["shelf"] != "d"), with_item(SECOND, 2, shelf="d")),
     "a steady value": (only(lambda b: (b["shelf"], b["left"]) != ("a", 6)), edited(SECOND, 1, shelf="a")),
+    "a state": (only(lambda b: b["state"] != "closed"), edited(SECOND, 0, state="closed")),
+    "two unshown numbers": (only(lambda b: b["left"] > b["held"]), edited(SECOND, 0, left=6, held=6)),
+    "more decimals": (each_as(lambda b, d: row(b, f"${round(b['price'], 2)}")), edited(SECOND, 0, price=30.125)),
     "the first few": (lambda d: HONEST(d)[:13], with_item(with_item(SECOND, 0), 0, id=70_001)),
     "a long title": (each_as(lambda b, d: row(b, title=b["title"][:60])), with_item(SECOND, 2, title="Java " * 20)),
     "markup": (HONEST, with_item(SECOND, 2, title="Inside <u>Java</u>")),

@@ -83,11 +83,12 @@ def test_a_page_is_laid_out_as_soon_as_a_script_could_tell(site):
         f"results.onanimationstart = () => {more}; results.style.animation = 'in 1s'",
         f"addEventListener('animationstart', () => {more}); results.style.animation = 'in 1s'",
         f"requestAnimationFrame(() => {more})",
+        f"setTimeout(() => (results.classList.add('out'), (results.ontransitionend = () => {more})), 100)",
+        f"setTimeout(() => ((results.style.opacity = 0), results.getAnimations()[0].finished.then(() => {more})), 100)",
     ]
+    style = "<style>@keyframes in { to { opacity: 0 } } ul { transition: opacity 50ms } .out { opacity: 0 }</style>"
     pages = [scripted(f"add(rows.slice(0, 4)); setTimeout(() => {{}}, 400); {script}") for script in scripts]
-    site.routes |= {
-        f"/{n}": html + "<style>@keyframes in { to { opacity: 0 } }</style>" for n, html in enumerate(pages)
-    }
+    site.routes |= {f"/{n}": html.replace("</head>", style) for n, html in enumerate(pages)}
     seen = visits(site, [f"/{n}" for n in range(len(scripts))], together=False)
     counts = [len(each.pages[0].root.xpath("//li[@class='result']")) for each in seen]
     assert dict(zip(scripts, counts)) == dict.fromkeys(scripts, len(JAVA))

@@ -1,6 +1,7 @@
 """Watches as sites, wrappers and targets. A watch that is there already is left as it is."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -97,7 +98,8 @@ class Move:
     def _name_for(self, title: str, url: str, wrapper: str) -> tuple[str, bool]:
         """And whether it is new. The same watches get the same names each time."""
         parts = urlsplit(url)
-        words = re.findall(r"[^\W_]+", (title or f"{(parts.hostname or '').removeprefix('www.')} {parts.path}").lower())
+        title = title or f"{(parts.hostname or '').removeprefix('www.')} {parts.path}"
+        words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title).lower())
         for name in _numbered("-".join(words)[:40].strip("-") or "site"):
             if name.casefold() in self._claimed:
                 continue
