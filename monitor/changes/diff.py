@@ -10,7 +10,8 @@ from monitor.changes.clocks import has_only_ticked
 from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
 from monitor.changes.noise import Noise
-from monitor.changes.respelling import Respelling, is_cut_anew, is_only_uncut, rest_beyond
+from monitor.changes.respelling import Respelling, differs_only_at_the_edges, is_cut_anew, is_only_uncut, rest_beyond
+from monitor.changes.window import Window
 from monitor.extract.ages import timeless
 from monitor.extract.amounts import currency_of
 from monitor.extract.currencies import are_same_currency
@@ -73,6 +74,7 @@ class Rules:
     reselected: Collection[str] = ()  # fields that are read with another selector than last time
     edited: Collection[str] = ()  # those of them whose own selector a person has changed
     narrowed: bool = False  # a person has changed which records are read, so those that are missing have not left
+    is_redesigned: bool = False  # the page around a text that is watched
     leave_out: Collection[str] = ()  # titles
     moment: datetime | None = None  # of the check
     page_text: str = ""  # all of it, in plain form, if an earlier release stored the records
@@ -125,14 +127,17 @@ class _Comparison:
             is_other_list = not is_title_kept and self._shapes([each.record for each in known]).isdisjoint(
                 self._shapes(records)
             )
+        continued = set(matching.pairs.values())
+        missing = [was for place, was in enumerate(known) if place not in continued and was.in_view]
+        self._window = Window(records if rules.cut_off else (), matching.pairs, rules.moment)
+        has_gap = any(self._window.has_lost(was.record) for was in missing)
         for place, record in enumerate(records):
             if place in matching.pairs:
                 self._continue(known[matching.pairs[place]], record)
-            else:
-                self.diff.stored.append((None, record))
+                continue
+            self.diff.stored.append((None, record))
+            if not (has_gap and self._window.is_at_the_old_end(place)):  # or it has only moved up into view
                 (self.diff.respelled if is_other_list else self.diff.changes).append(Change("new", record))
-        continued = set(matching.pairs.values())
-        missing = [was for place, was in enumerate(known) if place not in continued and was.in_view]
         copies = self._copies(missing, [before for before, _ in pairs])
         for was in missing:
             is_unwanted = rules.narrowed or was.record.raw.get(identity.title_field) in rules.leave_out
@@ -208,6 +213,8 @@ class _Comparison:
         if self._is_own_link(name) and before.raw.get(name) and now.raw[name]:
             return True
         old, new = before.raw.get(name) or "", now.raw[name] or ""
+        if self._rules.is_redesigned and differs_only_at_the_edges(old, new):
+            return True
         if is_only_uncut(old, new) or (rest_beyond(old, new) and self._is_cut_anew(name)):
             return True
         return name in self._respellings and self._respellings[name].explains(before, now)
@@ -216,7 +223,7 @@ class _Comparison:
         diff = self.diff
         if quietly:
             diff.ended.append(was)
-        elif self._rules.cut_off:
+        elif self._rules.cut_off and not self._window.has_lost(was.record):
             diff.updated.append(replace(was, misses=0, in_view=False))
         elif not self._rules.complete:
             return

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import permutations
 
 from monitor.extract.amounts import amounts_in
 from monitor.extract.lexicon import LEXICON
@@ -14,6 +15,7 @@ from monitor.extract.wrapper import Field
 
 _FEWEST = 3  # records that show how a whole column has changed
 _SHORTEST_EXCERPT = 45  # characters
+_LONGEST_EDGE = 80  # characters of a line such as a byline
 _ELLIPSIS = re.compile(r"\s*\[?(?:…|\.\.\.)\]?$")
 
 
@@ -117,3 +119,17 @@ def _is_left_of(old: str, new: str) -> bool:
     """The new text is the old one with some of it left out, such as what was hidden."""
     letters = iter(letters_of(old))
     return all(letter in letters for letter in letters_of(new))
+
+
+def differs_only_at_the_edges(old: str, new: str) -> bool:
+    """In the short lines that a design puts above and below a text, and not in a number in one of them."""
+    (old_body, old_edges), (new_body, new_edges) = _body_and_edges(old), _body_and_edges(new)
+    gone, come = ({re.sub(r"\d+", "0", line) for line in a - b} for a, b in permutations([old_edges, new_edges]))
+    return bool(old_body) and old_body == new_body and gone.isdisjoint(come)
+
+
+def _body_and_edges(text: str) -> tuple[list[str], set[str]]:
+    lines = text.split("\n")
+    prose = [place for place, line in enumerate(lines) if len(line) > _LONGEST_EDGE]
+    start, end = (prose[0], prose[-1] + 1) if prose else (0, 0)
+    return lines[start:end], {*lines[:start], *lines[end:]}

@@ -110,9 +110,10 @@ def _logged(
         return Evidence(workspace.report_path(same.report))
     repair = workspace.repairs.add(repair, attempt.page)
     layout = attempt.repair.layout if attempt.repair else None
-    samples = Samples.paired(earlier, attempt.repair.records if attempt.repair else verdict.records, layout)
-    report = attempt_report(workspace, repair, before, verdict, samples, respelled)
     is_applied = version is not before
+    records = attempt.repair.records if attempt.repair and not is_applied else verdict.records
+    samples = Samples.paired(earlier, records, layout)
+    report = attempt_report(workspace, repair, before, verdict, samples, respelled)
     name = announce(workspace, version, report) if is_applied else Reports(workspace).file_wrapper_report(report)
     workspace.repairs.save(replace(repair, samples=samples.as_json(), report=name))
     return Evidence(workspace.report_path(name), None if is_applied else report)

@@ -132,6 +132,7 @@ def _rules(
         reselected=list(fields) if was.reread or is_other_record else altered,
         edited=[name for name in altered if is_edited or name in entry.item_fields],
         narrowed=is_other_record and is_edited and version.cause == "edited by hand",
+        is_redesigned=any(signal.name == "new design" for signal in verdict.best.signals),
         leave_out=version.wrapper.leave_out,
         moment=entry.started,
         page_text=verdict.page_text,

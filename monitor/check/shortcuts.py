@@ -79,7 +79,9 @@ class Shortcut:
             return self._derived(proof, proof.derivation, resources)
         if fetched.pages and are_as_before(_data(proof.resources), _data(resources)):
             read = await self._read(fetched)
-            return read if read and read.inputs.is_as(proof.inputs, read.records != proof.records) else None
+            if read is None or read.inputs.is_as(proof.inputs, read.records != proof.records):
+                return read
+            log.info("%s needs the browser: its scripts, or what they are handed, have changed.", self._label)
         return None
 
     def _derived(self, proof: Proof, derivation: Derivation, resources: tuple[Resource, ...]) -> Proof | None:
@@ -119,6 +121,7 @@ class Shortcut:
             return
         misses = self._state.misses + 1 if self._is_earned and not self._answer else 0
         if misses == MISSES:
+            log.info("%s has needed the browser %d times in a row, so its shortcut rests.", self._label, MISSES)
             self._bar(BAR_AFTER_MISSES)
             return
         seen = self._proof_of(verdict, fetched.resources)

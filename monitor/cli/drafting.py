@@ -205,7 +205,7 @@ def show_choices(draft: "Draft", command: Sequence[str]) -> None:
 
     from monitor.cli import output
 
-    for each in draft.lists:
+    for each in (each for each in draft.lists if len(set(each.titles)) > 1):
         examples = [each.titles[0], each.titles[-1]]
         output.say(f"A list of {each.size}:", " · ".join(title[:50] for title in each.titles[:3]))
         output.say(" ", shlex.join(["recordmon", *command, *(f"--example=title={title}" for title in examples)]))

@@ -3,6 +3,7 @@
 import json
 
 from monitor.cli.output import say, table
+from monitor.clock import now
 from monitor.report.standing import Standing, state_of
 from monitor.report.times import local_time
 from monitor.store.rows import Check, LoggedChange, Repair
@@ -21,8 +22,10 @@ def show_status(workspace: Workspace, searches: list[Standing]) -> None:
         say(f"{site}: a repair is waiting. See {proposal['report']}, then: recordmon repair --site {site} --accept")
     for waiting in workspace.outbox.waiting():
         why = waiting.error or f"due {local_time(waiting.due_at) or 'soon'}"
-        if waiting.target not in workspace.config.settings.alerts:
+        if not (target := workspace.config.settings.alerts.get(waiting.target)):
             why = "the target is no longer in the config"
+        elif target.is_quiet_at(now()):
+            why = "held until its quiet hours end"
         say(f"{waiting.alerts} alert(s) to {waiting.target} waiting since {local_time(waiting.since)}: {why}.")
 
 

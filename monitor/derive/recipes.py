@@ -1,16 +1,20 @@
 """How a script makes one field's text from an item: by filling in a template, or by looking a value up."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
+from typing import Literal
 
 from monitor.derive.item_table import Leaf, Leaves, number_in
+from monitor.extract.data.markup import as_plain_text
 from monitor.extract.dom import collapse
 
 _MOST_SLOTS = 4
 _MOST_WORDS = 8
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]")
 _MARKS = (("", "."), (",", "."), ("", ","), (".", ","), (" ", ","), ("'", "."))  # of thousands, and of decimals
 
 
@@ -39,7 +43,7 @@ _STYLES = [NumberStyle(*each) for each in product((0, 2), (None, 1, 2), _MARKS)]
 @dataclass(frozen=True)
 class Source:
     path: str
-    style: NumberStyle | None = None
+    style: NumberStyle | Literal["text", "html", "day"] = "text"
     words: dict[str, str] | None = None  # what is shown for each value
 
     def text(self, row: Leaves) -> str | None:
@@ -49,9 +53,9 @@ class Source:
             return self.words.get(str(leaf))
         if not isinstance(leaf, str) or not leaf:
             return None if isinstance(leaf, bool) else ""
-        if self.style is None:
-            return collapse(leaf)
-        return None if number_in(leaf) is None else self.style.write(leaf)
+        if isinstance(self.style, NumberStyle):
+            return None if number_in(leaf) is None else self.style.write(leaf)
+        return leaf[:10] if self.style == "day" else collapse(as_plain_text(leaf) if self.style == "html" else leaf)
 
 
 @dataclass(frozen=True)
@@ -115,6 +119,8 @@ def _sources(row: Leaves) -> Iterator[Source]:
         yield Source(path)
         if number_in(leaf) is not None:
             yield from (Source(path, style) for style in _STYLES)
+        else:
+            yield Source(path, "day" if _ISO_TIME.match(str(leaf)) else "html")
 
 
 def _template(

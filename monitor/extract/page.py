@@ -58,9 +58,9 @@ class Page:
         if not isinstance(self.source, str):
             return self.source
         if is_json(self.source):
-            return _from_xml(_xml_text(markup_of(parse_json(self.source), "json", self.next_link)))
+            return _from_xml(_xml_text(markup_of(parse_json(self.source), "json", self.url, self.next_link)))
         if is_feed(self.source):
-            return _from_xml(_xml_text(markup_of(parse_feed(self.source), "feed", self.next_link)))
+            return _from_xml(_xml_text(markup_of(parse_feed(self.source), "feed", self.url, self.next_link)))
         root = _from_xml(self.source) if self.live else _from_html(self.source)
         note_styles(root)
         return root

@@ -142,7 +142,9 @@ class DataFields:
     def _url(self) -> _Column | None:
         links = [each for each in self.columns if each.is_link and each.is_distinct]
         links = [each for each in links if not is_marked("picture_field", " ".join(each.keys)) and "" not in each.keys]
-        return min(links, key=lambda each: not is_marked("link_key", each.key), default=None)
+        return min(
+            links, key=lambda each: is_marked("id_key", each.key) - is_marked("link_key", each.key), default=None
+        )
 
     def _price(self) -> _Column | None:
         prices = [each for each in self.columns if is_marked("price", each.key) and not role_by_markup(each.key)]

@@ -19,6 +19,7 @@ from monitor.induce.selectors.record_selector import record_selector
 from monitor.induce.sources import Sources
 from monitor.scoring import Features, Weights, logistic, score, shipped_weights
 from monitor.signature.layout import Signature
+from monitor.signature.observation import is_restyled
 
 SURE_OF_A_PRICE = 0.75  # a wrong price sets off alerts, so less than this leaves it null
 SURE_IT_IS_GONE = 0.97  # of a field, unless known records lack its values
@@ -127,7 +128,7 @@ class _Draft:
             known_share=reading.features.get("known.records", 0.0),
             fields={name: self._finding(name) for name in self.names},
             features=self._features(found),
-            is_restyled=len(task.signature.frame) >= 10 and task.same_frame < 0.5,
+            is_restyled=is_restyled(task.index.page.root, task.signature),
             item_links=self._item_links(),
         )
 

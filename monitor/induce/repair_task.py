@@ -23,7 +23,7 @@ from monitor.induce.refusals import Refusal
 from monitor.induce.sources import Sources
 from monitor.scoring import Features, Weights
 from monitor.signature.layout import Signature
-from monitor.signature.observation import frame_of, record_context, record_markup, vacant_list
+from monitor.signature.observation import frame_of, record_context, record_markup, share_of_frame, vacant_list
 from monitor.signature.profile import cosine
 from monitor.signature.tree_matching import similarity, subtree
 
@@ -182,7 +182,7 @@ class RepairTask:
 
     @cached_property
     def same_frame(self) -> float:
-        return len(self._frame & frame_of(self.index.page.root.iter())) / (len(self._frame) + 2)
+        return share_of_frame(self.index.page.root, self.signature)
 
     def nothing(self) -> Features:
         """The evidence that the page has no records at all."""

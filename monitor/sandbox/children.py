@@ -99,9 +99,9 @@ def _leave_parent(kept: int) -> None:
     """A fork holds its parent's locks and sockets open, and shares its signal handlers."""
     gc.freeze()
     signal.set_wakeup_fd(-1)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for number in (signal.SIGTERM, signal.SIGALRM):
-        signal.signal(number, signal.SIG_DFL)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    for number in (signal.SIGINT, signal.SIGTERM):  # when they go to the whole group, running checks may still end
+        signal.signal(number, signal.SIG_IGN)
     # Some builds of Python close a range by trying each number in it.
     for descriptor in [int(each.name) for each in Path("/proc/self/fd").iterdir()]:
         if descriptor > 2 and descriptor != kept:

@@ -238,6 +238,15 @@ def frame_of(nodes: Iterable[Element]) -> set[int]:
     return {digest(f"{tag_of(node)}.{names}") for node in nodes if (names := node.get("class"))}
 
 
+def share_of_frame(root: Element, signature: Signature) -> float:
+    """How much of the markup that stood around the records the page still has."""
+    return len(frame_of(root.iter()).intersection(signature.frame)) / (len(signature.frame) + 2)
+
+
+def is_restyled(root: Element, signature: Signature) -> bool:
+    return len(signature.frame) >= 10 and share_of_frame(root, signature) < 0.5
+
+
 def container_digest(element: Element | None) -> int:
     return 0 if element is None else digest(_markup(lineage(element)) + element.get("id", ""))
 

@@ -72,7 +72,10 @@ def doubts(
     # Some pages always have a request that fails, and one that changes nothing does no harm.
     if fetched.failures > history.failures:
         contents = set(map(identity.content, records))
-        if not contents.issuperset(map(identity.content, history.known)):
+        if history.known and not records:  # however long that lasts, it is no sign that they have gone
+            message = "A request that the page made failed or did not end, and it shows no records."
+            yield Explanation("outage", [Signal("list not loaded", message)])
+        elif not contents.issuperset(map(identity.content, history.known)):
             message = "A request that the page made failed or did not end, and known records differ."
             yield Explanation("outage", [Signal("failed request", message)])
     if best.layout and (name := best.layout.text_field) and history.known and records:

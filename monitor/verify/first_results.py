@@ -73,11 +73,16 @@ def other_keywords(pages: Sequence[Page], count: int) -> list[str]:
 def _hits(page: Page, blank: Page) -> list[Element]:
     """Of the links that the blank page lacks, those of one kind that are likeliest to name results."""
     keyword = page.keyword.casefold()
-    known = {_address(link).replace(NONSENSE, keyword) for link in blank.root.iter("a")}
+    # A hit may also stand in a box of recent items, on both pages.
+    known = {(_kind(link), _address(link).replace(NONSENSE, keyword)) for link in blank.root.iter("a")}
     kinds: defaultdict[Hashable, dict[str, Element]] = defaultdict(dict)
     for link in page.root.iter("a"):
         address = _address(link)
-        is_new = address not in known and not address.startswith(("#", "javascript:")) and len(text_of(link)) > 2
+        is_new = (
+            (_kind(link), address) not in known
+            and not address.startswith(("#", "javascript:"))
+            and len(text_of(link)) > 2
+        )
         if is_new and not is_in_margin(link) and not is_suggestion(link, Lexicon(keyword)):
             kinds[_kind(link)].setdefault(address, link)
     # A box that stands there anyway may show other things each time.

@@ -20,7 +20,7 @@ def remarks_on(best: Explanation, results: Results, memory: Memory) -> Iterator[
     if results.gap:
         yield f"Partly read: {results.gap}."
     if results.cut_off and not results.is_window:
-        advice = "see to next_page and max_pages" if memory.paging else "set next_page"
+        advice = "see to next_page and max_pages" if memory.paging else "set next_page, or ask for longer pages,"
         yield f"The site has more pages than are read, so no record counts as removed; {advice} to read them."
     signature = best.signature or (signature_for(best.layout, memory.signatures) if best.layout else None)
     if signature and signature.checks < SETTLED_CHECKS and results.records:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
 from monitor.extract.cells import select
-from monitor.extract.data.envelope import goes_on, next_link
+from monitor.extract.data.envelope import may_be_a_window, says_more
 from monitor.extract.pager import Pager
 from monitor.extract.records import LOST, Record
 from monitor.verify.doubts import LAST_FEW, has_settled
@@ -21,7 +21,7 @@ class Results:
     gap: str = ""  # why some are missing
     cut_off: bool = False  # there are more pages than are read
     page_size: int | None = None  # records on the first page, where there are more pages
-    is_window: bool = False  # it is cut off, with no way to the rest
+    is_window: bool = False  # it is only guessed to be cut off
     doubt: str = ""  # the name of the gap, if it is one that settles
 
 
@@ -38,8 +38,9 @@ def results_of(best: Explanation, fetched: Fetched, history: History, memory: Me
         return _with_abrupt_end(results, fetched, history, memory)
     fullest = max((signature.most for signature in memory.signatures), default=0)
     if fetched.pages[0].is_data:
-        is_cut_off = goes_on(fetched.pages[0], len(records), fullest, history.count)
-        is_window = is_cut_off and next_link(fetched.pages[0]) is None
+        said = says_more(fetched.pages[0], len(records))
+        is_window = said is None and may_be_a_window(fetched.pages[0], len(records), fullest, history.count)
+        is_cut_off = said or is_window
         return replace(results, cut_off=is_cut_off, page_size=len(records) if is_cut_off else None, is_window=is_window)
     pager = Pager(fetched.pages[0], select(best.layout.record, fetched.pages[0].root))
     has_link = pager.next_link() is not None

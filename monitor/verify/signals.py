@@ -9,6 +9,7 @@ PRIORS: dict[Kind, float] = {"records": 10, "repair": 5}  # all others start fro
 _GRAVE = -12.0  # so that even "unknown" is likelier
 WEIGHTS: dict[str, float] = {
     # Against a layout. Small ones only give a repair its chance.
+    "new design": 0,
     "fewer records": -1,
     "other look": -1,
     "new record markup": -1.2,
@@ -41,6 +42,7 @@ WEIGHTS: dict[str, float] = {
     "not found": 15,
     # From the search's history and the run's other searches, against whatever the page says.
     "failed request": 20,
+    "list not loaded": 20,
     "unfilled list": 20,
     "covered list": 20,
     "unclear page": 20,

@@ -396,3 +396,20 @@ def test_an_ad_that_is_left_alone_is_no_news(run, space):
 def test_a_lone_record_counts_where_all_bear_the_mark(run, space):
     line = run(rows((AD, JAVA[:5])), rows((AD, JAVA[5:6])))
     assert (line["status"], len(line["changes"]["new"])) == ("ok", 1)
+
+
+def test_one_wrong_value_in_most_records_is_no_news(space, site):
+    stock = books("java", 40)
+    site.answer(classic(stock))
+    space.run()
+    shipping = '<div class="shipping">Shipping <span class="price">$4.99</span></div><b class="now">'
+    moved = each(ROW.replace('<span class="price">', shipping), stock[14:])
+    site.answer(page(f'<ul id="results">{each(ROW, stock[:14])}{moved}</ul>'))
+    assert space.run()["changes"]["changed"] == []
+
+
+def test_a_second_page_behind_an_unchanged_first_one_is_noticed(space, site):
+    site.answer(classic(JAVA))
+    space.run()
+    site.answer(classic(JAVA, '<a rel="next" href="?q=java&page=2">Next</a>'))
+    assert "more pages than are read" in space.run()["message"]

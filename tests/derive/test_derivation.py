@@ -100,6 +100,19 @@ def test_a_new_price_and_a_new_item_are_read_as_the_browser_shows_them(shown):
     assert derivation.records_in(json.dumps(news), records) == in_browser(each_as(shown), news)[1] != records
 
 
+def test_html_and_days_are_read_as_they_are_shown():
+    def marked(data):
+        at = "2020-03-{:02}T08:00:00".format
+        return edited(
+            data, hits=[b | {"title": f"<u>{b['title']}</u> &amp; Co", "at": at(b["held"])} for b in data["hits"]]
+        )
+
+    script = each_as(lambda book, data: row(book, title=f"{book['title']}, {book['at'][:10]}"))
+    derivation, records = learned(script, marked(FIRST), marked(SECOND))
+    news = marked(edited(SECOND, 2, price=22.15))
+    assert derivation.records_in(json.dumps(news), records) == in_browser(script, news)[1] != records
+
+
 def test_cents_are_read_as_the_script_divides_them():
     def in_cents(data):
         return {"items": [{"id": b["id"], "title": b["title"], "c": round(b["price"] * 10_000)} for b in data["hits"]]}

@@ -260,3 +260,43 @@ def test_word_by_word():
     assert "One ⟦two → 2⟧ three" in map(str, places)
     assert ("Goes" in str(places), "Stays" in str(places)) == (True, False)
     assert list(map(str, changed_places("開館は九時", "開館は十時"))) == ["開館は ⟦九 → 十⟧ 時"]
+
+
+def test_a_new_design_around_a_text_is_no_change_unless_a_number_is(space):
+    def design(name, byline, fee=5):
+        frame = "".join(f'<i class="{name}-{letter}"></i>' for letter in "abcdefghijklmnopqrstuvwxyz")
+        return article().replace("</h1>", f"</h1>{frame}<p>{byline}</p><p>Fee: {fee} pounds</p>")
+
+    watched = Watched(space, design("plain", "From the archive"))
+    assert watched.news(design("modern", "Page Discussion")) == ("ok",)
+    assert watched.news(design("modern", "Closed today")) == ("ok", "changed")
+    assert watched.news(design("plainer", "Page Discussion", fee=6)) == ("ok", "changed")
+
+
+def dated(days):
+    stock = books("java", 30)
+    return api([stock[day] | {"published": f"2020-03-{day:02}"} for day in days])[1].replace('"total"', '"other"')
+
+
+def test_dates_tell_what_has_left_a_list_of_the_newest_from_what_has_slid(space):
+    watched = Watched(space, served(dated(range(20, 10, -1)), "application/json"))
+    lists = [range(21, 11, -1), *[[21, *range(19, 10, -1)]] * 2, *[[21, *range(18, 9, -1)]] * 2]
+    news = [watched.news(served(dated(days), "application/json")) for days in lists]
+    assert news == [("ok", "new"), ("ok",), ("ok", "removed"), ("ok",), ("ok", "removed")]
+
+
+def test_a_search_that_outgrows_its_first_page_goes_on_by_the_parameters_that_it_gives(space, site):
+    def answer(request):
+        start = int(request.query.get("from", 0))
+        more = {"continue": {"from": start + 10}} if len(stock) > start + 10 else {}
+        hits = [{"guid": f"/?p={book['id']}", "link": f"/b/{book['id']}", "title": book["title"]} for book in stock]
+        return served(json.dumps(more | {"hits": hits[start : start + 10]}), "application/json")
+
+    stock = books("java", 14)[:8]
+    site.answer(answer)
+    space.config.write_text("[defaults]\ndelay = 0\n")
+    space.wrapper.unlink()
+    space.call("add", "shop", f"{site.url}/search?q=java", "--keyword", "java")
+    space.run()
+    stock = books("java", 14)
+    assert [each["url"] for each in space.run()["changes"]["new"]] == [f"{site.url}/b/{b['id']}" for b in stock[8:]]

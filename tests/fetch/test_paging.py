@@ -190,6 +190,16 @@ def test_a_batch_that_fails_removes_nothing_but_a_request_that_always_fails_is_n
     assert ("message" in space.run(), space.column("SELECT sum(misses) FROM records")) == (False, [4])
 
 
+def test_a_list_whose_request_keeps_failing_is_never_taken_for_empty(space, site, rows):
+    site.answer(app("", "load().then((some) => (results.innerHTML = some.join('')))"))
+    space.configure(fetcher="browser")
+    space.run()
+    site.routes["/rows"] = (500, "", {})
+    space.run()
+    space.sql("UPDATE searches SET doubt_checks = 9")
+    assert (space.run()["status"], space.column("SELECT sum(misses) FROM records")) == ("failed", [0])
+
+
 def test_more_that_answers_with_nothing_while_its_button_stays_is_not_the_end(space, site, rows):
     site.answer(KINDS["load more"][1].replace("n == 3", "results.children.length == 12"))
     space.configure(KINDS["load more"][0], fetcher="browser")

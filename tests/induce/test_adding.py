@@ -7,7 +7,7 @@ import tomllib
 
 import pytest
 from conftest import wait_until
-from pages import books, classic, page
+from pages import books, classic, each, page
 
 from monitor.extract.item.item_page import item_page
 from monitor.extract.notation import Unreadable
@@ -248,6 +248,19 @@ def test_a_search_with_too_few_results_learns_when_they_come(add, space, site, h
         line = space.run()
     assert hook.titles() == ["shop: 1 new", "shop: 7 new"][hits:]
     assert [each["price"] for each in line["records"]] == [book["price"] for book in JAVA]
+
+
+def test_a_first_hit_that_is_also_among_the_recent_items_is_announced(add, space, site):
+    def answer(request):
+        found = classic(stock if request.keyword == "java" else [])
+        return found.replace("<footer", f"<aside>{each('<a href={link}>{title}</a>', stock)}</aside><footer")
+
+    stock = []
+    site.answer(answer)
+    add("/search?q=java", "--keyword", "java")
+    space.run()
+    stock.append(JAVA[0])
+    assert [each["title"] for each in space.run()["changes"]["new"]] == [JAVA[0]["title"]]
 
 
 def two_lists():

@@ -25,8 +25,8 @@ def error_in(page: Page) -> str:
     return str(said)[:120]
 
 
-def goes_on(page: Page, count: int, fullest: int, last_count: int | None) -> bool:
-    """Whether there are more records than these. Without a word on it, a full list may be a window on a longer one."""
+def says_more(page: Page, count: int) -> bool | None:
+    """Whether there are more records than these, if it says."""
     if next_link(page) is not None:
         return True
     members = list(_members(page))
@@ -36,8 +36,12 @@ def goes_on(page: Page, count: int, fullest: int, last_count: int | None) -> boo
         return True
     if any(total == count and key != "count" for key, total in totals):
         return False
-    if said := [text for key, text, _ in members if is_marked("more_key", key) and text in ("true", "false")]:
-        return "true" in said
+    said = [text for key, text, _ in members if is_marked("more_key", key) and text in ("true", "false")]
+    return "true" in said if said else None
+
+
+def may_be_a_window(page: Page, count: int, fullest: int, last_count: int | None) -> bool:
+    """A full list may be the newest part of a longer one."""
     is_limit = count % 5 == 0 or count in _USUAL_LIMITS or (page.format == "feed" and count == last_count)
     return count >= max(fullest, 5) and is_limit
 

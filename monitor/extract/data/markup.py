@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from babel.numbers import get_currency_precision
+from w3lib.url import add_or_replace_parameters
 
 from monitor.errors import PageError
 from monitor.extract.lexicon import is_marked
@@ -34,6 +35,9 @@ class Number(str):
     """As it was written, so that no digit is lost."""
 
 
+_TEXTS = {str, Number}
+
+
 def is_json(source: str) -> bool:
     return bool(_JSON.match(source))
 
@@ -47,10 +51,10 @@ def parse_json(source: str) -> Any:
         raise PageError(f"the JSON is malformed at line {error.lineno}, column {error.colno}: {error.msg}") from None
 
 
-def markup_of(data: Any, format_name: str, next_link: str = "") -> str:
+def markup_of(data: Any, format_name: str, url: str, next_link: str = "") -> str:
     parts: list[str] = []
     _write(data, "", parts, 0)
-    next_link = next_link or next(_next_links(data), "")
+    next_link = next_link or next(_next_links(data, url), "")
     link = f'<link rel="next" href="{html.escape(next_link)}"/>' if next_link else ""
     return (
         f'<html {FORMAT}="{format_name}"><head>{link}<style>{_STYLE}</style></head><body>{"".join(parts)}</body></html>'
@@ -130,9 +134,11 @@ def _minor_units(keys: tuple[str, ...]) -> tuple[list[str], str, str]:
     return amounts, scale, next((key for key in keys if key.lower().startswith("currency")), "")
 
 
-def _next_links(value: Any, depth: int = 0) -> Iterator[str]:
+def _next_links(value: Any, url: str, depth: int = 0) -> Iterator[str]:
     for key, each in value.items() if isinstance(value, dict) and depth < 3 else ():
         link = each.get("href") if isinstance(each, dict) else each
         if is_marked("next", key) and isinstance(link, str) and (_ADDRESS.fullmatch(link) or link.startswith("?")):
             yield link
-        yield from _next_links(each, depth + 1)
+        elif is_marked("parameters_key", key) and isinstance(each, dict) and set(map(type, each.values())) <= _TEXTS:
+            yield from [add_or_replace_parameters(url, each)] * bool(each)
+        yield from _next_links(each, url, depth + 1)

@@ -13,8 +13,12 @@ from monitor.induce.control_repair import selector_for
 from monitor.induce.selectors.path_steps import hooks_of
 from monitor.signature.controls import Controls
 
+_DECLARED = Selector(xpath="//link[@rel='next']/@href")
+
 
 def next_page_selector(page: Page, records: Sequence[Element], can_click: bool = False) -> Selector | None:
+    if page.format == "json" and page.keyword:  # a search may yet outgrow its first page
+        return _DECLARED
     pager = Pager(page, records)
     link = next_link(page) if page.is_data else pager.next_link()
     if link is None and can_click:
@@ -22,7 +26,7 @@ def next_page_selector(page: Page, records: Sequence[Element], can_click: bool =
     if link is None:
         return None
     if link.tag == "link":
-        return Selector(xpath="//link[@rel='next']/@href")
+        return _DECLARED
     if not text_of(link).isdecimal():
         return selector_for(link, Controls(page), lambda element: not is_disabled(element))
     selectors = (Selector(xpath=xpath) for xpath in _after_present_page(link))
