@@ -54,7 +54,7 @@ def script_inputs(pages: list[Page], before: ScriptInputs) -> ScriptInputs:
     """With what has been learned before."""
     scripts = [script for page in pages for script in page.root.iter("script")]
     code = "\n".join(script.text or "" for script in scripts)
-    attributes = [(f"@{value.attrname} ", value) for page in pages for value in _HANDED(page.root)]
+    attributes = [(f"@{value.attrname}:", value) for page in pages for value in _HANDED(page.root)]
     return replace(
         before,
         whole=(whole := digest(code)),

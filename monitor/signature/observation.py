@@ -243,8 +243,8 @@ def share_of_frame(root: Element, signature: Signature) -> float:
     return len(frame_of(root.iter()).intersection(signature.frame)) / (len(signature.frame) + 2)
 
 
-def is_restyled(root: Element, signature: Signature) -> bool:
-    return len(signature.frame) >= 10 and share_of_frame(root, signature) < 0.5
+def is_restyled(root: Element, signature: Signature, kept: float = 0.5) -> bool:
+    return len(signature.frame) >= 10 and share_of_frame(root, signature) < kept
 
 
 def container_digest(element: Element | None) -> int:

@@ -149,7 +149,7 @@ class LayoutReading:
         count = len(seen.extraction.rows)
         if unseen := _unseen(seen.places, signature.places):
             yield Signal("new record markup", f"The markup of {unseen:.0%} of the records is new.")
-        if self.layout.text_field and is_restyled(self.page.root, signature):
+        if self.layout.text_field and is_restyled(self.page.root, signature, kept=0.75):
             yield Signal("new design")
         strays = len(seen.strays)
         excess = strays / (strays + count) - signature.strays
