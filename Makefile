@@ -9,6 +9,7 @@ demo: browser
 
 # The tests start the command hundreds of times, and it should not be compiled each time.
 unexport PYTHONDONTWRITEBYTECODE
+test: export NODE_COMPILE_CACHE = $(CURDIR)/.venv/node-cache
 
 test: browser
 	@scripts/get_redis.sh

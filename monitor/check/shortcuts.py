@@ -198,7 +198,7 @@ class Shortcut:
 
     async def _read(self, fetched: Fetched) -> Proof | None:
         """Only pages that verify without a doubt give an answer."""
-        memory = replace(self._reader.memory(), repair="off", can_refetch=False)
+        memory = replace(self._reader.memory(), repair="off", can_refetch=False, learns=False)
         search = Search(self._keyword, fetched, self._history)
         try:
             before = self._proof.inputs if self._proof else ScriptInputs()

@@ -129,7 +129,9 @@ class Observation:
         if signature.checks < SETTLED_CHECKS:
             return self.signature(signature)
         # The page around the records changes slowly, so it is looked at only now and then.
-        if signature.checks % SETTLED_CHECKS == 0 or any(each.profile.values < 8 for each in was.values()):
+        if signature.checks % (2 * SETTLED_CHECKS) == SETTLED_CHECKS or any(
+            each.profile.values < 8 for each in was.values()
+        ):
             return self.signature(signature)
         return replace(
             signature,

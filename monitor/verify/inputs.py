@@ -111,6 +111,7 @@ class Memory:
     is_answering: bool = False  # another of the run's searches has records
     objection: str = ""  # to any repair
     can_refetch: bool = True
+    learns: bool = True  # what a healthy page teaches will be stored
     company: Company = field(default_factory=Company)
     archive: Archive | None = field(default_factory=Archive)  # None until it has been asked for
     probes: Probes | None = None  # so far, or None where no request can be made

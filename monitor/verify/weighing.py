@@ -67,7 +67,7 @@ def weigh(fetched: Fetched, history: History, memory: Memory, is_first: bool = T
             return Weighing(repair, present, repair)
     elif repair and repair.score > to_beat and not (best is present and objection == UNSURE):
         best = _with_lost_fields(present, repair) if best is present else unknown
-    if is_first and best is present:
+    if is_first and best is present and memory.learns:
         best = reading.teaching(present)
     if not objection or objection == REJECTED or memory.repair == "off":
         return Weighing(best, present)

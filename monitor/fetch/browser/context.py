@@ -15,7 +15,7 @@ from monitor.fetch.browser.tab import CLOSE_SECONDS, Tab
 from monitor.fetch.cookies import Cookies
 from monitor.fetch.policy.gate import Permit
 
-_SEARCHES_A_TAB = 10  # a tab's memory grows without a plateau
+_SEARCHES_A_TAB = 20  # a tab's memory grows without a plateau
 
 
 class SiteBrowser:
