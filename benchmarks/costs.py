@@ -104,11 +104,11 @@ def webchanges(peers, shop):
 def idle(shop):
     folder = rig.workspace(shop.address + shop.scripted, 5, 2, wrapper=shop.wrapper)
     with rig.running("serve", cwd=folder) as daemon:
-        rig.wait_until(lambda: rig.checks(folder) == 10 and len(rig.tree(daemon)) == 1)
+        rig.wait_until(lambda: rig.checks(folder) == 10 and len(rig.tree(daemon)) == 2)  # with its fork server
         before = rig.cpu_so_far(daemon)
         time.sleep(10)
         share = (rig.cpu_so_far(daemon) - before) / 10
-        print(f"idle: no other process, {rig.tree(daemon)[0].memory_info().rss / 1e6:.0f} MB, {share:.1%} of a core")
+        print(f"idle: {rig.megabytes(daemon):.0f} MB, {share:.1%} of a core")
     for command in ("--help", "status"):
         print(f"{command}: {statistics.median(cost(RECORDMON, command, cwd=folder).seconds for _ in range(9)):.2f} s")
 

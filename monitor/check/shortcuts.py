@@ -17,6 +17,7 @@ from monitor.check.reader import Reader
 from monitor.check.shortcut_reading import decide_plain, learn_from_visit
 from monitor.clock import now, stamp
 from monitor.derive.derivation import Derivation
+from monitor.derive.precedent import OutOfRange
 from monitor.derive.recipes import Doubt
 from monitor.derive.script_inputs import ScriptInputs
 from monitor.digests import digest
@@ -89,12 +90,18 @@ class Shortcut:
         others = ([each for each in side if each.url != derivation.url] for side in (proof.resources, resources))
         if not are_as_before(*others):
             return None
+        proof = replace(proof, resources=without_json(resources))
         try:
-            records = derivation.records_in(body, proof.records)
+            with suppress(OutOfRange):
+                return replace(proof, records=derivation.records_in(body, proof.records))
+            proofs = (
+                Proof.load(each, self._basis) for each in self._workspace.shortcuts.data_proofs(self._reader.name)
+            )
+            derivation = derivation.beside(each.derivation for each in proofs if each and each.derivation)
+            return replace(proof, records=derivation.records_in(body, proof.records), derivation=derivation)
         except Doubt as doubt:
             log.info("%s needs the browser: %s.", self._label, doubt)
             return None
-        return replace(proof, resources=without_json(resources), records=records)
 
     def note_use(self) -> None:
         assert self._answer
@@ -130,10 +137,14 @@ class Shortcut:
         except Exception:  # the check itself is stored, and must not be recorded again as failed
             log.exception("A shortcut for %s could not be tried.", self._reader.name)
             return
-        # Each site's first stretch has a length of its own, so that sites that started together are audited apart.
-        stretch = BETWEEN_AUDITS - (0 if self._state.kind else digest(self._reader.name) % (BETWEEN_AUDITS // 2))
-        progress = {"check_id": self._last_check(), "checks_left": stretch, "audited_at": stamp(), "misses": misses}
-        self._save(kind=kind, proof=proof.dump(), **progress)
+        progress = {"check_id": self._last_check(), "checks_left": self._checks_to_audit(), "misses": misses}
+        self._save(kind=kind, proof=proof.dump(), audited_at=stamp(), **progress)
+
+    def _checks_to_audit(self) -> int:
+        """A site's searches stay in step, so that one start of the browser serves them all. Sites are out of step."""
+        if self._state.kind:
+            return (self._state.checks_left - 1) % (BETWEEN_AUDITS + 1)
+        return BETWEEN_AUDITS - digest(self._reader.name) % (BETWEEN_AUDITS // 2)
 
     async def _best(self, seen: Proof, verdict: Verdict, fetched: Fetched) -> tuple[str | None, Proof]:
         before = self._proof

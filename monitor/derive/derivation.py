@@ -1,7 +1,7 @@
 """A way from a JSON response to the browser's records, which is learned from visits whose results differed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -61,6 +61,13 @@ class Derivation:
         if not self.steady <= self._steady_in(table):
             raise Doubt("an item has gone, or a value has changed whose effect is unknown")
         return [known.get(tuple(each.values())) or self._record(each) for each in texts]
+
+    def beside(self, others: Iterable["Derivation"]) -> "Derivation":
+        """A site's searches share their script, so it leaves alone in one what it has left alone in another."""
+        alike = (
+            each.precedent for each in others if (each.path, each.fields.keys()) == (self.path, self.fields.keys())
+        )
+        return replace(self, precedent=self.precedent.with_ranges_of(alike))
 
     def proven_by(self, samples: Sequence[Sample]) -> "Derivation | None":
         """If it gives exactly their records. The last one's steady values then have to stay."""

@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from typing import Any
 
@@ -13,6 +13,10 @@ from monitor.derive.recipes import Doubt
 from monitor.digests import digest
 
 _STATE = re.compile(r"\D{1,24}")  # such as "closed", where a time or a token has digits
+
+
+class OutOfRange(Doubt):
+    pass
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,14 @@ class Precedent:
             {name: (min(values), max(values)) for name, values in measured.items()},
         )
 
+    def with_ranges_of(self, others: Iterable["Precedent"]) -> "Precedent":
+        ranges = dict(self.ranges)
+        for other in others:
+            for name in ranges.keys() & other.ranges.keys():
+                ends = (*ranges[name], *other.ranges[name])
+                ranges[name] = min(ends), max(ends)
+        return replace(self, ranges=ranges)
+
     def require(self, table: ItemTable) -> None:
         for trait in _traits(table, self.roles):
             if digest(trait) not in self.traits:
@@ -52,7 +64,7 @@ class Precedent:
             lowest, highest = self.ranges[name]
             is_higher = _is_past_a_round_number(highest, max(values)) and name not in self.roles.serial
             if is_higher or _is_past_a_round_number(min(values), lowest):
-                raise Doubt(f"{name} is outside of {lowest:g} to {highest:g}")
+                raise OutOfRange(f"{name} is outside of {lowest:g} to {highest:g}")
         if broken := self.laws.difference(_laws(table)):
             raise Doubt(f"it no longer holds that {min(broken)}")
 

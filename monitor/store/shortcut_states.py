@@ -16,6 +16,10 @@ class Shortcuts:
         """Only the given columns are written, since a proof is long."""
         self._db.upsert("shortcuts", site=site, keyword=keyword, **values)
 
+    def data_proofs(self, site: str) -> list[str]:
+        sql = "SELECT proof FROM shortcuts WHERE site = ? AND kind = 'data' ORDER BY audited_at DESC LIMIT 100"
+        return [row["proof"] for row in self._db.each(sql, site)]
+
     def samples(self, site: str, keyword: str) -> str | None:
         row = self._db.row("SELECT samples FROM shortcut_samples WHERE site = ? AND keyword = ?", site, keyword)
         return row["samples"] if row else None

@@ -184,6 +184,15 @@ def test_a_script_that_has_done_nothing_so_far_is_left_to_the_browser_once_it_mi
         derivation.records_in(json.dumps(response), records)
 
 
+def test_a_price_is_no_doubt_where_another_search_has_shown_a_higher_one():
+    dearer = [edited(data, 3, price=400, offer=405) for data in (FIRST, SECOND)]
+    (ours, records), (theirs, _) = learned(HONEST, FIRST, SECOND), learned(HONEST, *dearer)
+    news = json.dumps(edited(SECOND, 0, price=300.5, offer=305))
+    with pytest.raises(Doubt, match="outside of"):
+        ours.records_in(news, records)
+    assert ours.beside([theirs]).records_in(news, records)[0].values["price"] == 300.5
+
+
 def test_a_script_that_sorts_what_has_come_sorted_so_far():
     derivation, records = learned(lambda data: HONEST(by_price(data)), by_price(FIRST), by_price(SECOND))
     with pytest.raises(Doubt, match="/price is at most the next"):
