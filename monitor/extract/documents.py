@@ -1,8 +1,7 @@
 """From what a server sends, or a file holds, to a page's source."""
 
 import html
-import io
-import logging
+from contextlib import closing
 
 from monitor.errors import PageError, needing_extra
 from monitor.extract.data.feeds import is_feed
@@ -10,6 +9,7 @@ from monitor.extract.data.markup import FORMAT, is_json
 from monitor.extract.page import decode
 
 MAX_PDF_PAGES = 1000
+_SOFT_HYPHEN = "\x02"  # as PDFium gives one that breaks a word at a line's end
 
 
 def is_pdf(body: bytes) -> bool:
@@ -37,23 +37,21 @@ def source_of(body: bytes, content_type: str = "text/html") -> tuple[str, str]:
 
 def _of_pdf(body: bytes) -> str:
     with needing_extra("pdf"):
-        from pypdf import PdfReader
+        from pypdfium2 import PdfDocument, PdfiumError
 
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-    if b"%%EOF" not in body[-4096:]:  # pypdf would make what it can of the rest
+    if b"%%EOF" not in body[-4096:]:  # PDFium would make what it can of the rest
         raise PageError("the PDF breaks off before its end")
     try:
-        reader = PdfReader(io.BytesIO(body))
-        is_too_long = len(reader.pages) > MAX_PDF_PAGES
-        text = "" if is_too_long else "\n".join(page.extract_text() for page in reader.pages)
-        title = (reader.metadata and reader.metadata.title) or ""
-    except Exception as error:  # a damaged file raises nearly anything
+        with closing(PdfDocument(body)) as document:
+            if len(document) > MAX_PDF_PAGES:
+                raise PageError(f"the PDF has more than {MAX_PDF_PAGES:,} pages")
+            text = "\n".join(page.get_textpage().get_text_bounded() for page in document)
+            title = document.get_metadata_value("Title")
+    except (PdfiumError, UnicodeError) as error:
         raise PageError(f"the PDF cannot be read: {error}") from None
-    if is_too_long:
-        raise PageError(f"the PDF has more than {MAX_PDF_PAGES:,} pages")
     if not text.strip():
         raise PageError("the PDF holds no text; it may be a scan")
-    return _as_page(str(title), text)
+    return _as_page(title, text.replace(_SOFT_HYPHEN, ""))
 
 
 def _as_page(title: str, text: str) -> str:

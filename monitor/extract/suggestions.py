@@ -1,5 +1,6 @@
 """Parts of a page that show other things than the results: suggestions, margins, and cards of other items."""
 
+from functools import lru_cache
 from itertools import islice, takewhile
 
 from monitor.extract.dom import HEADINGS, children, lineage, names_of, text_of
@@ -23,7 +24,13 @@ def says_suggestion(element: Element, lexicon: Lexicon) -> bool:
 def _below_the_page(element: Element) -> list[Element]:
     """It and its near ancestors, short of any that holds the main heading."""
     line = (node for node in islice(lineage(element), 7) if node.tag not in ("body", "html", "main"))
-    return list(takewhile(lambda node: next(node.iterdescendants("h1"), None) is None, line))
+    holders = _holders_of_headings(element.getroottree().getroot())
+    return list(takewhile(lambda node: node not in holders, line))
+
+
+@lru_cache(maxsize=8)
+def _holders_of_headings(root: Element) -> set[Element]:
+    return {above for heading in root.iter("h1") for above in heading.iterancestors()}
 
 
 def is_suggestion(element: Element, lexicon: Lexicon) -> bool:

@@ -85,4 +85,4 @@ def _is_one_item(root: Element, lists: dict[str, list[Element]], best: str, keyw
         return True
     own = [each for each in root.xpath("*|div/*") if each.tag != "ul"]
     is_priced = any(is_marked("price", each.get("class", "")) for each in own) and _has_title([root])
-    return is_priced or (not keyword and sum(len(text_of(each)) for each in lists[best][:500]) < len(text_of(root)) / 2)
+    return is_priced or (not keyword and sum(len(text_of(each)) for each in lists[best]) < len(text_of(root)) / 2)

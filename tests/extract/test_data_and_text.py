@@ -300,3 +300,8 @@ def test_a_search_that_outgrows_its_first_page_goes_on_by_the_parameters_that_it
     space.run()
     stock = books("java", 14)
     assert [each["url"] for each in space.run()["changes"]["new"]] == [f"{site.url}/b/{b['id']}" for b in stock[8:]]
+
+
+def test_a_long_list_under_any_key_is_a_list():
+    source = json.dumps({"639-3": [{"name": f"Language {number}"} for number in range(1500)]})
+    assert len(discovered(Circumstances("it"), [Page("https://a.example/", source)]).records) == 1500
