@@ -1,5 +1,6 @@
 """The command line: parse, call, print. Commands import what they need when they run, so that --help is quick."""
 
+import atexit
 import gc
 import sqlite3
 import sys
@@ -84,6 +85,7 @@ def _before_any_command(
 
 def main() -> None:
     gc.set_threshold(50_000)  # pages make many objects and few cycles
+    atexit.register(gc.freeze)  # or the interpreter would go through them all once more as it ends
     outlive_readers()
     try:
         app(prog_name="recordmon")

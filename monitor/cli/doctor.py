@@ -3,6 +3,7 @@
 import typer
 
 from monitor.cli.options import ConfigOption, JsonOption, config_path
+from monitor.cli.pipes import say_json
 
 
 def doctor(as_json: JsonOption = False, config: ConfigOption = None) -> None:
@@ -17,7 +18,7 @@ def doctor(as_json: JsonOption = False, config: ConfigOption = None) -> None:
         async for finding in examine(config_path(config)):
             has_failed |= finding.status == "failed"
             if as_json:
-                output.say_json(vars(finding))
+                say_json(vars(finding))
             else:
                 output.say(output.status(finding.status), output.safe(f"{finding.subject}:", "bold"), finding.message)
         return has_failed

@@ -1,6 +1,5 @@
 """Printing. Text from sites is never read as markup, and cannot move the cursor."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -32,10 +31,6 @@ def status(name: str) -> Text:
 
 def say(*parts: object) -> None:
     out.print(Text(" ").join(part if isinstance(part, Text) else safe(part) for part in parts if part), soft_wrap=True)
-
-
-def say_json(value: object) -> None:
-    print(json.dumps(value), flush=True)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:

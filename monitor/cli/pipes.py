@@ -1,6 +1,7 @@
-"""A reader that goes away, as `head` does, ends the output and not the work."""
+"""Output for programs. A reader that goes away, as `head` does, ends the output and not the work."""
 
 import io
+import json
 import sys
 from typing import Any
 
@@ -20,3 +21,7 @@ def outlive_readers() -> None:
             pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
             is_prompt = stream.line_buffering or stream.write_through
             setattr(sys, name, io.TextIOWrapper(pipe, stream.encoding, "backslashreplace", line_buffering=is_prompt))
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(value), flush=True)

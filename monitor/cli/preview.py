@@ -8,6 +8,7 @@ import typer
 
 from monitor.cli.drafting import show_draft
 from monitor.cli.options import ConfigOption, JsonOption, config_path, read_page
+from monitor.cli.pipes import say_json
 from monitor.cli.plans import FetcherOption, Keywords, LocaleOption, plan_for, show_plan
 from monitor.errors import RecordmonError
 
@@ -27,7 +28,6 @@ def preview(
     config: ConfigOption = None,
 ) -> None:
     """Show what `add` would find, and write nothing."""
-    from monitor.cli import output
     from monitor.manage.new_site import NewSite
     from monitor.verify.drafting import summary
 
@@ -37,13 +37,15 @@ def preview(
         try:
             plan = plan_for(new) if given.lower().startswith(("http://", "https://")) else _of_saved(new, locale)
         except (RecordmonError, OSError) as error:
+            from monitor.cli import output
+
             has_failed = True
             output.err.print(output.safe(f"recordmon: {given}: {error}"), soft_wrap=True)
             if as_json:
-                output.say_json({"page": given, **summary(None, None), "message": str(error)})
+                say_json({"page": given, **summary(None, None), "message": str(error)})
             continue
         if as_json:
-            output.say_json({"page": given, **summary(plan.draft, plan.page)})
+            say_json({"page": given, **summary(plan.draft, plan.page)})
         elif plan.page.url == _NO_ADDRESS:
             _show_without_address(given, plan)
         else:

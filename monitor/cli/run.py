@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from monitor.cli.options import AnySiteOption, ConfigOption, JsonOption, open_workspace
+from monitor.cli.pipes import say_json
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -29,7 +30,7 @@ def run(
         sites = workspace.config.site_names(site)
         if not sites:
             output.err.print(f"{workspace.config.path} has no sites yet; `recordmon add` adds one.")
-        show = (lambda outcome: output.say_json(outcome.as_json())) if as_json else output.show_outcome
+        show = (lambda outcome: say_json(outcome.as_json())) if as_json else output.show_outcome
         raise typer.Exit(check_sites(workspace, sites, Options(trust_empty=trust_empty), show))
 
 

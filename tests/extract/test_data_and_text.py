@@ -235,6 +235,11 @@ def test_a_text(space, hook, mailbox):
     assert watched.news('<div class="g-recaptcha"></div><p>Please confirm that you are human</p>') == ("blocked",)
 
 
+def test_a_text_that_stays_away_is_a_change_at_the_third_check(space):
+    watched, notice = Watched(space, article()), page("<h1>Visiting the archive</h1><p>Closed for good.</p>")
+    assert [watched.news(notice) for _ in range(3)] == [("failed",), ("failed",), ("ok", "changed")]
+
+
 def test_a_clock_moves_with_time_and_an_opening_hour_does_not(space):
     moment = datetime(2027, 3, 1, 22, 0, tzinfo=UTC)
 
