@@ -236,7 +236,8 @@ def test_a_text(space, hook, mailbox):
 
 
 def test_a_text_that_stays_away_is_a_change_at_the_third_check(space):
-    watched, notice = Watched(space, article()), page("<h1>Visiting the archive</h1><p>Closed for good.</p>")
+    watched = Watched(space, article(clock="Maps are kept in the basement. " * 10))
+    notice = page("<h1>Visiting the archive</h1><p>Closed for good.</p>")
     assert [watched.news(notice) for _ in range(3)] == [("failed",), ("failed",), ("ok", "changed")]
 
 
