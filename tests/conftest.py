@@ -1,4 +1,5 @@
 import asyncio
+import inspect
 import json
 import sqlite3
 import ssl
@@ -17,7 +18,7 @@ from browsing import visit  # noqa: F401
 from pages import WRAPPER, books, classic
 from receivers import hook, mailbox  # noqa: F401
 
-from monitor import cli
+from monitor import cli, sandbox
 from monitor.config.secrets import Secrets
 from monitor.config.settings import Browser
 from monitor.config.site import Site as SiteSettings
@@ -28,6 +29,30 @@ from monitor.fetch.policy.pacing import Unpaced
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis.settings.load_profile("seeded")
+
+
+_warm_children = []
+
+
+@pytest.fixture(autouse=True)
+def warm_sandbox(request, monkeypatch):
+    """Forking for each command is a third of the tests' time, so they share children as a daemon's checks do.
+
+    A test that patches the product gets new ones, which inherit its patches.
+    """
+    if "monkeypatch" in inspect.signature(request.function).parameters:
+        yield
+        sandbox._starter.cache_clear()
+        return
+
+    class Pool(sandbox._Pool):
+        def __init__(self):
+            super().__init__()
+            self.idle = _warm_children
+
+    monkeypatch.setattr(sandbox, "prepare", sandbox._starter)
+    monkeypatch.setattr(sandbox, "_Pool", Pool)
+    yield
 
 
 def wait_until(condition, seconds=40):
