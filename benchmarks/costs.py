@@ -102,9 +102,12 @@ def webchanges(peers, shop):
 
 
 def idle(shop):
+    def living():
+        return rig.total(daemon, lambda each: each.status() != "zombie")
+
     folder = rig.workspace(shop.address + shop.scripted, 5, 2, wrapper=shop.wrapper)
     with rig.running("serve", cwd=folder) as daemon:
-        rig.wait_until(lambda: rig.checks(folder) == 10 and len(rig.tree(daemon)) == 2)  # with its fork server
+        rig.wait_until(lambda: rig.checks(folder) == 10 and living() == 2)  # with its fork server
         before = rig.cpu_so_far(daemon)
         time.sleep(10)
         share = (rig.cpu_so_far(daemon) - before) / 10
