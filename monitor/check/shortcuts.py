@@ -78,7 +78,7 @@ class Shortcut:
             return replace(proof, resources=without_json(resources))  # with their newest validators
         if proof.derivation:
             return self._derived(proof, proof.derivation, resources)
-        if fetched.pages and are_as_before(_data(proof.resources), _data(resources)):
+        if fetched.pages and are_as_before(_of_kind("data", proof.resources), _of_kind("data", resources)):
             read = await self._read(fetched)
             if read is None or read.inputs.is_as(proof.inputs, read.records != proof.records):
                 return read
@@ -185,17 +185,20 @@ class Shortcut:
             if plain.inputs.is_as(before.inputs, is_news):
                 return plain
             plain = replace(plain, inputs=plain.inputs.borne_out(before.inputs, is_news))
-        if are_as_before(_pages(seen.resources), _pages(plain.resources)):
+        if are_as_before(_of_kind("page", seen.resources), _of_kind("page", plain.resources)):
             return plain
         again = await self._read(await self._fetch(plain=True))
-        is_same = again and again.records == plain.records
-        return replace(plain, inputs=plain.inputs.beside(again.inputs)) if again and is_same else plain
+        if again is None or again.records != plain.records:
+            return plain
+        return replace(plain, inputs=plain.inputs.beside(again.inputs))
 
     async def _by_plain_http(self, seen: Proof) -> Proof | None:
         """A script may yet overwrite what the server rendered, so the site's steady data requests are watched too."""
         host = urlsplit(self._reader.site.url).hostname
         data = tuple(
-            replace(each, validators={}) for each in _data(seen.resources) if urlsplit(each.url).hostname == host
+            replace(each, validators={})
+            for each in _of_kind("data", seen.resources)
+            if urlsplit(each.url).hostname == host
         )
         fetched = await self._fetch(plain=True, repeat=data)
         if fetched.is_refused:  # robots.txt often forbids a site's API
@@ -251,12 +254,8 @@ class Shortcut:
             self._workspace.shortcuts.set(self._reader.name, self._keyword, **values)
 
 
-def _pages(resources: tuple[Resource, ...]) -> list[Resource]:
-    return [each for each in resources if each.kind == "page"]
-
-
-def _data(resources: tuple[Resource, ...] | None) -> list[Resource]:
-    return [each for each in resources or () if each.kind == "data"]
+def _of_kind(kind: str, resources: tuple[Resource, ...]) -> list[Resource]:
+    return [each for each in resources if each.kind == kind]
 
 
 def _is_recent(moment: str | None) -> bool:

@@ -40,8 +40,8 @@ class ScriptInputs:
         harmless = Counter(before.harmless) + Counter(() if with_other_records else changed)
         companions = before.companions | changed if with_other_records else before.companions
         present = self.in_scripts.keys() | self.in_markup.keys()
-        harmless = Counter({name: times for name, times in harmless.items() if name in present})
-        return replace(self, harmless=dict(harmless), companions=companions & present)
+        kept = {name: times for name, times in harmless.items() if name in present}
+        return replace(self, harmless=kept, companions=companions & present)
 
     def beside(self, moments_later: "ScriptInputs") -> "ScriptInputs":
         """What differs so soon is noise."""

@@ -128,7 +128,7 @@ class _Draft:
             known_share=reading.features.get("known.records", 0.0),
             fields={name: self._finding(name) for name in self.names},
             features=self._features(found),
-            is_restyled=is_restyled(task.index.page.root, task.signature),
+            is_restyled=is_restyled(task.signature, task.same_frame),
             item_links=self._item_links(),
         )
 

@@ -245,8 +245,8 @@ def share_of_frame(root: Element, signature: Signature) -> float:
     return len(frame_of(root.iter()).intersection(signature.frame)) / (len(signature.frame) + 2)
 
 
-def is_restyled(root: Element, signature: Signature, kept: float = 0.5) -> bool:
-    return len(signature.frame) >= 10 and share_of_frame(root, signature) < kept
+def is_restyled(signature: Signature, same_frame: float, kept: float = 0.5) -> bool:
+    return len(signature.frame) >= 10 and same_frame < kept
 
 
 def container_digest(element: Element | None) -> int:

@@ -16,7 +16,7 @@ from monitor.extract.records import LOST, Record, extract
 from monitor.extract.suggestions import is_in_margin, is_suggestion
 from monitor.extract.wrapper import Layout, link_field, title_field
 from monitor.signature.layout import Signature
-from monitor.signature.observation import Observation, container_digest, is_restyled
+from monitor.signature.observation import Observation, container_digest, is_restyled, share_of_frame
 from monitor.signature.wrong_values import FieldCheck, distance, has_known_records
 from monitor.verify.explanation import Explanation
 from monitor.verify.record_matches import matches_of, without_dividers, without_suggestions
@@ -149,7 +149,7 @@ class LayoutReading:
         count = len(seen.extraction.rows)
         if unseen := _unseen(seen.places, signature.places):
             yield Signal("new record markup", f"The markup of {unseen:.0%} of the records is new.")
-        if self.layout.text_field and is_restyled(self.page.root, signature, kept=0.75):
+        if self.layout.text_field and is_restyled(signature, share_of_frame(self.page.root, signature), kept=0.75):
             yield Signal("new design")
         strays = len(seen.strays)
         excess = strays / (strays + count) - signature.strays
