@@ -67,6 +67,7 @@ class Known:
 class Rules:
     identity: Identity
     watched: Collection[str]
+    moment: datetime  # of the check
     named: Collection[str] = ()  # fields that a person has asked about, and whose changes are therefore no noise
     baseline: bool = False  # nothing is compared
     complete: bool = True  # every page was read, so what is missing is missing
@@ -76,7 +77,6 @@ class Rules:
     narrowed: bool = False  # a person has changed which records are read, so those that are missing have not left
     is_redesigned: bool = False  # the page around a text that is watched
     leave_out: Collection[str] = ()  # titles
-    moment: datetime | None = None  # of the check
     page_text: str = ""  # all of it, in plain form, if an earlier release stored the records
 
 
@@ -87,7 +87,7 @@ class Diff:
     respelled: list[Change] = field(default_factory=list)  # differences that a new selector explains
     stored: list[tuple[Known | None, Record]] = field(default_factory=list)  # new states, and what each replaces
     ended: list[Known] = field(default_factory=list)
-    updated: list[Known] = field(default_factory=list)  # only their misses, their view or their noise
+    updated: list[Known] = field(default_factory=list)  # only their misses, their view, their link or their noise
 
 
 def compare(known: Sequence[Known], records: Sequence[Record], rules: Rules) -> Diff:
@@ -111,7 +111,7 @@ class _Comparison:
         self._is_cut_anew = cache(lambda name: is_cut_anew(name, pairs))
         if not rules.reselected:
             noise = identity.noise.with_link_parts(identity.link_field or "", matching.passing)
-            self.diff.noise = noise.learned_from(pairs, identity.fields)
+            self.diff.noise = noise.learned_from(pairs, identity.fields, rules.moment)
         texts = [name for name, each in identity.fields.items() if each.item == "text"]
         if texts and not any(a.raw.get(name) == b.raw[name] for a, b in pairs for name in texts):
             self.diff.noise = replace(self.diff.noise, text_since=rules.moment)
@@ -155,7 +155,9 @@ class _Comparison:
         return {was.id for was in missing if tuple(was.record.values.items()) in present}
 
     def _continue(self, was: Known, record: Record) -> None:
-        before, diff = was.last_seen, self.diff
+        before = was.last_seen
+        diff = self.diff
+        identity = self._rules.identity
         if was.record.is_ad and not record.is_ad:
             diff.stored.append((was, record))
             diff.changes.append(Change("new", record))
@@ -165,12 +167,12 @@ class _Comparison:
         differing = [name for name in moved if not self._is_noise(name, before, record)]
         if differing or _lost_in(was.record) != _lost_in(record) or was.record.values.keys() != record.values.keys():
             diff.stored.append((was, record))
-        elif moved or was.misses or not was.in_view:
-            diff.updated.append(replace(was, record=record if moved else was.record, misses=0, in_view=True))
+        elif moved or (not is_same and identity.address(before) != identity.address(record)):
+            diff.updated.append(replace(was, record=record, misses=0, in_view=True))
+        elif was.misses or not was.in_view:
+            diff.updated.append(replace(was, misses=0, in_view=True))
         watched = [name for name in differing if name in self._rules.watched and name in before.values]
-        watched = [
-            name for name in watched if self._rules.identity.fields[name].item != "heading"
-        ]  # it only names the text
+        watched = [name for name in watched if identity.fields[name].item != "heading"]  # it only names the text
         explained = tuple(name for name in watched if self._is_respelled(name, before, record))
         if real := tuple(name for name in watched if name not in explained):
             diff.changes.append(Change("changed", record, before, real))
@@ -200,8 +202,8 @@ class _Comparison:
         fields = self._rules.identity.fields
         old, new = before.raw.get(name) or "", now.raw[name] or ""
         if fields[name].item == "text":
-            then, moment = self._rules.identity.noise.text_since, self._rules.moment
-            return bool(then and moment and has_only_ticked(old, new, then, moment))
+            then = self._rules.identity.noise.text_since
+            return then is not None and has_only_ticked(old, new, then, self._rules.moment)
         if old != new and timeless(old) == timeless(new):
             return True
         is_named = name in self._rules.named and fields[name].type != "url"

@@ -14,6 +14,7 @@ from monitor.extract.shapes import look_of, plain
 from monitor.extract.wrapper import Field, link_field, title_field
 
 _REFERENCE = re.compile(r"(?=(?:\D*\d){3})(?:\S{4,40}|\D{1,20} \S{0,30}\d)")
+_SHORTEST_PROSE = 60  # characters
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,17 @@ class Identity:
 
     def says(self, record: Record) -> str:
         """Its content without its links and counters."""
-        names = (name for name, each in self.fields.items() if each.type != "url" and name not in self.noise.counters)
+        names = (name for name, each in self.fields.items() if each.type != "url" and name not in self.noise.running)
         return "\n".join(self.comparable(record, name) for name in names)
+
+    def dated_text(self, record: Record) -> Hashable:
+        """All but its title and its link, if that has a date and a long text, and the link no number of its own."""
+        names = [name for name in self.fields if name not in (self.title_field, self.link_field, *self.noise.running)]
+        texts = {name: self.comparable(record, name) for name in names}
+        has_date = any(self.fields[name].type == "date" and record.values.get(name) for name in names)
+        has_prose = any(self.fields[name].type == "text" and len(texts[name]) > _SHORTEST_PROSE for name in names)
+        link = self.link(record)
+        return has_date and has_prose and link and not link.number and tuple(texts.values())
 
     def reference_field(self, records: Sequence[Record]) -> str | None:
         """A column of codes that tells the records apart."""
@@ -75,7 +85,7 @@ class Identity:
             texts = [record.raw.get(name) or "" for record in records]
             if each.type in ("text", "number") and name != self.title_field and all(map(_is_reference, texts)):
                 titles = {(text, self.title(record)) for text, record in zip(texts, records)}
-                if len(titles) == len(set(texts)) and name not in self.noise.counters:
+                if len(titles) == len(set(texts)) and name not in self.noise.running:
                     return name
         return None
 

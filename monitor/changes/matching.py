@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 
 from monitor.changes.identity import Identity
 from monitor.changes.links import Link, distinct_without, is_parameter, moving_parts, tracking_parts
+from monitor.extract.lexicon import is_marked
 from monitor.extract.records import Record
 from monitor.extract.shapes import plain, words_of
 
@@ -36,6 +38,8 @@ class Matching:
         if self._old and self._new:
             has_links = self._by_links() and not (respelled and len(self.pairs) < min(len(old), len(new)) / 2)
             self._by_content(lambda record: not (has_links and identity.link(record)))
+            if has_links:
+                self._by_what_outlasts_a_link()
             if respelled and not has_links:
                 self._by(lambda record: (link := identity.link(record)) and link.last_step, unique=True)
                 self._by_containment()
@@ -124,6 +128,14 @@ class Matching:
             self._by(lambda record: is_free(record) and record.raw[name])
         else:
             self._by(lambda record: is_free(record) and identity.title(record))
+
+    def _by_what_outlasts_a_link(self) -> None:
+        """An item may be renamed or moved. Its id stays, or else its date and its text."""
+        identity = self._identity
+        for name in identity.fields:
+            if is_marked("id_key", name) and self._old and self._new and self._is_steady(name):
+                self._by(partial(identity.comparable, name=name), unique=True)
+        self._by(identity.dated_text, unique=True)
 
     def _is_steady(self, name: str) -> bool:
         """A reference stays with its record, as a count of views does not."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from monitor.changes.links import HOST, is_parameter, link_of, moving_parts, tracking_parts
 from monitor.changes.passing_time import has_only_aged
@@ -14,6 +14,7 @@ from monitor.extract.wrapper import Field, link_field, title_field
 
 _NEARLY_ALL = 0.7
 _FEWEST = 2  # records that do not move together by chance
+_STANDSTILL = timedelta(days=1)  # after which a number no longer runs by itself
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*(?:[kKM]\b)?")
 _DECIMALS = re.compile(r"\d[.,]\d\d?(?![\dkKM])")
 Pairs = Sequence[tuple[Record, Record]]
@@ -23,7 +24,7 @@ Pairs = Sequence[tuple[Record, Record]]
 class Noise:
     """What a search's checks have shown so far."""
 
-    counters: frozenset[str] = frozenset()  # fields whose numbers run by themselves
+    running: dict[str, datetime] = field(default_factory=dict)  # fields whose numbers run, and when they last did
     link_parts: dict[str, frozenset[str]] = field(default_factory=dict)  # by field, the parts that differ on each load
     text_since: datetime | None = None  # when a page's text, clocks and all, was first read as it last was
 
@@ -33,21 +34,27 @@ class Noise:
             self if known.issuperset(parts) else replace(self, link_parts=self.link_parts | {name: known.union(parts)})
         )
 
-    def learned_from(self, pairs: Pairs, fields: Mapping[str, Field]) -> "Noise":
+    def learned_from(self, pairs: Pairs, fields: Mapping[str, Field], moment: datetime) -> "Noise":
         """Each pair is one record in two checks."""
         noise = self
+        running = {
+            name: last
+            for name, last in self.running.items()
+            if moment - last < _STANDSTILL or is_marked("restless_key", name)
+        }
         for name, selector in fields.items():
             texts = [(a.raw[name], b.raw[name]) for a, b in pairs if a.raw.get(name) and b.raw.get(name)]
             moved = [(str(a), str(b)) for a, b in texts if a != b]
-            if len(moved) < max(_FEWEST, _NEARLY_ALL * len(texts)) or name == link_field(fields):
+            together = 1 if name in running else max(_FEWEST, _NEARLY_ALL * len(texts))
+            if len(moved) < together or name == link_field(fields):
                 continue
             if selector.type == "url":
                 urls = [(a.values.get(name), b.values.get(name)) for a, b in pairs]
                 links = [(link_of(a), link_of(b)) for a, b in urls if isinstance(a, str) and isinstance(b, str)]
                 noise = noise.with_link_parts(name, moving_parts(links))
-            elif _may_run(name, fields) and sum(_is_count(*each) for each in moved) >= _NEARLY_ALL * len(texts):
-                noise = replace(noise, counters=noise.counters | {name})
-        return noise
+            elif _may_run(name, fields) and sum(_has_run(name, *each) for each in moved) >= together:
+                running[name] = moment
+        return replace(noise, running=running)
 
     def explains(self, name: str, fields: Mapping[str, Field], before: Record, now: Record) -> bool:
         old, new = before.values.get(name), now.values[name]
@@ -64,7 +71,7 @@ class Noise:
         old, new = str(before.raw[name]), str(now.raw[name])
         if not _may_run(name, fields):
             return False
-        return has_only_aged(old, new) or (name in self.counters and _is_count(old, new))
+        return has_only_aged(old, new) or (name in self.running and _has_run(name, old, new))
 
 
 def _may_run(name: str, fields: Mapping[str, Field]) -> bool:
@@ -73,9 +80,9 @@ def _may_run(name: str, fields: Mapping[str, Field]) -> bool:
     return fields[name].type in ("text", "number") and not is_named
 
 
-def _is_count(before: str, now: str) -> bool:
-    """Only whole numbers differ, in a text that is no amount and no date."""
-    if has_only_aged(before, now):
+def _has_run(name: str, before: str, now: str) -> bool:
+    """Only whole numbers differ, in a text that is no amount and no date. An id may be made anew in any way."""
+    if has_only_aged(before, now) or is_marked("id_key", name):
         return True
     is_value = look_of(now).price or _DECIMALS.search(now) or (look_of(now).date and re.search(r"\d{4}|\d[./]\d", now))
     return not is_value and _DIGITS.sub("", before).rstrip("s") == _DIGITS.sub("", now).rstrip("s")

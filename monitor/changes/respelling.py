@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import permutations
 
+from monitor.changes.links import link_of
 from monitor.extract.amounts import amounts_in
-from monitor.extract.lexicon import LEXICON
+from monitor.extract.lexicon import LEXICON, is_marked
 from monitor.extract.notation import ANY_WAY
 from monitor.extract.records import Record
 from monitor.extract.shapes import letters_of, look_of, plain, words_of
@@ -39,6 +40,7 @@ class Respelling:
         self._is_few = len(both) < _FEWEST
         self._is_recut = len(texts) > len(both) / 2
         self._is_cut_within = sum(_is_within(*each) for each in texts) > len(texts) / 2
+        self._are_files_kept = self._type == "url" and sum(_is_same_file(*each) for each in texts) > len(texts) / 2
         self._successors: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for old, new in texts:
             self._successors[old][new] += 1
@@ -46,13 +48,15 @@ class Respelling:
     def explains(self, before: Record, now: Record) -> bool:
         name = self._name
         old, new = before.raw.get(name) or "", now.raw[name] or ""
-        if self._type == "url" or (old and plain(old) in self._page_text and _is_left_of(old, new)):
+        if old and plain(old) in self._page_text and _is_left_of(old, new):
             return True
         if before.values.get(name) is None or now.values[name] is None:
             return self._explains_null(old, new, now.values[name])
         is_retyped = isinstance(before.values[name], str) != isinstance(now.values[name], str)
         if self._is_edited and (self._is_recut or (is_retyped and (old in new.split() or new in old.split()))):
             return True
+        if self._type == "url":
+            return _is_same_file(old, new) or self._are_links_rebuilt()
         if self._type != "text":
             return False
         if look_of(old).price:
@@ -67,6 +71,12 @@ class Respelling:
             return _is_within(old, new) or len(words_of(old) & words_of(new)) > len(words_of(old) | words_of(new)) / 2
         return _is_within(old, new) or (not self._is_cut_within and self._successors[old].most_common(1)[0][0] == new)
 
+    def _are_links_rebuilt(self) -> bool:
+        """So that nothing in them shows whether they lead to the same. A design often has pictures of its own."""
+        if self._is_few:
+            return is_marked("picture_field", self._name)
+        return self._is_recut and not self._are_files_kept
+
     def _explains_null(self, old: str, new: str, value: Value) -> bool:
         """A selector may well miss a few values. One that reads "sold out", or finds a price again, does not."""
         if value is not None and old and value_or_none(self._type, old, ANY_WAY) == value:
@@ -78,6 +88,13 @@ class Respelling:
 def _differ(a: Record, b: Record, name: str) -> bool:
     """Another type gives the same text another value, and another spelling gives the same value another text."""
     return a.values[name] != b.values[name] and a.raw[name] != b.raw[name]
+
+
+def _is_same_file(old: str, new: str) -> bool:
+    first, second = link_of(old), link_of(new)
+    if first.number and second.number:
+        return first.number[1] == second.number[1]
+    return first.last_step == second.last_step
 
 
 def is_cut_anew(name: str, pairs: Sequence[tuple[Record, Record]]) -> bool:

@@ -11,11 +11,11 @@ _FEWEST = 3  # different dates, which are in order not by chance
 
 
 class Window:
-    def __init__(self, records: Sequence[Record], continued: Collection[int], moment: datetime | None) -> None:
+    def __init__(self, records: Sequence[Record], continued: Collection[int], moment: datetime) -> None:
         """The places are those of the records that the last check had too."""
         self._records = records
         self._last_known = max(continued, default=None)
-        tomorrow = (moment + timedelta(days=2)).isoformat() if moment else ""
+        tomorrow = (moment + timedelta(days=2)).isoformat()
         names = records[0].values if records else ()
         self._field = next((name for name in names if _is_newest_first(records, name, tomorrow)), None)
 

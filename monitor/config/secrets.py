@@ -18,7 +18,8 @@ _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-][\w+=/-]{15,}")
 _KEY_IN_A_PATH = re.compile(r"(?<![^\W_])(?![A-Z]?[a-z]+(?![^\W_]))[A-Za-z0-9]{16,}|\b\w{8}(?:-\w{4}){3}-\w{12}\b")
 _UP_TO_THE_PATH = re.compile(r"(?:https?://|\$\{\w+\})[^/?#]*/[^?#]*")
 _NO_WORD = re.compile(r"(?=.*[^\W\d])(?=.*[\d@!#$%&*+=?^_~]).{8,}")
-_SECRET_PARAMETER = re.compile("key|token|secret|pass|auth|sig", re.I)
+_SECRET_PARAMETER = re.compile("key|token|secret|pass|auth|sig|(?<![a-z])pin", re.I)
+_LEAD = re.compile(r"[\w.-]+[=:]$")
 _SENT_TO_A_SITE = re.compile(r"(?:sites|defaults)\..*(?:\b(?:url|goto|proxy|text)|\b(?:headers|form)\..+)")
 _SHORTEST = 6
 
@@ -43,9 +44,10 @@ class Secrets:
         self._names: dict[str, str] = {}  # of the variable that each secret came from
         self._typed: set[str] = set()  # a site may say these back in its text
         self._in_paths: set[str] = set()  # relative links inherit these
+        self._short: dict[str, str] = {}  # each with what leads up to it, and the same with its variable
 
     def __bool__(self) -> bool:
-        return bool(self._names)
+        return bool(self._names or self._short)
 
     def expanded(self, value: Any, key: str = "") -> Any:
         """With each ${NAME} read from the environment."""
@@ -61,12 +63,16 @@ class Secrets:
         for secret, name in self._names.items():
             if max(re.findall("[A-Za-z0-9]*", secret), key=len) in text:
                 text = _spellings(secret, secret in self._typed, secret in self._in_paths).sub(f"${{{name}}}", text)
+        for secret, hidden in self._short.items():
+            text = re.sub(rf"(?<![\w-]){_spellings(secret, True, False).pattern}(?![\w-])", hidden, text)
         return text
 
     def masked(self, setting: str) -> str:
         """A value from the config, as it is whatever its secrets are."""
         for secret, name in self._names.items():
             setting = setting.replace(secret, f"${{{name}}}")
+        for secret, hidden in self._short.items():
+            setting = setting.replace(secret, hidden)
         return setting
 
     def reveal(self, url: str, home: str) -> str:
@@ -75,6 +81,9 @@ class Secrets:
             for secret, name in self._names.items():
                 if secret in home:
                     url = url.replace(f"${{{name}}}", secret)
+            for secret, hidden in self._short.items():
+                if secret in home:
+                    url = url.replace(hidden, secret)
         return url
 
     def _read(self, match: re.Match[str], key: str) -> str:
@@ -85,10 +94,18 @@ class Secrets:
                 if "://" in value or _UP_TO_THE_PATH.fullmatch(match.string, endpos=match.start()):
                     self._in_paths.update(part for part in parts if part == value or part in urlsplit(value).path)
                 self._typed.update([value] if key.endswith(".text") and _NO_WORD.fullmatch(value) else [])
+            elif _SENT_TO_A_SITE.fullmatch(key):
+                self._note_short(value, match, key)
             return value
         if self._required(key):
             raise UsageError(f"{self._place}: {key}: the environment variable {match[1]} is not set")
         return f"https://{match[0]}" if key.endswith((".url", ".goto")) and not match.start() else match[0]
+
+    def _note_short(self, value: str, match: re.Match[str], key: str) -> None:
+        """A few characters may be anything elsewhere, so they are known only after their own parameter or user."""
+        before = match.string[: match.start()] or f"{key.rpartition('.')[2]}="
+        if (lead := _LEAD.search(before)) and _SECRET_PARAMETER.search(lead[0] + match[1]):
+            self._short[lead[0] + value] = lead[0] + match[0]
 
 
 @cache

@@ -14,8 +14,8 @@ from monitor.extract.lexicon import is_marked, listed
 from monitor.extract.values import FieldType
 from monitor.models import Strict, Text
 
-ItemFact = Literal["title", "price", "former_price", "in_stock", "heading", "text"]
-_TYPE_OF_FACT = {"title": "text", "price": "price", "former_price": "price", "in_stock": "stock"}
+ItemFact = Literal["title", "price", "former_price", "in_stock", "not_sold_out", "heading", "text"]
+_TYPE_OF_FACT = {"price": "price", "former_price": "price", "in_stock": "stock", "not_sold_out": "stock"}
 _XPATH_FUNCTIONS = re.compile(
     "last|position|count|id|(local-)?name|namespace-uri|string(-length)?|concat|starts-with|contains|"
     "substring(-before|-after)?|normalize-space|translate|boolean|not|true|false|lang|number|sum|floor|ceiling|round|"
@@ -163,14 +163,14 @@ class Layout(Strict):
     def _selects_records(self) -> Self:
         if not isinstance(_try_xpath(self.record.expression), list):
             raise ValueError("record must select elements, not compute a value")
-        if not self.is_of_page and any(each.item not in (None, "in_stock") for each in self.fields.values()):
-            raise ValueError('any item but "in_stock" needs record = "/html"')
+        if not self.is_of_page and {each.item for each in self.fields.values()} - {None, "in_stock", "not_sold_out"}:
+            raise ValueError('any item but "in_stock" and "not_sold_out" needs record = "/html"')
         return self
 
 
 def item_layout() -> Layout:
     """It needs no selectors."""
-    fields = {name: Field.model_validate({"item": name}) for name in _TYPE_OF_FACT}
+    fields = {name: Field.model_validate({"item": name}) for name in ("title", "price", "former_price", "in_stock")}
     return Layout(record=Selector(xpath="/html"), fields=fields)
 
 

@@ -91,7 +91,11 @@ class DataFields:
         self.chosen = {name: column for name, column in roles.items() if column}
         self.identity: tuple[str, ...] = ()
         if not is_item and (id_column := self._id()):
-            self.chosen["id"], self.identity = id_column, ("id",)
+            url = self.chosen.get("url")
+            if url is None or len(set(url.texts)) < count:
+                self.identity = ("id",)
+            if url is None or url.texts != id_column.texts:  # it outlasts a link that is made from the title
+                self.chosen["id"] = id_column
         title = self.chosen.get("title")
         depth = len(title.naming_keys) if title else 1
         for column in sorted(self.columns, key=lambda each: not _is_state(each)):
@@ -167,10 +171,7 @@ class DataFields:
         )
 
     def _id(self) -> _Column | None:
-        """Where no link tells the records apart. Numbers that only count the rows do not."""
-        url = self.chosen.get("url")
-        if url and len(set(url.texts)) == self._count:
-            return None
+        """Numbers that only count the rows are none."""
         rows = ([str(row + start) for row in range(self._count)] for start in (0, 1))
         ids = (each for each in self.columns if is_marked("id_key", each.key) and len(each.naming_keys) == 1)
         found = next((each for each in ids if len(set(each.texts)) == self._count), None)

@@ -47,7 +47,7 @@ def discovered_fields(
     if price and (price.type == "price" or "price" in fields):
         fields["price"] = price
         if finishing.shows_stock(group):
-            fields["in_stock"] = finishing.STOCK
+            fields["in_stock"] = finishing.stock_field(group)
     return {name: fields[name] for name in _FIRST if name in fields} | fields, left_out(others, list(columns.values()))
 
 

@@ -20,7 +20,6 @@ from monitor.induce.page_index import PageIndex
 from monitor.induce.selectors.field_selector import field_selector
 from monitor.induce.selectors.path_steps import hooks_of
 
-STOCK = Field.model_validate({"item": "in_stock"})
 _SAMPLE = 40
 _PRICE_TRIES = 8
 _LABEL = 12  # letters beside an amount, from which they are another value
@@ -110,9 +109,19 @@ def _is_marked_as_price(column: Column) -> bool:
 
 
 def shows_stock(group: Group) -> bool:
-    said = [stock_of_record(node.element) for node in spread(group, _SAMPLE)]
-    texts = [text for _, text in filter(None, said)]
-    return len(texts) > 0.6 * len(said) or not all(map(read_stock, texts))
+    signs = _signs_of_stock(group)
+    return False in signs or signs.count(True) > 0.6 * len(signs)
+
+
+def stock_field(group: Group) -> Field:
+    """Many lists mark only what is sold out. In the others, a record without a sign says nothing."""
+    signs = _signs_of_stock(group)
+    return Field.model_validate({"item": "in_stock" if signs.count(True) > signs.count(None) else "not_sold_out"})
+
+
+def _signs_of_stock(group: Group) -> list[bool | None]:
+    found = (stock_of_record(node.element) for node in spread(group, _SAMPLE))
+    return [read_stock(each[1]) if each else None for each in found]
 
 
 def uncut(title: Field, group: Group) -> Field:

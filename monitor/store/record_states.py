@@ -120,7 +120,10 @@ class Records:
         for was in [*diff.ended, *(was for was, _ in diff.stored if was)]:
             db.update("records", was.id, ended_check_id=check.id)
         for was in diff.updated:
-            db.update("records", was.id, **_columns(was.record), misses=was.misses, in_view=was.in_view)
+            address = identity.address(was.record) or None
+            db.update(
+                "records", was.id, **_columns(was.record), address=address, misses=was.misses, in_view=was.in_view
+            )
         repeated_ids = set(map(id, repeated))
         for change in diff.changes:
             fields = as_json(change.as_json()["fields"]) if change.fields else None

@@ -1,6 +1,7 @@
 """Which record is which, and what is only noise, is learned from the records."""
 
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -10,18 +11,19 @@ from monitor.changes.noise import Noise
 from monitor.extract.records import Record
 from monitor.extract.wrapper import Field
 
-TYPES = {"url": "url", "image": "url", "price": "price"}
+TYPES = {"url": "url", "image": "url", "price": "price", "file": "url", "date": "date"}
 NAMES = "Anvil Bellows Chisel Drill Easel Funnel Gimlet Hammer".split()
 
 
-def told(*lists, **rules):
+def told(*lists, hours=1, **rules):
     """The changes after the first list, each as its kind and its fields."""
     fields = {name: Field(xpath=".", type=TYPES.get(name, "text")) for name in lists[0][0]}
     known, noise, changes = [], Noise(), Counter()
-    for rows in lists:
+    for step, rows in enumerate(lists):
+        moment = datetime(2027, 1, 1, tzinfo=UTC) + timedelta(hours=step * hours)
         records = [Record(row, {name: text and str(text) for name, text in row.items()}, {}) for row in rows]
         identity = Identity(fields, noise=noise)
-        diff = compare(known, identity.once_each(records), Rules(identity, fields, baseline=not known, **rules))
+        diff = compare(known, identity.once_each(records), Rules(identity, fields, moment, baseline=not known, **rules))
         changes.update(" ".join([change.kind, *change.fields]) for change in diff.changes)
         changes.update("removed" for each in diff.updated if each.misses)
         known = [Known(n, n, record) for n, record in enumerate(identity.once_each(records))]
@@ -166,3 +168,42 @@ def test_a_models_number_in_a_link_is_no_id():
 
 def test_a_site_that_moves_its_items_and_their_prices_at_once():
     assert told(tools(), tools("/en/p/{n}", price=lambda n: n + 1)) == {"changed price": 8}
+
+
+@pytest.mark.parametrize(("name", "changes"), [("bids", {"changed bids": 1}), ("views", {})])
+def test_a_number_that_has_stopped_running_is_news_again_unless_it_is_named_as_a_tally(name, changes):
+    first, second = (tools(**{name: lambda n, day=day: str(40 + n + day)}) for day in range(2))
+    one_by_one = [edited(second, 0, **{name: str(50 + step)}) for step in range(4)]
+    assert told(first, second, *one_by_one, hours=12) == {}
+    assert told(first, second, second, second, one_by_one[0], hours=12) == changes
+
+
+@pytest.mark.parametrize("folder", ["files", "media/2027"])
+def test_another_file_is_told_though_its_selector_is_new(folder):
+    before = tools(file=lambda n: f"https://a.example/files/{NAMES[n]}.pdf")
+    after = tools(file=lambda n: f"https://a.example/{folder}/{NAMES[n]}.pdf")
+    after = edited(after, 1, file=f"https://a.example/{folder}/Bellows-amended.pdf")
+    assert told(before, after, reselected=["file"]) == {"changed file": 1}
+    rebuilt = tools(file=lambda n: f"https://a.example/get/{n}x")
+    assert told(before, rebuilt, reselected=["file"]) == {}
+
+
+def posts(**columns):
+    rows = tools(**columns)
+    return [row | {"url": f"https://a.example/{row['title']}"} for row in rows]
+
+
+def test_a_new_slug_is_the_same_item_where_its_id_or_its_dated_text_shows_that():
+    def text(n):
+        return f"All that there is to know about the tool number {n}, and how to look after it."
+
+    renamed = {"title": "Cold chisel", "url": "https://a.example/cold-chisel"}
+    for before in (posts(id=str), posts(date=lambda n: "2027-01-01", text=text)):
+        assert told(before, edited(before, 2, **renamed)) == {"changed title": 1}
+        assert told(before, edited(before, 2, url=renamed["url"])) == {}
+    for before in (posts(text=text), posts(date=lambda n: "2027-01-01"), tools("/p/9{n}", date=str, text=text)):
+        assert told(before, edited(before, 2, **renamed)) == {"new": 1, "removed": 1}
+
+
+def test_ids_that_are_made_anew_on_each_load_are_noise():
+    assert told(*(posts(id=lambda n, load=load: f"{load}-{NAMES[n]}") for load in "abc")) == {}

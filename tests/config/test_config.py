@@ -107,3 +107,14 @@ def test_a_secret_is_hidden_however_it_is_escaped(tmp_path, monkeypatch, spelled
     monkeypatch.setenv("KEY", "hunter*two~!x é")
     config = parse_config('[sites.a]\nurl = "https://a.example"\nform.key = "${KEY}"', tmp_path / "config.toml")
     assert config.secrets.hide(f"/?key={spelled}&b=1") == "/?key=${KEY}&b=1"
+
+
+def test_a_short_secret_is_hidden_in_its_own_place_only(tmp_path, monkeypatch):
+    for name, value in {"CODE": "1234", "PASSWORD": "abc", "PAGE": "1"}.items():
+        monkeypatch.setenv(name, value)
+    url = "https://me:${PASSWORD}@a.example/?pin=${CODE}&page=${PAGE}"
+    config = parse_config(f'[sites.a]\nurl = "{url}"', tmp_path / "config.toml")
+    link = "https://me:abc@a.example/abc?id=1234&pin=1234&page=1&pin=12345"
+    hidden = "https://me:${PASSWORD}@a.example/abc?id=1234&pin=${CODE}&page=1&pin=12345"
+    assert config.secrets.hide(link) == hidden
+    assert config.secrets.reveal(hidden, config.settings.sites["a"].url) == link

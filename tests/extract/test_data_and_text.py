@@ -98,6 +98,7 @@ def test_json(space):
         "title": book["title"],
         "url": f"{space.site.url}/b/{book['id']}",
         "price": book["price"],
+        "id": str(book["id"]),
         "author": book["author"],
     }
     assert watched.news(api(JAVA[::-1])) == ("ok",)
@@ -198,6 +199,21 @@ def test_the_browser_leaves_data_to_plain_requests(space):
     urls = (space.site.url + path for path in ("/search", "/json", "/bare", "/pdf"))
     lines = map(json.loads, space.call("preview", "--json", "--fetcher", "browser", *urls).out.splitlines())
     assert [(line["kind"], len(line["records"])) for line in lines] == [("list", 8)] * 3 + [("text", 1)]
+
+
+def test_an_entry_keeps_its_history_under_a_new_link(space):
+    def feed(link, title):
+        entries = [(7, link, title), *((n, f"post-{n}", f"Post {n}") for n in range(3))]
+        entry = '<entry><id>tag:{}</id><link href="https://a.example/{}"/><title>{}</title></entry>'
+        return served(
+            f'<feed xmlns="http://www.w3.org/2005/Atom">{"".join(entry.format(*each) for each in entries)}</feed>',
+            "text/xml",
+        )
+
+    watched = Watched(space, feed("oak", "Oak"))
+    assert watched.news(feed("old-oak", "Old oak")) == ("ok", "changed")
+    assert watched.news(feed("trees/old-oak", "Old oak")) == ("ok",)
+    assert "https://a.example/trees/old-oak" in space.call("export").out
 
 
 def test_what_is_malformed_is_refused_and_nothing_is_lost(space):

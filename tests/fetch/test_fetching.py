@@ -70,6 +70,22 @@ def test_it_waits_until_the_results_are_there_and_have_stopped_changing(site):
         assert len(visit.pages[0].root.xpath("//li[@class='result']")) == 8
 
 
+def test_numbers_are_read_when_they_have_arrived_and_a_clock_is_not_waited_for(site):
+    start = "add(rows); const prices = [...document.querySelectorAll('.price')]; prices.forEach((p) => (p.textContent = 0));"
+    scripts = {
+        "/counting": "let n = 0; (function up() { prices.forEach((p) => (p.textContent = ++n >> 3)); n < 240 && requestAnimationFrame(up) })()",
+        "/one-by-one": "(function next() { prices.shift().textContent = 30; prices.length && setTimeout(next, 400) })()",
+        "/clock": "prices.forEach((p) => (p.textContent = 30)); setInterval(() => (prices[0].textContent = Date.now()), 500)",
+        "/stopwatch": "prices.forEach((p) => (p.textContent = 30)); setInterval(() => (prices[0].textContent = Date.now()), 10)",
+    }
+    site.routes |= {path: scripted(start + script) for path, script in scripts.items()}
+    last = [
+        (each.gap, each.pages[0].root.xpath("//*[@class='price']")[-1].text)
+        for each in visits(site, scripts, timeout=3600)
+    ]
+    assert [(bool(gap), text) for gap, text in last] == [(False, "30")] * 4
+
+
 def test_a_page_is_laid_out_as_soon_as_a_script_could_tell(site):
     more = "add(rows.slice(4))"
     scripts = [

@@ -157,6 +157,15 @@ def test_a_list_gets_whole_titles_sale_prices_stock_and_labelled_values(add, spa
     assert (hook.titles(), JAVA[2]["title"] in hook[1]["message"]) == (["shop: 7 new", "shop: 1 changed"], True)
 
 
+@pytest.mark.parametrize("instead", ["", "<button disabled>Add to cart</button>"])
+def test_a_record_that_loses_the_sign_which_the_others_have_is_not_in_stock(add, space, site, instead):
+    button = '<a class="btn" href="/basket">Add to cart</a>'
+    site.answer(shop_cards(button, sold_out=[]))
+    add("/search?q=java", "--keyword", "java")
+    site.answer(shop_cards(button, sold_out=[]).replace(button, instead, 6))
+    assert [each["in_stock"] for each in space.run()["records"]] == [None] * 6 + [True] * 2
+
+
 def test_a_table_without_links(add, space, site):
     rows = "".join(f"<tr><td>T-{100 + i}</td><td>Repair of {'roofs' if i % 2 else 'lifts'} in ward {i // 4}</td><td>{b['author']}</td></tr>" for i, b in enumerate(JAVA))  # fmt: skip
     site.answer(page(f"<table><tr><th>Reference</th><th>Title</th><th>Buyer</th></tr>{rows}</table>"))

@@ -4,29 +4,28 @@ import math
 from functools import cached_property, lru_cache
 
 from monitor.extract.amounts import money_in
-from monitor.extract.dom import text_of
+from monitor.extract.dom import is_disabled, text_of
 from monitor.extract.item.item_parts import Fact, ItemParts
 from monitor.extract.item.item_price import ItemPrice, is_linked
 from monitor.extract.item.item_stock import ItemStock
 from monitor.extract.lexicon import LEXICON
 from monitor.extract.page import Element
-from monitor.extract.stock import (
-    IN_STOCK,
-    stock_of_record,
-)
+from monitor.extract.stock import IN_STOCK, buy_buttons, stock_of_record
 from monitor.extract.suggestions import is_in_margin
 from monitor.scoring import Features, Weights, logistic, score, shipped_weights
 
 
 def fact_of(record: Element, name: str) -> Fact | None:
     """Of a whole page, or the stock of one record of a list."""
-    if record.getparent() is not None:
-        found = stock_of_record(record)
-        if found is None and money_in(text_of(record)):  # many lists mark only what is sold out
-            return Fact(IN_STOCK, record)
-        return Fact(found[1], found[0]) if found else None
-    fact: Fact | None = getattr(item_page(record), name)
-    return fact
+    if record.getparent() is None:
+        fact: Fact | None = getattr(item_page(record), "in_stock" if name == "not_sold_out" else name)
+        return fact
+    if found := stock_of_record(record):
+        return Fact(found[1], found[0])
+    is_on_offer = (
+        name == "not_sold_out" and money_in(text_of(record)) and not any(map(is_disabled, buy_buttons(record)))
+    )
+    return Fact(IN_STOCK, record) if is_on_offer else None
 
 
 @lru_cache(maxsize=4)

@@ -13,15 +13,29 @@ async ({ wanted, limit, control, news }) => {
   work.matches = (xpaths) => xpaths.flatMap(matches).filter((node) => !work.isFilteredOut(node));
   work.textOf = (xpaths) => work.matches(xpaths).map((node) => (node.textContent ?? "").trim());
 
-  // Digits are left out of the comparison, so that a ticking clock is no change.
+  // Digits are compared apart from the rest, since they may be a clock's.
   const look = () => {
     const texts = work.textOf(wanted);
     const text = texts.join("\n");
     const present = control
       ? wanted.flatMap(matches).some((node) => node.checkVisibility?.())
       : texts.some(Boolean) && !(news && text === work.before);
-    const shown = [present ? text : "", ...shadows().map((root) => root.textContent)].join("\n");
-    return { present, state: (present ? "" : document.getElementsByTagName("*").length) + shown.replace(/\d+/g, "0") };
+    const shown = [...(present ? texts : []), ...shadows().map((root) => root.textContent)];
+    const size = present ? "" : document.getElementsByTagName("*").length;
+    return { present, shown, state: size + shown.join("\n").replace(/\d+/g, "0") };
+  };
+
+  // The first change of a record's digits may be its price arriving, and quick ones may count up to it.
+  // A clock is known by its gaps, and a stopwatch by going on.
+  const counting = new Set();
+  let [firstCount, lastCount] = [Infinity, -Infinity];
+  const hasNewNumber = (before, shown, now) => {
+    const moved = [...shown.keys()].filter((place) => shown[place] !== before[place]);
+    if (!moved.length || now - firstCount > Math.min(5000, limit / 3)) return false;
+    [firstCount, lastCount] = [Math.min(firstCount, now), now];
+    const known = counting.size;
+    for (const place of moved) counting.add(place);
+    return counting.size > known;
   };
 
   // How many milliseconds without a change it takes to believe that none is coming.
@@ -51,10 +65,11 @@ async ({ wanted, limit, control, news }) => {
       const now = performance.now();
       const seen = changed || work.shadows.size ? look() : last;
       const isNewlyRendered = needsRendering(seen.present) && work.render();
-      if (seen.state !== last.state || isNewlyRendered) [since, calm] = [now, 0];
+      const isOther = seen.state !== last.state || hasNewNumber(last.shown, seen.shown, now);
+      if (isOther || isNewlyRendered) [since, calm] = [now, 0];
       [last, changed] = [seen, false];
       // Three calm looks in a row, so that the gap between a response and its rendering is not taken for the end.
-      calm = now - since >= patience(seen.present, now) ? calm + 1 : 0;
+      calm = now - since >= patience(seen.present, now) && now - lastCount > 250 ? calm + 1 : 0;
       if (calm >= 3) resolve(true);
       else if (now - start > limit) resolve(now - since > limit / 2 && !work.requests.size);
     }, 20);

@@ -24,7 +24,7 @@ from monitor.induce.column_choices import MOST, Choice, choices_among, is_plain,
 from monitor.induce.creation import ListSample, distinct_lists, ranked_lists, written
 from monitor.induce.creation_tasks import DiscoveryTask
 from monitor.induce.features.roles import type_of
-from monitor.induce.finishing import STOCK
+from monitor.induce.finishing import stock_field
 from monitor.induce.page_index import Node, PageIndex, place_among
 from monitor.induce.picking.clicked_value import ClickedValue, name_for
 from monitor.induce.picking.leaving_out import without_box, without_record
@@ -148,7 +148,7 @@ class Picker:
         field = price or self._field(column, group, name, present)
         if field is None:
             raise RecordmonError("that value stands differently in each record, so it cannot be found in all")
-        new_name = "in_stock" if field == STOCK and "in_stock" not in layout.fields else None
+        new_name = "in_stock" if field.type == "stock" and "in_stock" not in layout.fields else None
         return layout.with_fields({name or new_name or name_for(column, field.type, layout.fields): field})
 
     def title_at(self, layout: Layout, click: Click) -> str | None:
@@ -201,7 +201,7 @@ class Picker:
         text = column.first.text
         is_stock = len(text) < 30 and (LEXICON.says("in_stock", text) or LEXICON.says("sold_out", text))
         if is_stock and present is None:
-            return STOCK
+            return stock_field(group)
         return field_selector(column, group, name, present.type if present else type_of(name, column, self.locale))
 
     def _with_known_fields(self, record: Selector, layout: Layout | None) -> Layout | None:
