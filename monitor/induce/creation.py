@@ -17,6 +17,7 @@ from monitor.induce.candidates.key_phrases import key_phrases, ranked_phrases
 from monitor.induce.candidates.lists import Group, without_ads
 from monitor.induce.creation_tasks import DiscoveryTask, LearningTask
 from monitor.induce.discovered_fields import discovered_fields, selectors_for
+from monitor.induce.features.list_shape import share_of_content
 from monitor.induce.features.roles import Labelled
 from monitor.induce.further_fields import stated_name
 from monitor.induce.labels.annotators import Annotator
@@ -201,8 +202,7 @@ def _learned_fields(
 
 def _fills_the_page(group: Group, index: PageIndex) -> bool:
     """A table with headers, or cards with prices, leave no doubt if the page has little else."""
-    rest = sum(len(text) for node in index.nodes if not (node.marginal or node.hidden) for text in node.own)
-    return len(group) > 2 and group[0].texts > 1 and sum(node.size for node in group) > rest / 2
+    return len(group) > 2 and group[0].texts > 1 and share_of_content(group, index) > 0.5
 
 
 def _by_pattern(field: Field, column: Column, patterns: Sequence[re.Pattern[str]]) -> Field:

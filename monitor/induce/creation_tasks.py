@@ -10,7 +10,7 @@ from monitor.extract.wrapper import Field
 from monitor.induce.candidates.column import Cut
 from monitor.induce.candidates.key_phrases import all_regions, regions
 from monitor.induce.candidates.lists import Group, agreement, candidate_lists, records_around
-from monitor.induce.features.list_shape import outline, regularity, sizes_of
+from monitor.induce.features.list_shape import outline, pages_missed, regularity, sizes_of
 from monitor.induce.features.roles import ROLES, Labelled, Role
 from monitor.induce.labels.annotators import Annotator
 from monitor.induce.labels.noisy import Labels, likelihood, prior
@@ -53,7 +53,7 @@ class DiscoveryTask:
             "list.headed": sum([node.headings == 1 for node in group]) / count,
             "list.small": max(0.0, 4.5 - size),
             "list.large": max(0.0, size - 6),
-            "list.pages_missed": 1 - len({index.page_of(node) for node in spread(group, 30)}) / len(index.pages),
+            "list.pages_missed": pages_missed(group, index),
         }
 
     def structure(self, group: Group) -> Features:

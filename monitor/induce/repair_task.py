@@ -14,7 +14,7 @@ from monitor.induce.candidates.key_phrases import all_regions, regions
 from monitor.induce.candidates.lists import Group, agreement, candidate_lists, without_ads
 from monitor.induce.features.alignment import Alignment
 from monitor.induce.features.item_facts import ItemFacts
-from monitor.induce.features.list_shape import across_pages, by_page, outline, regularity, sizes_of
+from monitor.induce.features.list_shape import across_pages, by_page, outline, regularity, share_of_content, sizes_of
 from monitor.induce.features.wanted import Wanted
 from monitor.induce.labels.noisy import likelihood
 from monitor.induce.page_index import Node, PageIndex
@@ -133,7 +133,7 @@ class RepairTask:
         return {
             "base.kept": self.is_kept(group) and None not in self.faulty,
             "paper.likelihood": math.log1p(max(likelihood(labelled, count - labelled), 0)) / 4,
-            "list.share_of_content": min(1.0, sum([n.size - n.boilerplate for n in group]) / (self.index.content + 1)),
+            "list.share_of_content": share_of_content(group, self.index),
             "list.usual_count": sum(signature.fewest <= each <= signature.most for each in counts) / len(counts),
             "list.more_than_ever": max(0.0, math.log(per_page / max(signature.most, 1))),
             "list.fewer_than_ever": min(max(0.0, math.log(max(signature.fewest, 1) / per_page)), 1),

@@ -68,7 +68,7 @@ class Comparison:
         return {
             "role.main": wanted.is_main,
             "role.main_gaps": wanted.is_main * max(0.0, old.fill - new.fill) ** 0.5,
-            "role.title_link": is_title * new["link"] * (abs(new["link_length"] - new["length"]) < 0.3),
+            "role.title_link": is_title * fills_link(new),
             "role.title_heading": is_title * new["top_heading" if wanted.single else "heading"],
             "role.title_keyword": is_title * new["keyword"] * (1 - self._only_keyword),
             "role.title_distinct": is_title * new["distinct"],
@@ -240,6 +240,11 @@ def base_features(column: Column) -> Features:
         "base.part": bool(part.without),
         "base.outside": column.is_outside,
     }
+
+
+def fills_link(profile: Profile) -> float:
+    """The share of its values that are links, if they are those links' whole texts."""
+    return profile["link"] * (abs(profile["link_length"] - profile["length"]) < 0.3)
 
 
 def any_in(words: frozenset[str], bag: Bag) -> float:

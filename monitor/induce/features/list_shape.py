@@ -70,11 +70,19 @@ def by_page(group: Group, index: PageIndex) -> list[Group]:
     return [group[place_among(group, page) : bisect_left(group, page.end, key=_START)] for page in index.pages]
 
 
+def pages_missed(group: Group, index: PageIndex) -> float:
+    return by_page(group, index).count(()) / len(index.pages)
+
+
+def share_of_content(group: Group, index: PageIndex) -> float:
+    return min(1.0, sum([node.size - node.boilerplate for node in group]) / (index.content + 1))
+
+
 def across_pages(group: Group, index: PageIndex) -> Features:
     """Results are on each of a site's pages and differ between them. What stays the same is the frame."""
     lists = [tuple([node.size for node in each]) for each in by_page(group, index) if each]
     return {
-        "pages.missed": 1 - len(lists) / len(index.pages),
+        "pages.missed": pages_missed(group, index),
         "pages.alike": (len(lists) - len(set(lists))) / max(len(lists) - 1, 1),
         "pages.varied": math.log(max(len(set(lists)), 1)),
     }

@@ -9,7 +9,7 @@ from monitor.extract.notation import Unreadable
 from monitor.extract.shapes import KINDS, words_of
 from monitor.extract.values import FieldType, is_readable, notation_of, read_url
 from monitor.induce.candidates.column import Column
-from monitor.induce.features.evidence import any_in, base_features, linked, overlaps, synonyms_of
+from monitor.induce.features.evidence import any_in, base_features, fills_link, linked, overlaps, synonyms_of
 from monitor.induce.labels.noisy import Labels, likelihood
 from monitor.scoring import Features
 
@@ -50,7 +50,7 @@ def appearance(name: str, column: Column, leads: Mapping[str, Column]) -> Featur
         "look.long": max(0.0, new["length"] - 4.3),
         "look.very_long": max(0.0, new["length"] - 5.7),
         "look.link_length": min(new["link_length"], 4),
-        "look.fills_link": new["link"] * (abs(new["link_length"] - new["length"]) < 0.3),
+        "look.fills_link": fills_link(new),
         "phrase.in_value": new["keyword"],
         "known.values": sum(text in column.index.known for text in column.texts) / new.values,
         "label.name": any_in(names, new.header | new.before),
