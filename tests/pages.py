@@ -77,8 +77,8 @@ def classic(stock, after=""):
     return page(f'<ul id="results">{each(ROW, stock)}</ul>{after}' if stock else "<p>No results for your search.</p>")
 
 
-def cards(stock):
-    return page(f'<section class="grid">{each(CARD, stock)}</section>')
+def cards(stock, after=""):
+    return page(f'<section class="grid">{each(CARD, stock)}</section>{after}')
 
 
 def table(stock):

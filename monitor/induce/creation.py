@@ -157,7 +157,7 @@ def written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creati
     columns = {
         name: column
         for name, column in reading.columns.items()
-        if column and (name in task.needed or chances[name] > SURE_ENOUGH)
+        if column and (name in task.needed or reading.chance_of_its_text(name, column) > SURE_ENOUGH)
     }
     if isinstance(task, LearningTask):
         fields, unused = _learned_fields(task, reading.group, columns, locale), list[str]()

@@ -70,9 +70,7 @@ def _is_part_of(column: Column, price: Field | None) -> bool:
 
 def _takes_in_others(column: Column, others: Collection[Column]) -> bool:
     """Whole, or with one end cut off."""
-    prices = (other for other in others if other is not column and other.look.price)
-    has_price = any(all(a in b for a, b in zip(price.texts, column.texts)) for price in prices)
-    return has_price or any(map(column.holds, others))
+    return any(column.surrounds(other) for other in others if other is not column)
 
 
 def _keeps_its_kind(name: str, field: Field, group: Group) -> bool:

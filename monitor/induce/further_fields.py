@@ -37,7 +37,7 @@ def left_out(candidates: Sequence[Column], taken: Sequence[Column]) -> list[str]
     """A value of each text that the records show and no field has, so that a person can ask for it."""
     others: list[Column] = []
     for column in _varied(candidates):
-        if _is_one_element(column) and not column.first.attribute and _is_new(column, [*taken, *others]):
+        if _is_one_text(column) and _is_new(column, [*taken, *others]):
             others.append(column)
     return [column.first.text for column in others]
 
@@ -62,12 +62,9 @@ def _is_furniture(column: Column) -> bool:
 
 def _is_new(column: Column, others: Sequence[Column]) -> bool:
     texts = [each for each in others if not each.is_address]
-    return not any(column.cell_set & each.cell_set or column.holds(each) or _stands_in(column, each) for each in texts)
-
-
-def _stands_in(column: Column, other: Column) -> bool:
-    pairs = [(a, b) for a, b in zip(column.cells, other.cells) if a and b]
-    return bool(pairs) and all(a.text in b.text and b.element in lineage(a.element) for a, b in pairs)
+    return not any(
+        column.cell_set & each.cell_set or column.surrounds(each) or each.surrounds(column) for each in texts
+    )
 
 
 def stated_name(column: Column) -> str:
@@ -118,6 +115,13 @@ def class_name(column: Column) -> str:
     is_named = any(hook.cost <= _PLAIN_CLASS for hook in hooks_of(element))
     name = re.findall(r"[^\W\d_]{3,}", element.get("class", "").partition(" ")[0].lower())[-1:]
     return name[0] if is_named and name and name[0] not in _RANKED else _UNNAMED
+
+
+def _is_one_text(column: Column) -> bool:
+    """Its elements may have others within, for emphasis or links."""
+    node = column.index.by_element.get(column.first.element)
+    is_text = node is not None and column.index.is_text(node) and not column.first.attribute
+    return is_text and column.part == WHOLE and not column.is_outside
 
 
 def _is_one_element(column: Column) -> bool:

@@ -13,7 +13,7 @@ from typing import Protocol
 from monitor.extract.cells import find
 from monitor.extract.dom import lineage
 from monitor.extract.wrapper import Field
-from monitor.induce.candidates.column import Column, Cut
+from monitor.induce.candidates.column import WHOLE, Column, Cut
 from monitor.induce.candidates.derived import joined_prices, pieces_of
 from monitor.induce.candidates.finder import ColumnFinder
 from monitor.induce.candidates.lists import Group, overlap
@@ -112,6 +112,16 @@ class Reading:
         """That the field's values are this column's, if these are the records."""
         at = list(self.options).index(name)
         return sum(chance for chance, taken in self._assignments if agree(column, taken[at], gaps=True))
+
+    def chance_of_its_text(self, name: str, column: Column) -> float:
+        """That they are this column's, or only other cuts of its elements' texts."""
+        at = list(self.options).index(name)
+        rivals = ((chance, taken[at]) for chance, taken in self._assignments)
+        return sum(chance for chance, rival in rivals if agree(column, rival, gaps=True) or _is_cut_from(column, rival))
+
+
+def _is_cut_from(whole: Column, other: Column | None) -> bool:
+    return other is not None and whole.part == WHOLE and other.first.element is whole.first.element
 
 
 def agree(a: Column | None, b: Column | None, gaps: bool = False) -> bool:

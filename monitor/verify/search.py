@@ -168,6 +168,7 @@ class SearchDecision:
             attempt = self._attempt([], None, [change])
         told = best.problems or (attempt.problems if attempt and best.candidate else [])
         remarks = [*told[:3], *remarks_on(best, results, self._memory), *(attempt.remarks if attempt else ())]
+        remarks = list(dict.fromkeys(remarks))
         on_trial = {each.missing.key for each in self._trials}
         controls = {key: signature for key, signature in fetched.controls.items() if key not in on_trial}
         controls |= {each.missing.key: signature for each in proven if (signature := each.repair.control.signature)}
@@ -206,7 +207,7 @@ class SearchDecision:
         objections = [weighing.objection if weighing else "", *(each.objection for each in controls)]
         return Attempt(
             self._fetched.pages[0],
-            [*(each.problem for each in controls), *problems],
+            [*problems, *(each.problem for each in controls)],
             weighing.present if weighing else None,
             wrapper.model_copy(update={"controls": wrapper.controls | selectors}) if repair or controls else None,
             repair,

@@ -5,7 +5,7 @@ import time
 
 import pytest
 from conftest import visits
-from pages import ROW, books, classic, each, expected, page
+from pages import ROW, books, cards, classic, each, expected, page
 
 STOCK = books("java", 12)
 ROWS = json.dumps([each(ROW, [book]).replace("<li ", '<li style="height: 400px" ') for book in STOCK])
@@ -71,10 +71,10 @@ def test_numbered_pages_end_however_the_site_ends_them(space, site, past_the_end
     assert (line["records"], line.get("message"), len(site.requests)) == (expected(STOCK, site.url), None, 4)
 
 
-def linked(site, pager):
+def linked(site, pager, layout=classic):
     def numbered(request):
         number = int(request.query.get("p", 1))
-        return classic(STOCK[4 * number - 4 :][:4], pager(number))
+        return layout(STOCK[4 * number - 4 :][:4], pager(number))
 
     site.answer(numbered)
 
@@ -99,6 +99,16 @@ def test_the_next_link_is_repaired(space, site, fetcher):
         line = space.run()
         assert (line["status"], line["records"]) == (status, expected(STOCK, site.url))
     assert space.column("SELECT cause FROM versions") == ["edited by hand", "repaired"]
+
+
+def test_a_redesign_of_the_list_and_its_next_link_names_the_list_first_and_each_once(space, site):
+    linked(site, old_pager)
+    space.configure('next_page = { css = "a.next" }')
+    space.run()
+    linked(site, new_pager, cards)
+    line = space.run()
+    assert (line["status"], line["message"].count("next link")) == ("repaired", 1)
+    assert line["message"].startswith("The wrapper finds no records")
 
 
 def test_a_search_with_one_page_does_not_take_a_carousel_for_its_pager(space, site):

@@ -166,6 +166,27 @@ def test_a_record_that_loses_the_sign_which_the_others_have_is_not_in_stock(add,
     assert [each["in_stock"] for each in space.run()["records"]] == [None] * 6 + [True] * 2
 
 
+@pytest.mark.parametrize(
+    "about",
+    [
+        "{title} starts from nothing, and {author} explains each step of it in order.",
+        "A guide by {author} that starts from nothing, <span class='m'>number</span> {id} in a series that is known for its patience.",
+    ],
+)
+def test_a_text_is_watched_though_it_repeats_the_title_or_has_marked_words(add, space, site, about):
+    row = f'<li class="hit"><h2><a href="/book/{{id}}">{{title}}</a></h2><p class="summary">{about}</p></li>'
+    site.answer(page(f"<ul>{each(row, JAVA)}</ul>"))
+    add("/search")
+    texts = [re.sub("<.*?>", "", about.format(**book)) for book in JAVA]
+    assert [record["snippet"] for record in space.run()["records"]] == texts
+
+
+def test_a_value_with_marked_words_is_named_where_it_is_left_out(add, site):
+    row = '<li class="hit"><h2><a href="/book/{id}">{title}</a></h2><p>{id} <b>sold</b></p></li>'
+    site.answer(page(f"<ul>{each(row, JAVA)}</ul>"))
+    assert f"Left out: values such as “{JAVA[0]['id']} sold”" in add("/search")
+
+
 def test_a_table_without_links(add, space, site):
     rows = "".join(f"<tr><td>T-{100 + i}</td><td>Repair of {'roofs' if i % 2 else 'lifts'} in ward {i // 4}</td><td>{b['author']}</td></tr>" for i, b in enumerate(JAVA))  # fmt: skip
     site.answer(page(f"<table><tr><th>Reference</th><th>Title</th><th>Buyer</th></tr>{rows}</table>"))

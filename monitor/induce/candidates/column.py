@@ -53,6 +53,11 @@ class Column:
         pairs = [(a, b) for a, b in zip(self.texts, other.texts) if a and len(b) > 5]
         return sum(b in a and a != b for a, b in pairs) > 0.7 * len(pairs) > 0
 
+    def surrounds(self, other: "Column") -> bool:
+        """Whether the other's values stand within these on the page, and are not just mentioned in them."""
+        pairs = [(a, b) for a, b in zip(self.cells, other.cells) if a and b and not other.is_address]
+        return sum(b.text in a.text and a.element in lineage(b.element) for a, b in pairs) > 0.7 * len(pairs) > 0
+
     @cached_property
     def first(self) -> Cell:
         return next(filter(None, self.cells))
