@@ -35,6 +35,14 @@ class NextLinks:
         odds = {link: score(weights, features) for link, features in self.options.items()}
         return max((link for link in odds if odds[link] > 0), key=odds.__getitem__, default=None)
 
+    def has_one_that_counts_on(self) -> bool:
+        """Whatever it says, its address is this page's with the next number."""
+        links = (link for link in self._page.root.iter("a") if re.search(r"\d", link.get("href", "")))
+        offered = (address_of(link, self._page) for link in links if is_offered(link, self._page, self._records))
+        return any(
+            _step(self._page.base, each) == 1 and _stays_in_list(self._page.url, each) for each in filter(None, offered)
+        )
+
     @cached_property
     def options(self) -> dict[Element, Features]:
         """For each address, the link that a selector would find again most surely, and the evidence of all of them."""

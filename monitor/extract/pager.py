@@ -31,13 +31,15 @@ class Pager:
     def next_link(self) -> Element | None:
         return NextLinks(self._page, self._records).best()
 
-    def has_more(self, is_full: bool) -> bool:
-        """By other signs than a link. A button or a total counts only where the page is as full as ever."""
+    def has_more(self, is_full: bool, had_next_page: bool = False) -> bool:
+        """By other signs than a next link. A button or a total counts only where the page is as full as ever."""
         for _, present, last in self._phrases(_PAGE_OF, "page", 1):
             if int(present) < int(last):
                 return True
         if not is_full:
             return False
+        if had_next_page and NextLinks(self._page, self._records).has_one_that_counts_on():
+            return True
         return (
             self.has_button() or self._has_pager() or any(total > len(self._records) + 2 for total in self.totals()[:1])
         )

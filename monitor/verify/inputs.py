@@ -116,3 +116,8 @@ class Memory:
     archive: Archive | None = field(default_factory=Archive)  # None until it has been asked for
     probes: Probes | None = None  # so far, or None where no request can be made
     weights: Weights | None = None  # of the repair engine, if not the shipped ones
+
+    @property
+    def trusts_the_end(self) -> bool:
+        """Of a list. Accepting a repair says nothing of that."""
+        return self.trusts and self.repair != "accept"

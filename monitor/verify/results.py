@@ -47,8 +47,9 @@ def results_of(best: Explanation, fetched: Fetched, history: History, memory: Me
     # The other signs take longer to find, and are looked for only when the list has changed.
     if not has_link and history.count is not None and not history.doubt and _is_as_before(records, history, identity):
         return replace(results, cut_off=bool(history.page_size), page_size=history.page_size)
-    is_full = len(records) >= (history.page_size if memory.paging and history.page_size else 0.8 * fullest)
-    if not (has_link or pager.has_more(is_full)) or (memory.trusts and memory.paging):
+    page_size = history.page_size if memory.paging else None
+    is_full = len(records) >= (page_size or 0.8 * fullest)
+    if not (has_link or pager.has_more(is_full, bool(page_size))) or (memory.trusts_the_end and memory.paging):
         return results if len(records) in pager.totals() else _with_abrupt_end(results, fetched, history, memory)
     if memory.paging and (has_link or (history.count or 0) > len(records) + LAST_FEW):
         return replace(results, gap="the list goes on, but the next link leads nowhere")
@@ -93,7 +94,7 @@ def _is_as_before(records: Sequence[Record], history: History, identity: Identit
 def _with_abrupt_end(results: Results, fetched: Fetched, history: History, memory: Memory) -> Results:
     """A list seldom shrinks to exactly a full page, so that has to be seen a few times to be believed."""
     count = len(results.records)
-    if results.gap or memory.trusts or not memory.paging or (history.count or 0) - count <= LAST_FEW:
+    if results.gap or memory.trusts_the_end or not memory.paging or (history.count or 0) - count <= LAST_FEW:
         return results
     if has_settled("full last page", history):
         return results

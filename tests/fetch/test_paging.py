@@ -135,6 +135,17 @@ def test_a_next_link_that_is_not_clearly_the_same_waits_for_a_person(space, site
     assert space.run()["records"] == expected(STOCK, site.url)
 
 
+def test_a_list_has_not_ended_while_a_link_in_any_words_leads_to_its_second_page(space, site):
+    linked(site, old_pager)
+    space.configure('next_page = { css = "a.next" }')
+    space.run()
+    site.answer(classic(STOCK[:4]).replace("<footer", '<a href="?q=java&p=2">Ymlaen</a><footer'))
+    assert all("Partly read" in space.run()["message"] for _ in range(4))
+    space.call("repair", "--site", "shop", "--accept")
+    space.run()
+    assert space.column("SELECT count(*) FROM current_records") == [len(STOCK)]
+
+
 def test_frames_shadow_dom_and_skeletons(site):
     four = json.dumps(each(ROW, STOCK[:4]))
     shadow = "const fill = (host, html) => (host.attachShadow({ mode: 'open' }).innerHTML = html);"
