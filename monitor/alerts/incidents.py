@@ -16,6 +16,7 @@ from monitor.verify.verdict import Verdict
 
 FIRST_REMINDER = timedelta(hours=6)  # each later one waits twice as long
 LONGEST_SILENCE = timedelta(days=7)
+_LONG_SHOT = 0.3  # a repair's confidence
 _SEVERITY = ("incomplete", "degraded", "overdue", "failed", "blocked", "broken")
 _PASSING = ("incomplete", "failed")  # these often mend themselves, so they alert only after several checks in a row
 
@@ -53,10 +54,11 @@ def note_check(
         incident = _told(incident, status)  # by the repair's own alert
     elif is_lasting and (is_first_proposal or _is_news(incident, status) or _is_due(incident)):
         since = f"Trouble since {named_time(incident.opened_at, workspace.config.zone)}. " if incident.told else ""
-        alert = Alert(site, "proposal" if is_proposal else status, since + verdict.message, [verdict.keyword])
+        is_offered = is_proposal and not _is_a_long_shot(verdict)
+        alert = Alert(site, "proposal" if is_offered else status, since + verdict.message, [verdict.keyword])
         if address := workspace.config.settings.web.address():  # whose overview says what to do
             alert = replace(alert, link=f"{address}/")
-        if report and is_proposal:
+        if report and is_offered:
             alert = replace(alert, advice=f"To accept: {report.command}", link=report.link)
         enqueue(workspace, alert, report=report)
         incident = _told(incident, status)
@@ -87,6 +89,12 @@ def _close(workspace: Workspace, incident: Incident, quietly: bool) -> None:
     if incident.told and not quietly:
         detail = f"The trouble began at {named_time(incident.opened_at, workspace.config.zone)}."
         enqueue(workspace, Alert(incident.site, "recovered", detail, [incident.keyword]))
+
+
+def _is_a_long_shot(verdict: Verdict) -> bool:
+    """Such a page is likelier an error's than a new design, so the alert does not urge its repair on anybody."""
+    repair = verdict.attempt.repair if verdict.attempt else None
+    return repair is not None and repair.candidate is not None and repair.candidate.confidence < _LONG_SHOT
 
 
 def _is_news(incident: Incident, status: str) -> bool:

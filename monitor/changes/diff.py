@@ -15,6 +15,7 @@ from monitor.changes.window import Window
 from monitor.extract.ages import timeless
 from monitor.extract.amounts import currency_of
 from monitor.extract.currencies import are_same_currency
+from monitor.extract.dates import time_of_day
 from monitor.extract.records import LOST, Record
 
 Kind = Literal["new", "changed", "removed"]
@@ -194,6 +195,10 @@ class _Comparison:
             return bool(first) != bool(second) or (first != second and (is_retitled or name in self._respellings))
         if identity.fields[name].type == "price" and not same_currency(before, now, name):
             return True
+        if identity.fields[name].type == "date" and name not in self._respellings:
+            times = {time_of_day(each.raw.get(name) or "") for each in (before, now)}
+            if len(times - {""}) == 2:
+                return True
         if before.values.get(name) is None and now.values[name] is None:
             return before.raw.get(name) != now.raw[name]
         return before.values.get(name) != now.values[name]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from monitor.changes.links import HOST, is_parameter, link_of, moving_parts, tracking_parts
-from monitor.changes.passing_time import has_only_aged
+from monitor.changes.passing_time import are_bare_ages, has_only_aged, is_a_span
 from monitor.extract.lexicon import is_marked
 from monitor.extract.records import Record
 from monitor.extract.shapes import look_of
@@ -45,13 +45,19 @@ class Noise:
         for name, selector in fields.items():
             texts = [(a.raw[name], b.raw[name]) for a, b in pairs if a.raw.get(name) and b.raw.get(name)]
             moved = [(str(a), str(b)) for a, b in texts if a != b]
-            together = 1 if name in running else max(_FEWEST, _NEARLY_ALL * len(texts))
+            is_running = name in running or (moved and are_bare_ages(name, [str(b) for _, b in texts], len(moved)))
+            together = 1 if is_running else max(_FEWEST, _NEARLY_ALL * len(texts))
             if len(moved) < together or name == link_field(fields):
                 continue
             if selector.type == "url":
                 urls = [(a.values.get(name), b.values.get(name)) for a, b in pairs]
                 links = [(link_of(a), link_of(b)) for a, b in urls if isinstance(a, str) and isinstance(b, str)]
                 noise = noise.with_link_parts(name, moving_parts(links))
+            elif selector.type == "date":  # its time of day is a clock's, or the site's time zone has changed
+                if sum(
+                    a.raw.get(name) != b.raw[name] and a.values.get(name) == b.values[name] for a, b in pairs
+                ) >= max(together, _FEWEST):
+                    running[name] = moment
             elif _may_run(name, fields) and sum(_has_run(name, *each) for each in moved) >= together:
                 running[name] = moment
         return replace(noise, running=running)
@@ -68,6 +74,8 @@ class Noise:
                 is_file = "." in first.place[-6:]
                 passing |= {HOST, *(part for part in first.differing(second) if is_file and is_parameter(part))}
             return first.differing(second) <= passing
+        if fields[name].type == "date":
+            return old == new and name in self.running
         old, new = str(before.raw[name]), str(now.raw[name])
         if not _may_run(name, fields):
             return False
@@ -82,7 +90,7 @@ def _may_run(name: str, fields: Mapping[str, Field]) -> bool:
 
 def _has_run(name: str, before: str, now: str) -> bool:
     """Only whole numbers differ, in a text that is no amount and no date. An id may be made anew in any way."""
-    if has_only_aged(before, now) or is_marked("id_key", name):
+    if has_only_aged(before, now) or is_marked("id_key", name) or (is_a_span(before) and is_a_span(now)):
         return True
     is_value = look_of(now).price or _DECIMALS.search(now) or (look_of(now).date and re.search(r"\d{4}|\d[./]\d", now))
     return not is_value and _DIGITS.sub("", before).rstrip("s") == _DIGITS.sub("", now).rstrip("s")

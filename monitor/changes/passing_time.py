@@ -1,11 +1,12 @@
 """Texts that change only because time passes: ages and countdowns, in any language."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from monitor.extract import cldr
 from monitor.extract.ages import AGE, timeless
-from monitor.extract.lexicon import LEXICON
+from monitor.extract.lexicon import LEXICON, is_marked
 from monitor.extract.shapes import look_of
 
 _SEPARATOR = re.compile(r" [·•|–—-] |, ")
@@ -33,6 +34,18 @@ def has_only_aged(before: str, now: str) -> bool:
     (old_number, old_unit), (new_number, new_unit) = old_spans[0], new_spans[0]
     is_next_unit = old_unit[0] != new_unit[0] and 1 in (old_number, new_number)
     return max(len(old_spans), len(new_spans)) > 1 or abs(old_number - new_number) == 1 or is_next_unit
+
+
+def are_bare_ages(name: str, texts: Sequence[str], moved: int) -> bool:
+    """Such as "5 min." and "3 weeks". Without a name that says so, they have many units, and move by the handful."""
+    if not all(map(is_a_span, texts[:3])):
+        return False
+    units = {unit[:2] for text in texts for _, unit in _spans_in(text)[1]}
+    return is_marked("age_field", name) or (len(units) > 2 and moved > 1)
+
+
+def is_a_span(text: str) -> bool:
+    return _spans_in(timeless(text))[0] == AGE
 
 
 def _around_difference(a: str, b: str) -> tuple[str, str]:

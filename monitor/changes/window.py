@@ -1,9 +1,11 @@
 """A list that shows only the newest records. Its dates tell what has come or gone from what has only slid."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta
+from functools import partial
 
+from monitor.extract.dates import time_of_day
 from monitor.extract.records import Record
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?")
@@ -17,22 +19,33 @@ class Window:
         self._last_known = max(continued, default=None)
         tomorrow = (moment + timedelta(days=2)).isoformat()
         names = records[0].values if records else ()
-        self._field = next((name for name in names if _is_newest_first(records, name, tomorrow)), None)
+        # Times of day may be in several zones, and then only the days are in order.
+        orders = (partial(key, name) for name in names for key in (_with_time, _day))
+        self._date_of = next((each for each in orders if _is_newest_first(records, each, tomorrow)), None)
 
     def has_lost(self, missing: Record) -> bool:
         """It was not pushed out, since an older one is still there."""
-        if self._field is None or self._last_known is None:
+        if self._date_of is None or self._last_known is None:
             return False
-        date = missing.values.get(self._field)
-        return isinstance(date, str) and date > str(self._records[self._last_known].values[self._field])
+        return self._date_of(missing) > self._date_of(self._records[self._last_known])
 
     def is_at_the_old_end(self, place: int) -> bool:
-        return self._field is not None and self._last_known is not None and place > self._last_known
+        return self._date_of is not None and self._last_known is not None and place > self._last_known
 
 
-def _is_newest_first(records: Sequence[Record], name: str, limit: str) -> bool:
+def _day(name: str, record: Record) -> str:
+    value = record.values.get(name)
+    return value if isinstance(value, str) else ""
+
+
+def _with_time(name: str, record: Record) -> str:
+    day = _day(name, record)
+    return f"{day} {time_of_day(record.raw.get(name) or '')}".rstrip() if len(day) == len("2027-01-31") else day
+
+
+def _is_newest_first(records: Sequence[Record], date_of: Callable[[Record], str], limit: str) -> bool:
     """Dates that are yet to come are deadlines, and say nothing of a record's age."""
-    if not _ISO_DATE.fullmatch(str(records[0].values[name])):
+    if not _ISO_DATE.fullmatch(date_of(records[0])):
         return False
-    dates = [str(record.values.get(name)) for record in records]
-    return len(set(dates)) >= _FEWEST and dates[0] < limit and dates == sorted(dates, reverse=True)
+    dates = list(map(date_of, records))
+    return all(dates) and len(set(dates)) >= _FEWEST and dates[0] < limit and dates == sorted(dates, reverse=True)

@@ -17,6 +17,14 @@ _FEW_WORDS = 6
 @lru_cache(maxsize=32768)
 def timeless(text: str) -> str:
     """With a stand-in for each age, such as "3 days ago" or "yesterday"."""
+    if text.count(" ") < 2 * _FEW_WORDS and (exact := _rounding().sub("", text)) != text:
+        rest = _timeless(exact.strip())
+        if rest != exact.strip():
+            return rest
+    return _timeless(text)
+
+
+def _timeless(text: str) -> str:
     is_short = text.count(" ") < _FEW_WORDS
     numbers = list(_NUMBER.finditer(text[:2000]))
     if not numbers:
@@ -37,6 +45,11 @@ def _without_age(text: str, start: int, end: int) -> str:
             if head[begin:].lower() == lead and not splits_a_word(text, stop):
                 return text[:begin] + AGE + text[stop:].removeprefix(".")
     return text
+
+
+@cache
+def _rounding() -> re.Pattern[str]:
+    return re.compile(rf"(?:{expression_for('roughly')})[ '’-]?", re.I)
 
 
 @cache

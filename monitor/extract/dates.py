@@ -15,6 +15,7 @@ _WORD = r"([^\W\d_]{3,})\.?"
 _DAY = r"(?<![\d:])(\d\d?)(?:st|nd|rd|th|er|º|\.)?"
 _DAY_MONTH_YEAR = re.compile(rf"{_DAY}[ -](?:de |of )?{_WORD},?[ -](?:de )?(\d{{4}})(?!\d)")
 _MONTH_DAY_YEAR = re.compile(rf"\b{_WORD} {_DAY},? (\d{{4}})(?!\d)")
+_TIME = re.compile(r"(?<![\d:+-])([01]?\d|2[0-3]):([0-5]\d)(?::\d\d)?(?: ?([ap])\.?m\b)?", re.I)
 _YEARS = range(1500, 2200)  # the Hijri and Persian calendars are below it, and the Buddhist one above
 _COMMON_LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "sv", "da", "ru", "tr")
 
@@ -33,6 +34,14 @@ def read_date(text: str, notation: Notation) -> str:
         return datetime.date(*found[0]).isoformat()
     except ValueError:
         raise Unreadable("no such date") from None
+
+
+def time_of_day(text: str) -> str:
+    """Such as "17:30", or nothing if the text has none."""
+    if not (found := _TIME.search(text)):
+        return ""
+    hour = int(found[1]) % 12 + 12 * (found[3] in "pP") if found[3] else int(found[1])
+    return f"{hour:02}:{found[2]}"
 
 
 def _numeric_date(first: str, mark: str, second: str, year: str, locale: str | None) -> tuple[int, int, int]:

@@ -22,6 +22,7 @@ from monitor.induce.features.roles import Labelled
 from monitor.induce.further_fields import stated_name
 from monitor.induce.labels.annotators import Annotator
 from monitor.induce.labels.single_item import labels_the_headline, learn_single
+from monitor.induce.lead_record import lead_records
 from monitor.induce.page_index import PageIndex
 from monitor.induce.ranking import SHORTLIST, Ranking, Reading
 from monitor.induce.selectors.record_selector import record_selector
@@ -167,7 +168,13 @@ def written(task: DiscoveryTask, reading: Reading, locale: str | None) -> Creati
         return None
     needed = [fields[name] for name in task.needed if name in fields]
     wider = finishing.with_sparse_records(reading.group, task.index, needed) if len(needed) > 1 else reading.group
-    record = record_selector(wider, task.index) or record_selector(reading.group, task.index)
+    leads = lead_records(wider, task.index, fields, locale) if task.choice == "discover" else ()
+    if leads and (record := record_selector(tuple(sorted([*leads, *wider], key=lambda node: node.start)), task.index)):
+        # What it lacks would seem to change when it joins the others.
+        lacking = [name for name, field in fields.items() if not all(find(field, each.element) for each in leads)]
+        unused += [cell.text for name in lacking if (cell := find(fields.pop(name), wider[0].element))]
+    else:
+        record = record_selector(wider, task.index) or record_selector(reading.group, task.index)
     if record is None:
         return None
     title = columns.get("title")

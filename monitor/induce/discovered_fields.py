@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 from monitor.extract.cells import find
 from monitor.extract.dom import lineage, spread
+from monitor.extract.lexicon import is_marked
 from monitor.extract.shapes import look_of
 from monitor.extract.wrapper import Field
 from monitor.induce import finishing
@@ -13,6 +14,7 @@ from monitor.induce.features.roles import type_of
 from monitor.induce.further_fields import further_fields, left_out, stated_name
 from monitor.induce.ranking import Reading
 from monitor.induce.selectors.field_selector import field_selector
+from monitor.induce.table_fields import quiet_columns
 
 _FIRST = ("title", "url", "price", "in_stock")
 
@@ -48,6 +50,10 @@ def discovered_fields(
         fields["price"] = price
         if finishing.shows_stock(group):
             fields["in_stock"] = finishing.stock_field(group)
+    fields |= quiet_columns(group, fields)
+    priced = [name for name, field in fields.items() if field.type == "price" and is_marked("price", name)]
+    if len(priced) == 1 and "price" not in fields:  # by its header, in any language
+        fields["price"] = fields.pop(priced[0])
     return {name: fields[name] for name in _FIRST if name in fields} | fields, left_out(others, list(columns.values()))
 
 

@@ -71,9 +71,13 @@ def stated_name(column: Column) -> str:
     """A table's header, a label, or a well-known word in the markup."""
     label = column.header if column.fills_cell else _label(column)
     if label:
-        return "_".join(re.findall(r"\w+", label.lower()))[:30]
+        return name_from(label)
     known = _FIELD_NAMES.search(names_of(column.first.element).lower())
     return known[1] if known and _is_one_element(column) else ""
+
+
+def name_from(label: str) -> str:
+    return "_".join(re.findall(r"\w+", label.lower()))[:30]
 
 
 def _label(column: Column) -> str:

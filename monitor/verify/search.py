@@ -121,7 +121,9 @@ class SearchDecision:
         keyword, fetched, best = self._search.keyword, self._fetched, weighing.best
         if STATUSES[best.kind] not in PUBLISHED:
             attempt = None if best.kind == "outage" else self._attempt(best.problems, weighing, self._trials)
-            return Verdict(keyword, best, remarks=best.problems[:3], attempt=attempt)
+            has_failed = best.kind == "unknown" and fetched.failures > self._history.failures
+            remarks = ["A request that the page made failed or did not end."] if has_failed else []
+            return Verdict(keyword, best, remarks=[*best.problems[:3], *remarks], attempt=attempt)
         if change and change.repair.confidence >= self._memory.threshold:
             fetched = replace(fetched, gap=f"the next link {change.repair.problem}")
         memory = memory_after(self._memory, self._attempt([], weighing, []) if best.candidate else None, best)

@@ -15,13 +15,17 @@ TYPES = {"url": "url", "image": "url", "price": "price", "file": "url", "date": 
 NAMES = "Anvil Bellows Chisel Drill Easel Funnel Gimlet Hammer".split()
 
 
+def values_of(row):
+    return {name: value[:10] if name == "date" else value for name, value in row.items()}
+
+
 def told(*lists, hours=1, **rules):
     """The changes after the first list, each as its kind and its fields."""
     fields = {name: Field(xpath=".", type=TYPES.get(name, "text")) for name in lists[0][0]}
     known, noise, changes = [], Noise(), Counter()
     for step, rows in enumerate(lists):
         moment = datetime(2027, 1, 1, tzinfo=UTC) + timedelta(hours=step * hours)
-        records = [Record(row, {name: text and str(text) for name, text in row.items()}, {}) for row in rows]
+        records = [Record(values_of(row), {name: text and str(text) for name, text in row.items()}, {}) for row in rows]
         identity = Identity(fields, noise=noise)
         diff = compare(known, identity.once_each(records), Rules(identity, fields, moment, baseline=not known, **rules))
         changes.update(" ".join([change.kind, *change.fields]) for change in diff.changes)
@@ -96,6 +100,12 @@ def test_ages_and_countdowns(form):
         ("5 mins ago", "40 mins ago"),
         ("A red bike, hardly used, with a rack · hoy", "A red bike, hardly used, with a rack · ayer"),
         ("noch 9 Std", "noch 2 Std"),
+        ("right now", "4 sec ago"),
+        ("less than a minute ago", "about 1 hour ago"),
+        ("a few seconds ago", "half an hour ago"),
+        ("à l'instant", "Il y a un quart d'heure"),
+        ("Il y a 1 heure et demie", "il y a environ 2 heures"),
+        ("vor einer halben Stunde", "vor etwa 3 Stunden"),
     ],
 )
 def test_one_age_moves_while_the_others_stand(before, after):
@@ -207,3 +217,33 @@ def test_a_new_slug_is_the_same_item_where_its_id_or_its_dated_text_shows_that()
 
 def test_ids_that_are_made_anew_on_each_load_are_noise():
     assert told(*(posts(id=lambda n, load=load: f"{load}-{NAMES[n]}") for load in "abc")) == {}
+
+
+@pytest.mark.parametrize("name", ["age", "vek"])
+def test_ages_without_a_word_for_ago(name):
+    old = ["5 days", "9 days", "3 weeks", "6 weeks", "2 months", "2 years"]
+    days = [
+        ["0 min.", "7 min.", *old],
+        ["61 min.", "68 min.", *old],
+        ["2 hours", "2 hours", *old],
+        ["2 hours", "26 hours", *old],
+    ]
+    assert told(*(tools(**{name: ages.__getitem__}) for ages in days)) == {}
+
+
+def test_a_span_that_is_no_age():
+    before = tools(term=["5 days", "3 weeks", "2 months", "2 years"].__getitem__, count=4)
+    assert told(before, edited(before, 0, term="3 months")) == {"changed term": 1}
+
+
+def test_another_time_of_day_is_news_unless_all_have_moved():
+    before = tools(date=lambda n: f"2027-03-0{n + 1} 17:00")
+    assert told(before, edited(before, 1, date="2027-03-02 12:00")) == {"changed date": 1}
+    assert told(before, edited(before, 1, date="2027-03-02 5:00 p.m.")) == {}
+    assert told(before, tools(date=lambda n: f"2027-03-0{n + 1} 18:00")) == {}
+
+
+def test_times_of_day_show_that_a_record_was_not_pushed_out():
+    before = tools(date=lambda n: f"2026-12-31 {20 - n}:00")
+    assert told(before, before[1:], cut_off=True) == {"removed": 1}
+    assert told(before, before[:-1], cut_off=True) == {}

@@ -413,3 +413,12 @@ def test_a_second_page_behind_an_unchanged_first_one_is_noticed(space, site):
     space.run()
     site.answer(classic(JAVA, '<a rel="next" href="?q=java&page=2">Next</a>'))
     assert "more pages than are read" in space.run()["message"]
+
+
+def test_a_list_whose_script_does_not_load_is_never_believed_to_be_empty(space, site):
+    site.answer(page('<ul id="results"></ul><script src="/hits.js"></script>'))
+    site.routes["/hits.js"] = (200, f"results.innerHTML = `{each(ROW, JAVA)}`", {"Content-Type": "text/javascript"})
+    space.configure(fetcher="browser")
+    assert len(space.run()["records"]) == len(JAVA)
+    del site.routes["/hits.js"]
+    assert [space.run()["status"] for _ in range(3)] == ["failed"] * 3

@@ -187,6 +187,61 @@ def test_a_value_with_marked_words_is_named_where_it_is_left_out(add, site):
     assert f"Left out: values such as “{JAVA[0]['id']} sold”" in add("/search")
 
 
+def test_a_tables_empty_steady_and_pictured_columns_are_watched(add, space, site):
+    def table(owner="", status="open", sold_out=None, order=1):
+        def row(tag, first, *cells):
+            return f"<tr><{tag}>{first}</{tag}>" + "".join(
+                f"<{tag}>{cell}</{tag}>" for cell in (cells[0], *cells[1:][::order])
+            )
+
+        rows = (
+            row("td", f'<a href="/book/{book["id"]}">{book["title"]}</a>', f"{book['price']:.2f}".replace(".", ","), "" if n else owner,
+                "open" if n else status, f'<img src="/icon.svg" alt="{n != sold_out}">', '<a href="/edit">Ändern</a>')
+            for n, book in enumerate(JAVA)
+        )  # fmt: skip
+        return page(
+            f"<table>{row('th', 'Name', 'Preis', 'Zuständig', 'Stand', 'Lieferbar', 'Aktion')}{''.join(rows)}</table>"
+        )
+
+    site.answer(table())
+    add("/search")
+    first = space.run()["records"][0]
+    assert list(first.items())[2:] == [
+        ("price", JAVA[0]["price"]),
+        ("zuständig", None),
+        ("stand", "open"),
+        ("lieferbar", True),
+    ]
+    site.answer(table("Depot", "closed", 0, order=-1))
+    assert [list(each["fields"]) for each in space.run()["changes"]["changed"]] == [["zuständig", "stand", "lieferbar"]]
+
+
+def test_a_date_before_its_record_is_not_given_to_the_record_before(add, space, site):
+    rows = "".join(
+        f'<dt>{20 - n}.12.2026</dt><dd><a href="/book/{b["id"]}">{b["title"]}</a></dd>' for n, b in enumerate(JAVA)
+    )
+    site.answer(page(f"<h1>Archive</h1><dl>{rows}</dl>"))
+    add("/search", "--example", f"title={JAVA[0]['title']}")
+    assert [each["date"] for each in space.run()["records"]] == [f"2026-12-{20 - n}" for n in range(len(JAVA))]
+
+
+def test_the_newest_record_is_watched_where_it_stands_apart(add, space, site):
+    def blog(first):
+        lead, *others = (
+            f'<h2><a href="/book/{book["id"]}">{book["title"]}</a></h2><time>{20 - n} December 2026</time>'
+            for n, book in list(enumerate(JAVA))[first:]
+        )
+        items = "".join(f'<li><article class="post">{each}</article></li>' for each in others)
+        return page(f"<aside><article>{lead}</article></aside><ol>{items}</ol>")
+
+    site.answer(blog(1))
+    add("/search")
+    space.run()
+    site.answer(blog(0))
+    changes = space.run()["changes"]
+    assert ([each["title"] for each in changes["new"]], changes["changed"]) == ([JAVA[0]["title"]], [])
+
+
 def test_a_table_without_links(add, space, site):
     rows = "".join(f"<tr><td>T-{100 + i}</td><td>Repair of {'roofs' if i % 2 else 'lifts'} in ward {i // 4}</td><td>{b['author']}</td></tr>" for i, b in enumerate(JAVA))  # fmt: skip
     site.answer(page(f"<table><tr><th>Reference</th><th>Title</th><th>Buyer</th></tr>{rows}</table>"))

@@ -45,6 +45,7 @@
   for (const name of ["json", "text", "arrayBuffer"]) {
     wrap(Response.prototype, name, (call, self, args) => until(call.apply(self, args), begin(`${self.url}#${name}`)));
   }
+  addEventListener("error", ({ target }) => target instanceof HTMLScriptElement && answered(target.src, 0), true);
   const addresses = new WeakMap();
   wrap(XMLHttpRequest.prototype, "open", (call, self, args) => (addresses.set(self, args[1]), call.apply(self, args)));
   wrap(XMLHttpRequest.prototype, "send", (call, self, args) => {

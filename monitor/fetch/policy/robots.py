@@ -40,7 +40,7 @@ class Robots:
                 self._known[address] = time.monotonic() + (seconds if is_kept else 0), rules
             _, rules = self._known[address]
         if isinstance(rules, int):
-            raise PageError(f"robots.txt answered HTTP {rules}, which forbids everything for now")
+            raise PageError(f"the site is down or busy: its robots.txt answered HTTP {rules}, so no page was asked for")
         if not rules.can_fetch(url, PRODUCT):
             raise Blocked(f"robots.txt forbids {urlsplit(url).path[:100] or '/'}; {_OPT_OUT}")
         return min(rules.crawl_delay(PRODUCT) or 0, WORTH_WAITING)

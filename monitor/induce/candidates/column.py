@@ -56,7 +56,8 @@ class Column:
     def surrounds(self, other: "Column") -> bool:
         """Whether the other's values stand within these on the page, and are not just mentioned in them."""
         pairs = [(a, b) for a, b in zip(self.cells, other.cells) if a and b and not other.is_address]
-        return sum(b.text in a.text and a.element in lineage(b.element) for a, b in pairs) > 0.7 * len(pairs) > 0
+        nested = [(a, b) for a, b in pairs if a.element in lineage(b.element) or b.element in lineage(a.element)]
+        return sum(b.text in a.text for a, b in nested) > 0.7 * len(pairs) > 0
 
     @cached_property
     def first(self) -> Cell:

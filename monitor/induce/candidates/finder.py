@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 
 from monitor.extract.cells import Cell
 from monitor.extract.dom import HEADINGS, HIGHLIGHTS, collapse, innermost, own_runs, text_of
@@ -30,10 +31,13 @@ class ColumnFinder:
     def of_list(self, sample: Sequence[Node], members: Sequence[Node]) -> list[Column]:
         table: defaultdict[Recipe, list[Cell | None]] = defaultdict(lambda: [None] * len(sample))
         everyone = set(members)
-        runs = [_followers(record, everyone) for record in sample]
+        leader = _leader(members)
+        runs = [tuple(takewhile(lambda each: _kind(each) != leader, _followers(record, everyone))) for record in sample]
         run = sorted(map(len, runs))[(len(runs) - 1) // 2]  # what only the last record is followed by is not its own
         for row, (record, followers) in enumerate(zip(sample, runs)):
             for recipe, cell in self._cells(record, followers[:run], _own_end(record, members)).items():
+                table[recipe][row] = cell
+            for recipe, cell in self._cells_ahead(record, leader).items():
                 table[recipe][row] = cell
         columns: dict[tuple[Cell | None, ...], Column] = {}
         least = 1 if len(sample) < 5 else 2
@@ -67,6 +71,14 @@ class ColumnFinder:
                 step = xpath_step(f"/following-sibling::*[{count}][self::{follower.tag}]", 2.5)
                 self._add_subtree(cells, follower, (step,), follower.end)
             cells.update(self._outside(record))
+        return cells
+
+    def _cells_ahead(self, record: Node, leader: tuple[str, str] | None) -> dict[Recipe, Cell]:
+        cells: dict[Recipe, Cell] = {}
+        if leader and leader[0] != record.tag:
+            element = next(record.element.itersiblings(leader[0], preceding=True), None)
+            if element is not None and (node := self.index.by_element.get(element)):
+                self._add_subtree(cells, node, (xpath_step(f"/preceding-sibling::{node.tag}[1]", 2.5),), node.end)
         return cells
 
     def _add_subtree(self, cells: dict[Recipe, Cell], top: Node, lead: Path, end: int) -> None:
@@ -161,6 +173,24 @@ def _own_end(record: Node, members: Sequence[Node]) -> int:
     """Where tags are left open, a record holds the next, which is not part of it."""
     at = place_among(members, record) + 1
     return min(record.end, members[at].start) if at < len(members) else record.end
+
+
+def _leader(members: Sequence[Node]) -> tuple[str, str] | None:
+    """The kind of sibling that stands before the records, and not after them, as a dt does before its dd."""
+    first = members[0]
+    run = [each for each in members if each.parent is first.parent]
+    if first.parent is None or len(run) < 2:
+        return None
+    siblings = first.parent.children
+    start, end = place_among(siblings, first), place_among(siblings, run[-1])
+    if start == 0 or (kind := _kind(siblings[start - 1])) == _kind(first):
+        return None
+    is_between = sum(_kind(each) == kind for each in siblings[start:end]) > len(run) / 3
+    return kind if is_between and all(_kind(each) != kind for each in siblings[end + 1 : end + 4]) else None
+
+
+def _kind(node: Node) -> tuple[str, str]:
+    return node.tag, node.element.get("class", "").partition(" ")[0]
 
 
 def _followers(record: Node, members: set[Node]) -> tuple[Node, ...]:

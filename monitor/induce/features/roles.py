@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from monitor.extract.amounts import money_in
+from monitor.extract.lexicon import is_marked
 from monitor.extract.notation import Unreadable
 from monitor.extract.shapes import KINDS, words_of
 from monitor.extract.values import FieldType, is_readable, notation_of, read_url
@@ -137,7 +138,7 @@ def type_of(name: str, column: Column, locale: str | None) -> FieldType:
     texts = [cell.text for cell in column.cells if cell]
     if name != "price" and sum(len(money_in(text)) > 1 for text in texts) > len(texts) / 2:
         return "text"  # of a range, a number would keep only one end
-    is_price = column.look.price > 0.7 or (column.look.number > 0.7 and "price" in name)
+    is_price = column.look.price > 0.7 or (column.look.number > 0.7 and is_marked("price", name))
     kind: FieldType = "price" if is_price else "date" if column.look.date > 0.7 else "text"
     notation = notation_of(column.index.page, texts, locale)
     return kind if sum(is_readable(kind, text, notation) for text in texts) > 0.8 * len(texts) else "text"
