@@ -70,6 +70,14 @@ def test_a_proposal_says_how_to_accept_it(space, hook):
     assert "recordmon repair --site shop --accept" in hook[0]["message"]
 
 
+def test_an_unlikely_proposal_is_not_urged(space, hook):
+    space.configure(hook.target())
+    links = "".join(f'<li><a href="/{name}">Repository {name}</a> is not mounted</li>' for name in ("alpha", "beta"))
+    checks(space, JAVA, f"<h1>Storage</h1><ul>{links}</ul>")
+    (confidence,) = space.column("SELECT confidence FROM repairs WHERE outcome = 'proposed'")
+    assert (confidence < 0.3, "waiting" in hook.titles()[0], "--accept" in hook[0]["message"]) == (True, False, False)
+
+
 def test_a_dead_target_loses_nothing_and_shows_in_status(space, site, hook):
     site.routes["/dead"] = (500, "", {})
     space.configure(hook.target("dead") + hook.target())
