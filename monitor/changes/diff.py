@@ -71,6 +71,7 @@ class Rules:
     moment: datetime  # of the check
     named: Collection[str] = ()  # fields that a person has asked about, and whose changes are therefore no noise
     baseline: bool = False  # nothing is compared
+    reads_further: bool = False  # no check has read the whole list yet, so what follows the known records is not new
     complete: bool = True  # every page was read, so what is missing is missing
     cut_off: bool = False  # there are more pages than were read
     reselected: Collection[str] = ()  # fields that are read with another selector than last time
@@ -132,12 +133,14 @@ class _Comparison:
         missing = [was for place, was in enumerate(known) if place not in continued and was.in_view]
         self._window = Window(records if rules.cut_off else (), matching.pairs, rules.moment)
         has_gap = any(self._window.has_lost(was.record) for was in missing)
+        last_known = max(matching.pairs, default=-1)
         for place, record in enumerate(records):
             if place in matching.pairs:
                 self._continue(known[matching.pairs[place]], record)
                 continue
             self.diff.stored.append((None, record))
-            if not (has_gap and self._window.is_at_the_old_end(place)):  # or it has only moved up into view
+            has_moved_up = has_gap and self._window.is_at_the_old_end(place)
+            if not (has_moved_up or (rules.reads_further and place > last_known)):
                 (self.diff.respelled if is_other_list else self.diff.changes).append(Change("new", record))
         copies = self._copies(missing, [before for before, _ in pairs])
         for was in missing:

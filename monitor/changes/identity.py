@@ -70,6 +70,12 @@ class Identity:
         names = (name for name, each in self.fields.items() if each.type != "url" and name not in self.noise.running)
         return "\n".join(self.comparable(record, name) for name in names)
 
+    def serial(self, record: Record) -> str:
+        """A number, however short, at either end of its link's last step, unless that is from its title."""
+        link = self.link(record)
+        found = re.search(r"^\d+(?=[-_])|(?<=[-_.])\d+(?=(?:\.\w+)?$)", link.last_step) if link else None
+        return found[0] if found and found[0] not in self.title(record) else ""
+
     def dated_text(self, record: Record) -> Hashable:
         """All but its title and its link, if that has a date and a long text, and the link no number of its own."""
         names = [name for name in self.fields if name not in (self.title_field, self.link_field, *self.noise.running)]

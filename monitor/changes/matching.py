@@ -136,6 +136,8 @@ class Matching:
             if is_marked("id_key", name) and self._old and self._new and self._is_steady(name):
                 self._by(partial(identity.comparable, name=name), unique=True)
         self._by(identity.dated_text, unique=True)
+        if self._old and self._new and len(set(map(identity.serial, self._all[1])) - {""}) > 0.8 * len(self._all[1]):
+            self._by(identity.serial, unique=True, where=self._are_alike)
 
     def _is_steady(self, name: str) -> bool:
         """A reference stays with its record, as a count of views does not."""

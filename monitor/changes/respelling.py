@@ -115,7 +115,9 @@ def rest_beyond(old: str, new: str) -> str:
 
 
 def is_only_uncut(old: str, new: str) -> bool:
-    """One was cut short, and the other goes on where its dots stood, or adds a "Continue reading"."""
+    """One was cut short, and the other goes on where its dots stood, or adds a "Continue reading" or the dots."""
+    if _ELLIPSIS.sub("", old) == _ELLIPSIS.sub("", new) != "":
+        return True
     short, long = sorted((old, new), key=len)
     if not (rest_beyond(old, new) and _ELLIPSIS.search(short)):
         return False

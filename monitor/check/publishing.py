@@ -24,7 +24,7 @@ from monitor.store.workspace import Workspace
 from monitor.verify.signals import SETTLING
 from monitor.verify.verdict import Verdict
 
-BASELINE_TRIES = 3  # partly read checks that may pass before a baseline is taken as it is
+BASELINE_TRIES = 3  # partly read checks, each of which may get further into the list than the last
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,10 @@ def publish(
         workspace.log.set_search(check, _doubting(was, verdict) if verdict.doubt else was)
         return [], [], None
     secrets = workspace.config.secrets
-    tries = was.baseline_checks if is_in_scope(was, site, secrets) else BASELINE_TRIES
+    is_baseline = not is_in_scope(was, site, secrets)
+    tries = BASELINE_TRIES if is_baseline else was.baseline_checks
     layout = verdict.layout.model_dump_json(exclude_defaults=True) if verdict.records and verdict.layout else None
-    rules = _rules(site, entry, was, version, layout, is_baseline=tries > 0)
+    rules = _rules(site, entry, was, version, layout, is_baseline)
     diff = compare(_known(workspace, name, entry, rules.identity), rules.identity.once_each(verdict.records), rules)
     state = replace(_state_after(was, verdict, tries), scope=scope_of(site, secrets), noise=dump_noise(diff.noise))
     fields = {**version.wrapper.fields, **rules.identity.fields}
@@ -76,7 +77,14 @@ def publish(
     if news or matching:
         entries = [*map(entry_of, news), *map(entry_of, matching)]
         enqueue(workspace, Alert(name, "changes", changes=entries), check.version_id)
+    if _has_outgrown_its_page(was, verdict) and not is_baseline:
+        enqueue(workspace, Alert(name, "incomplete", verdict.message, [check.keyword]))
     return diff.changes, diff.respelled, _report(workspace, check, list(map(entry_of, diff.changes)))
+
+
+def _has_outgrown_its_page(was: SearchState, verdict: Verdict) -> bool:
+    results = verdict.results
+    return results.cut_off and not results.is_window and verdict.is_complete and was.page_size is None
 
 
 def _check(name: str, entry: Entry, version: Version | None) -> Check:
@@ -101,7 +109,7 @@ def _doubting(state: SearchState, verdict: Verdict) -> SearchState:
 
 
 def _state_after(was: SearchState, verdict: Verdict, tries: int) -> SearchState:
-    state = replace(_doubting(was, verdict), baseline_checks=0 if verdict.is_complete else max(tries - 1, 0))
+    state = replace(_doubting(was, verdict), baseline_checks=0 if verdict.is_complete else tries - (tries > 1))
     if verdict.is_complete or was.records is None:
         state = replace(state, records=len(verdict.records), page_size=verdict.results.page_size)
     if verdict.is_complete:
@@ -127,6 +135,7 @@ def _rules(
         watched=set(site.watch or fields) - set(site.ignore),
         named={*site.watch, *(each.named_field or "" for each in site.alert_when)},
         baseline=is_baseline,
+        reads_further=was.baseline_checks > (0 if verdict.is_complete else 1),
         complete=verdict.is_complete,
         cut_off=verdict.results.cut_off or bool(site.dates),
         reselected=list(fields) if was.reread or is_other_record else altered,

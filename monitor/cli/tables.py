@@ -1,7 +1,5 @@
 """The tables of `status` and `history`."""
 
-import json
-
 from monitor.cli.output import say, table
 from monitor.clock import now
 from monitor.report.standing import Standing, state_of
@@ -88,11 +86,10 @@ def _check(check: Check) -> dict[str, object]:
 
 
 def _change(change: LoggedChange) -> dict[str, object]:
-    fields = json.loads(change.fields or "{}").items()
     return {
         "when": local_time(change.at),
         "keyword": change.keyword,
         "change": change.kind,
         "record": change.name,
-        "fields": "; ".join(f"{name}: {each['before']} → {each['after']}" for name, each in fields),
+        "fields": "; ".join(f"{name}: {old} → {new}" for name, (old, new) in change.differences.items()),
     }

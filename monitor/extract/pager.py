@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from monitor.extract.amounts import normalised
 from monitor.extract.dom import is_hidden, lineage, names_of, shown_texts, text_of
@@ -76,7 +76,7 @@ class Pager:
         return (
             len(text) < 120
             and not LEXICON.says("no_total", text)
-            and (is_in_pager(element) or not is_in_margin(element))
+            and (is_in_pager(element) or not is_in_margin(element) or any(map(is_in_margin, self._records[:1])))
         )
 
     def has_button(self) -> bool:
@@ -96,7 +96,12 @@ class Pager:
             if after.find(".//p") is None or re.search(r"\d", text_of(after))
             for each in after.iter(*_CONTROLS)
         )
-        offered = (each for each in buttons if is_labelled_next(each) and is_offered(each, self._page, self._inside))
+        in_pagers = filter(is_in_pager, self._records[-1].xpath("following::button"))
+        offered = (
+            each
+            for each in chain(buttons, in_pagers)
+            if is_labelled_next(each) and is_offered(each, self._page, self._inside)
+        )
         return next((each for each in offered if not address_of(each, self._page)), None)
 
     def _has_pager(self) -> bool:

@@ -61,7 +61,14 @@ def is_about_another_item(element: Element) -> bool:
 def _is_card_like(element: Element, model: Element) -> bool:
     if (element.tag, element.get("class"), len(element)) != (model.tag, model.get("class"), len(model)):
         return False
+    if len(element) == 1:  # it only wraps the card
+        return _is_card_like(element[0], model[0])
     return len(element) > 1 and any(len(text_of(link)) > 3 for link in element.iter("a"))
+
+
+def is_under_a_linked_heading(element: Element) -> bool:
+    """As in a result's card, even the only one."""
+    return any(node.xpath("(h2 | h3 | h4)[a/@href] | a[@href][h2 | h3 | h4]") for node in _below_the_page(element))
 
 
 def is_in_review(element: Element) -> bool:

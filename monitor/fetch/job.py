@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from w3lib.encoding import resolve_encoding
 from w3lib.url import safe_url_string
@@ -42,12 +43,19 @@ class Stuck(Exception):
 
 
 class Traffic(NamedTuple):
-    """How a page's own requests for data have gone since it was last acted on. The last two count frames."""
+    """How a page's own requests for data have gone since it was last acted on. Two of them count frames."""
 
     failures: int = 0
     pending: int = 0
     unanswered: int = 0  # a keyword was typed, and neither other records nor any answer have come
     unauthorized: int = 0  # one was refused for want of a login, and there are no records
+    not_found: tuple[str, ...] = ()  # the address and body of each that got HTTP 404
+
+    def troubles(self, keyword: str) -> int:
+        """A 404 may be a site's way of saying "no results", but only where it was asked for the keyword."""
+        terms = keyword.casefold().split()
+        unasked = (each for each in self.not_found if not any(term in unquote(each).casefold() for term in terms))
+        return self.failures + self.pending + len(list(unasked))
 
 
 @dataclass(frozen=True)

@@ -170,7 +170,7 @@ class Session:
         if not job.item:
             self._memory.encoding = first.encoding
         fetched.pages, fetched.gap = [first.page], "" if first.settled else UNSETTLED
-        fetched.failures = first.traffic.failures + first.traffic.pending
+        fetched.failures = first.traffic.troubles(job.keyword)
         if self._site.has_pages and first.page.status < 400 and not (job.item or job.first_page_only):
             await Paging(reader, self._site, job, fetched, self._require_login).read_on(first)
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from monitor.extract.cells import find
 from monitor.extract.dom import lineage, spread
-from monitor.extract.lexicon import is_marked
+from monitor.extract.lexicon import LEXICON, is_marked
 from monitor.extract.shapes import look_of
 from monitor.extract.wrapper import Field
 from monitor.induce import finishing
@@ -54,7 +54,10 @@ def discovered_fields(
     priced = [name for name, field in fields.items() if field.type == "price" and is_marked("price", name)]
     if len(priced) == 1 and "price" not in fields:  # by its header, in any language
         fields["price"] = fields.pop(priced[0])
-    return {name: fields[name] for name in _FIRST if name in fields} | fields, left_out(others, list(columns.values()))
+    unused = left_out(others, list(columns.values()))
+    if "in_stock" in fields:
+        unused = [text for text in unused if not (LEXICON.says("in_stock", text) or LEXICON.says("sold_out", text))]
+    return {name: fields[name] for name in _FIRST if name in fields} | fields, unused
 
 
 def _finished(name: str, field: Field, column: Column, group: Group) -> Field:

@@ -10,7 +10,7 @@ from monitor.extract.lexicon import LEXICON, is_marked
 from monitor.extract.main_price import PriceColumn, prices_in
 from monitor.extract.notation import ANY_WAY
 from monitor.extract.page import Element
-from monitor.extract.stock import read_stock, stock_of_record
+from monitor.extract.stock import buy_buttons, read_stock, stock_of_record
 from monitor.extract.suggestions import is_suggestion
 from monitor.extract.values import Value, value_or_none
 from monitor.extract.wrapper import Field
@@ -85,7 +85,9 @@ def price_field(group: Group, columns: Sequence[Column], ranked: Field | None) -
         return best if is_the_only_one else None
     found = [_amount(find(ranked, record)) for record in records]
     is_the_same_one = all(each is None or each in plain[record][:1] for record, each in zip(records, found))
-    return best if is_the_same_one and merit(best) > merit(ranked) else ranked
+    cell = find(ranked, records[0])
+    is_better = merit(best) > merit(ranked) or (merit(best) == merit(ranked) and cell and _has_a_button(cell))
+    return best if is_the_same_one and is_better else ranked
 
 
 def _plain_amounts(record: Element) -> list[Value]:
@@ -101,7 +103,14 @@ def _holds_only_amounts(column: Column) -> bool:
     texts = [cell.text for cell in column.cells if cell]
     bare = (len(text) < 30 and sum(map(str.isalpha, text)) < _LABEL for text in texts)
     is_short = sum(bare) >= len(texts) / 3 or _is_marked_as_price(column)
+    if _has_a_button(column.first):
+        return False
     return is_short and sum(bool(money_in(text)) for text in texts) > 0.7 * len(texts)
+
+
+def _has_a_button(cell: Cell) -> bool:
+    """It is then the box around the price."""
+    return cell.element.find(".//button") is not None or next(buy_buttons(cell.element), None) is not None
 
 
 def _is_marked_as_price(column: Column) -> bool:

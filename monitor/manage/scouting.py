@@ -63,7 +63,7 @@ class Scout:
             return Plan(self.new, Draft(self.new.name), pages[0])
         if is_document:
             return self._plan(draft, pages[0])
-        is_one_hit = draft.is_of_item and bool(self.new.keywords) and any(map(is_redirected, answers))
+        is_one_hit = draft.is_of_item and (draft.may_be_one_hit or any(map(is_redirected, answers)))
         if not self.new.keywords or (not draft.refusal and not is_one_hit and (draft.is_of_item or draft.has_keyword)):
             return self._plan(draft, pages[0])
         return await self._for_few_results(answers, draft, home)

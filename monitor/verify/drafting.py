@@ -61,6 +61,7 @@ class Draft:
     left_out: Sequence[str] = ()  # a value of each text that no field has
     lists: Sequence[ListSample] = ()  # the likeliest on its pages
     has_keyword: bool = False  # some record holds what was searched for
+    may_be_one_hit: bool = False  # of a search, though it looks like an item's page
     page: Page | None = None  # the first that it was tried on
     key: tuple[str, ...] = ()
 
@@ -135,19 +136,24 @@ def _is_mainly_prose(draft: Draft, page: Page) -> bool:
 
 
 def _of_list_or_item(site: Circumstances, pages: Sequence[Page]) -> Draft:
-    chance = min(item_page(page.root).chance for page in pages)
-    if chance < _SURELY_AN_ITEM:
-        ((_, creation),) = discover({site.name: pages}, site.seen, {site.name: site.locale})
-        draft = _heeding_the_keyword(try_out(site, pages, creation), pages)
-        if chance < 0.5 or (
-            not draft.refusal and draft.confidence > chance and not _is_beside_an_item(draft, pages[0])
-        ):
-            return draft
-    return of_item(site, pages)
+    items = [item_page(page.root) for page in pages]
+    chance = min(item.chance for item in items)
+    is_vouched_for = all(item.is_vouched_for for item in items)
+    if chance >= _SURELY_AN_ITEM and is_vouched_for:
+        return of_item(site, pages)
+    ((_, creation),) = discover({site.name: pages}, site.seen, {site.name: site.locale})
+    draft = _heeding_the_keyword(try_out(site, pages, creation), pages)
+    if chance < 0.5 or (pages[0].keyword and items[0].is_headed_as_results and not is_vouched_for):
+        return draft
+    if draft.wrapper is None or draft.refusal or _is_beside_an_item(draft, pages[0]):
+        return of_item(site, pages)
+    is_list = draft.confidence > chance or (not is_vouched_for and "price" in draft.wrapper.fields)
+    return draft if is_list else of_item(site, pages)
 
 
 def of_item(site: Circumstances, pages: Sequence[Page]) -> Draft:
     draft = try_out(site, pages, Creation(item_layout(), max(item_page(pages[0].root).chance, CONFIDENT), {}))
+    draft.may_be_one_hit = not item_page(pages[0].root).is_vouched_for
     if draft.signature is None and draft.records:
         return replace(draft, refusal="it is about one item, but no amount on it is surely the price")
     return draft

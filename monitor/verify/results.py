@@ -58,6 +58,7 @@ def results_of(best: Explanation, fetched: Fetched, history: History, memory: Me
 
 def _of_all_pages(best: Explanation, fetched: Fetched, memory: Memory, identity: Identity) -> tuple[list[Record], str]:
     records = list(best.records)
+    repeats = 0
     for number, page in enumerate(fetched.pages[1:], 2):
         later = weigh(Fetched([page]), History(), memory, is_first=False).best
         if later.kind not in ("records", "empty") or not set(later.lost) <= set(best.lost):
@@ -66,6 +67,12 @@ def _of_all_pages(best: Explanation, fetched: Fetched, memory: Memory, identity:
         earlier = set(map(identity.content, records))
         fresh = [record for record in later.records if identity.content(record) not in earlier]
         records += [_lacking(record, best.nulled) for record in fresh]
+        repeats += len(later.records) - len(fresh)
+    if repeats and not fetched.gap and best.layout:
+        totals = Pager(fetched.pages[0], select(best.layout.record, fetched.pages[0].root)).totals()
+        total = len(records) + repeats
+        if total in totals and len(records) not in totals:
+            return records, f"its pages repeat some records, and so give only {len(records)} of {total}"
     return records, fetched.gap
 
 

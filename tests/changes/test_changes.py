@@ -147,6 +147,15 @@ def test_moving_between_pages_and_a_partly_fetched_check_are_no_change(paged):
         assert paged(JAVA, broken_page) == NONE
 
 
+def test_a_search_that_is_partly_read_from_the_start_tells_what_it_has_seen_change(paged):
+    paged(JAVA, broken_page=2)
+    stock = [*books("fresh", 1), *edited(JAVA, 0, price=1)[:3], *JAVA[4:]]
+    changes = paged(stock, broken_page=2)
+    assert (len(changes["new"]), len(changes["changed"])) == (1, 1)
+    assert [paged(stock, broken_page) for broken_page in (2, 2, None)] == [NONE] * 3
+    assert len(paged([*stock[:-1], *books("last", 1)])["new"]) == 1
+
+
 def test_a_record_pushed_past_the_last_page_is_neither_removed_nor_new_again(paged):
     paged(JAVA)
     pushed = books("fresh", 2) + JAVA

@@ -247,3 +247,18 @@ def test_times_of_day_show_that_a_record_was_not_pushed_out():
     before = tools(date=lambda n: f"2026-12-31 {20 - n}:00")
     assert told(before, before[1:], cut_off=True) == {"removed": 1}
     assert told(before, before[:-1], cut_off=True) == {}
+
+
+def test_a_short_number_at_the_end_of_a_link_shows_a_renamed_item():
+    before = [
+        row | {"url": f"https://a.example/t/{row['title']}-{n}/", "title": f"Old {row['title']}"}
+        for n, row in enumerate(tools())
+    ]
+    renamed = edited(before, 2, title="Sold: old chisel", url="https://a.example/t/sold-chisel-2/")
+    assert told(before, renamed) == {"changed title": 1}
+    assert told(before, edited(renamed, 2, title="Zenith")) == {"new": 1, "removed": 1}
+
+
+def test_dots_at_the_end_of_a_text_are_no_change():
+    before = tools(text=lambda n: f"More is to follow on {NAMES[n]}")
+    assert told(before, edited(before, 1, text=f"{before[1]['text']} […]")) == {}

@@ -422,3 +422,38 @@ def test_a_list_whose_script_does_not_load_is_never_believed_to_be_empty(space, 
     assert len(space.run()["records"]) == len(JAVA)
     del site.routes["/hits.js"]
     assert [space.run()["status"] for _ in range(3)] == ["failed"] * 3
+
+
+@pytest.mark.parametrize(("address", "status"), [("/all.json", "failed"), ("/find?q=java", "empty")])
+def test_a_404_for_data_means_no_results_only_if_the_keyword_was_asked_for(space, site, address, status):
+    script = (
+        f"fetch('{address}').then((it) => it.json()).catch(() => 'No results').then((it) => (results.innerHTML = it))"
+    )
+    site.answer(page(f'<ul id="results"></ul><script>{script}</script>'))
+    site.routes[address.partition("?")[0]] = json.dumps(each(ROW, JAVA))
+    space.configure(fetcher="browser")
+    assert len(space.run()["records"]) == len(JAVA)
+    del site.routes[address.partition("?")[0]]
+    assert space.run()["status"] == status
+
+
+def test_a_list_that_outgrows_its_page_says_so_once(space, site, hook):
+    space.configure(hook.target())
+    for more in ("", *['<a rel="next" href="?q=java&p=2">Next</a>'] * 2):
+        site.answer(classic(JAVA, more))
+        space.run()
+    assert hook.titles() == ["shop: only part of the results is read"]
+
+
+def test_pages_that_repeat_records_in_place_of_others_remove_nothing(space, site):
+    def answer(asked):
+        first = classic(JAVA[:5], '<p>10 results</p><a rel="next" href="?p=2">Next</a>')
+        return classic(second) if "p" in asked.query else first
+
+    site.answer(answer)
+    space.configure(NEXT)
+    second = JAVA[5:]
+    space.run()
+    second = JAVA[3:8]
+    lines = [space.run() for _ in range(2)]
+    assert ("only 8 of 10" in lines[1]["message"], lines[1]["changes"]["removed"]) == (True, [])

@@ -216,6 +216,15 @@ def test_an_entry_keeps_its_history_under_a_new_link(space):
     assert "https://a.example/trees/old-oak" in space.call("export").out
 
 
+def test_small_numbers_under_their_own_keys_are_not_taken_for_each_other(space):
+    def stock(ids, counts):
+        rows = [{"title": f"Tool {'x' * n}", "id": n, "shelves": count} for n, count in zip(ids, counts)]
+        return served(json.dumps({"results": rows}), "application/json")
+
+    watched = Watched(space, stock(range(11, 17), range(6, 0, -1)))
+    assert watched.news(stock(range(6, 0, -1), range(2, 8))) == ("ok", *["new"] * 6)
+
+
 def test_what_is_malformed_is_refused_and_nothing_is_lost(space):
     watched = Watched(space, rss(JAVA))
     for answer, why in [

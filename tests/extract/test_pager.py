@@ -84,3 +84,11 @@ def test_what_is_no_sign(other):
 def test_on_a_later_page(pager, onward):
     link = Pager(Page("https://shop.example/?p=5", f'<div class="pager">{pager}</div>'), []).next_link()
     assert (None if link is None else link.get("href")) == onward
+
+
+def test_a_next_button_in_a_pager_that_stands_well_below_the_list():
+    rows = "<div><div><table><tbody><tr><td>One<tr><td>Two</table></div></div>"
+    page = Page(
+        "https://a.example/", f'{rows}<div class="paging"><button>1</button><button aria-label="Next">›</button></div>'
+    )
+    assert Pager(page, page.root.xpath("//tr")).button().text == "›"

@@ -242,6 +242,37 @@ def test_the_newest_record_is_watched_where_it_stands_apart(add, space, site):
     assert ([each["title"] for each in changes["new"]], changes["changed"]) == ([JAVA[0]["title"]], [])
 
 
+def shelf(stock, heading="Books"):
+    card = (
+        '<article class="pod"><h3><a href="/book/{id}">{title}</a></h3><div class="product_price"><p class="price_color">${price}</p>'
+        '<p class="availability">In stock</p><form><button>Add to basket</button></form></div></article>'
+    )
+    return page(f"<h1>{heading}</h1><ol>{each(f'<li>{card}</li>', stock)}</ol>")
+
+
+def test_a_short_list_with_stock_under_its_heading_is_no_item_and_may_have_a_free_one(add, space, site):
+    site.answer(shelf(JAVA[:4]))
+    add("/search")
+    space.run()
+    site.answer(shelf(JAVA[:4]).replace(f"${JAVA[1]['price']}", "Free"))
+    assert [each["price"] for each in space.run()["records"]] == [
+        JAVA[0]["price"],
+        0,
+        JAVA[2]["price"],
+        JAVA[3]["price"],
+    ]
+
+
+def test_a_search_with_one_hit_is_no_item(add, space, site):
+    stock = {"java": JAVA[:1]}
+    site.answer(lambda asked: shelf(stock.get(asked.keyword, []), f"Goods with “{asked.keyword}”"))
+    add("/search?q=java", "--keyword", "java")
+    space.run()
+    stock["java"] = JAVA[1::-1]
+    changes = space.run()["changes"]
+    assert ([each["title"] for each in changes["new"]], changes["changed"]) == ([JAVA[1]["title"]], [])
+
+
 def test_a_table_without_links(add, space, site):
     rows = "".join(f"<tr><td>T-{100 + i}</td><td>Repair of {'roofs' if i % 2 else 'lifts'} in ward {i // 4}</td><td>{b['author']}</td></tr>" for i, b in enumerate(JAVA))  # fmt: skip
     site.answer(page(f"<table><tr><th>Reference</th><th>Title</th><th>Buyer</th></tr>{rows}</table>"))

@@ -11,7 +11,7 @@ from monitor.extract.item.item_stock import ItemStock
 from monitor.extract.lexicon import LEXICON
 from monitor.extract.page import Element
 from monitor.extract.stock import IN_STOCK, buy_buttons, stock_of_record
-from monitor.extract.suggestions import is_in_margin
+from monitor.extract.suggestions import is_in_margin, is_under_a_linked_heading
 from monitor.scoring import Features, Weights, logistic, score, shipped_weights
 
 
@@ -65,6 +65,17 @@ class ItemPage:
         """That the page is about one item."""
         return logistic(score(self.weights["item page"], self.page_features)) if self.title else 0.0
 
+    @property
+    def is_vouched_for(self) -> bool:
+        """By a declaration of one product, or a buy button of the page's own. A list has prices and stock too."""
+        has_button = not all(map(is_under_a_linked_heading, self._parts.buttons))
+        return has_button or any(each.products == 1 for each in self._parts.declared)
+
+    @property
+    def is_headed_as_results(self) -> bool:
+        title = self.title.text if self.title else ""
+        return bool(LEXICON.says("results", title) or LEXICON.says("search", title))
+
     @cached_property
     def page_features(self) -> Features:
         title = self.title.text if self.title else ""
@@ -90,7 +101,7 @@ class ItemPage:
             "against.price_in_margin": bool(own) and all(is_in_margin(each.element) for each in own),
             "against.no_amount": not self.pricing.amounts,
             "against.many_buttons": math.log1p(max(len(self._parts.buttons) - 3, 0)),
-            "against.heading_of_results": bool(LEXICON.says("results", title) or LEXICON.says("search", title)),
+            "against.heading_of_results": self.is_headed_as_results,
             "against.price_in_link": bool(shown) and all(is_linked(each) for each in shown),
             "against.pager": bool(self.root.xpath("//*[self::a or self::link][@rel='next']")),
         }

@@ -69,7 +69,7 @@ async def read_frame(frame: Frame, looking: Looking, gate: Gate, permit: Permit,
     refuse_beyond_limits(**taken["size"])
     unseen = set(map(int, taken["unseen"].split()))
     places = [(frame, number, number in unseen) for number in range(taken["elements"])]
-    traffic = Traffic(*(taken[name] for name in Traffic._fields))
+    traffic = Traffic(*(taken[name] for name in Traffic._fields))._replace(not_found=tuple(taken["not_found"]))
     dom = Dom(taken["xml"], places, taken["settled"], taken["live"], traffic, taken["encoding"])
 
     async def read_inner(place: int) -> Dom | None:

@@ -8,6 +8,7 @@
     work.filtered = new Set(work.matches?.(records).filter((node) => node.checkVisibility?.()));
   }
   work.failures = 0;
+  work.notFound = [];
   work.asked.clear();
   for (const token of work.requests) work.requests.delete(token), work.repeats.add(token); // they are being held open
   // No other window can be opened.

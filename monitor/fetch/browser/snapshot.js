@@ -78,6 +78,7 @@
     frames,
     unseen: visibility ? elements.flatMap((element, place) => (isShown(element) ? [] : [place])).join(" ") : "",
     failures: work.failures,
+    not_found: work.notFound.slice(0, 50).map((request) => request.slice(0, 4000).toWellFormed()),
     live: work.live || Boolean(navigator.serviceWorker?.controller),
   };
 }

@@ -8,6 +8,7 @@
     workers: 0,
     answers: 0,
     failures: 0,
+    notFound: [], // each such request, with what it sent
     unauthorized: false,
     filtered: new Set(), // the records that were displayed when the keyword was typed
     live: false, // it has a source of data that cannot be asked again by plain HTTP
@@ -29,15 +30,17 @@
   };
   const wrap = (owner, name, apply) => (owner[name] = new Proxy(owner[name], { apply }));
   const until = (promise, end) => (promise.then(end, end), promise);
-  const answered = (address, status) => {
+  const answered = (address, status, body) => {
     if (status > 0 && status < 400) work.answers++;
-    else if (status !== 404 && isOwn(address)) work.failures++, (work.unauthorized ||= status === 401);
+    else if (!isOwn(address)) return;
+    else if (status === 404) work.notFound.push(`${address} ${body instanceof FormData ? [...body] : (body ?? "")}`);
+    else work.failures++, (work.unauthorized ||= status === 401);
   };
 
   wrap(window, "fetch", (call, self, args) => {
     const [address, response] = [args[0]?.url ?? args[0], call.apply(self, args)];
     response.then(
-      (it) => answered(address, it.type.startsWith("opaque") ? 200 : it.status),
+      (it) => answered(address, it.type.startsWith("opaque") ? 200 : it.status, args[1]?.body),
       (error) => error.name === "AbortError" || answered(address, 0),
     );
     return until(response, begin(address));
@@ -50,7 +53,8 @@
   wrap(XMLHttpRequest.prototype, "open", (call, self, args) => (addresses.set(self, args[1]), call.apply(self, args)));
   wrap(XMLHttpRequest.prototype, "send", (call, self, args) => {
     self.addEventListener("loadend", begin(addresses.get(self)), { once: true });
-    for (const end of ["load", "error"]) self.addEventListener(end, () => answered(addresses.get(self), self.status));
+    const note = () => answered(addresses.get(self), self.status, args[0]);
+    for (const end of ["load", "error"]) self.addEventListener(end, note);
     return call.apply(self, args);
   });
   wrap(window, "setTimeout", (call, self, args) => {
