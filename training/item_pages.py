@@ -83,7 +83,7 @@ def main():
     ]
     of_price = fitted(items, "item price", price_choice)
     for site, _, item, _ in items:
-        item.weights = {"item price": of_price.get(fold_of(site), of_price[None])}
+        item.weights["item price"] = of_price.get(fold_of(site), of_price[None])
     of_page = fitted(items, "item page", page_choice)
     counts = Counter()
     for site, name, item, prices in (each for each in items if each[0] != MADE_UP):
