@@ -61,8 +61,6 @@ def is_about_another_item(element: Element) -> bool:
 def _is_card_like(element: Element, model: Element) -> bool:
     if (element.tag, element.get("class"), len(element)) != (model.tag, model.get("class"), len(model)):
         return False
-    if len(element) == 1:  # it only wraps the card
-        return _is_card_like(element[0], model[0])
     return len(element) > 1 and any(len(text_of(link)) > 3 for link in element.iter("a"))
 
 
