@@ -54,9 +54,8 @@ class Noise:
                 links = [(link_of(a), link_of(b)) for a, b in urls if isinstance(a, str) and isinstance(b, str)]
                 noise = noise.with_link_parts(name, moving_parts(links))
             elif selector.type == "date":  # its time of day is a clock's, or the site's time zone has changed
-                if sum(
-                    a.raw.get(name) != b.raw[name] and a.values.get(name) == b.values[name] for a, b in pairs
-                ) >= max(together, _FEWEST):
+                same_day = [(a, b) for a, b in pairs if a.values.get(name) == b.values[name]]
+                if sum(a.raw.get(name) != b.raw[name] for a, b in same_day) >= max(together, _FEWEST):
                     running[name] = moment
             elif _may_run(name, fields) and sum(_has_run(name, *each) for each in moved) >= together:
                 running[name] = moment

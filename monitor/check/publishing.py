@@ -84,7 +84,8 @@ def publish(
 
 def _has_outgrown_its_page(was: SearchState, verdict: Verdict) -> bool:
     results = verdict.results
-    return results.cut_off and not results.is_window and verdict.is_complete and was.page_size is None
+    is_first = was.page_size is None and results.page_size is not None
+    return is_first and results.cut_off and not results.is_window and verdict.is_complete
 
 
 def _check(name: str, entry: Entry, version: Version | None) -> Check:

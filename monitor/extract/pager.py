@@ -81,22 +81,23 @@ class Pager:
 
     def has_button(self) -> bool:
         """One that follows the last record closely, with no text of its own to unfold."""
-        return any(is_marked("more", names_of(after)) for after in self._after_list) or self.button() is not None
+        return any(is_marked("more", names_of(after)) for after in self._after_list()) or self.button() is not None
 
-    @cached_property
-    def _after_list(self) -> list[Element]:
-        line = islice(lineage(self._records[-1]), _NEAR)
+    def _after_list(self, height: int = _NEAR) -> list[Element]:
+        line = islice(lineage(self._records[-1]), height)
         return [after for node in line for after in islice(node.itersiblings(), 2)]
 
     def button(self) -> Element | None:
         """For more records or the next page, with no address of its own."""
         buttons = (
             each
-            for after in self._after_list
+            for after in self._after_list()
             if after.find(".//p") is None or re.search(r"\d", text_of(after))
             for each in after.iter(*_CONTROLS)
         )
-        in_pagers = filter(is_in_pager, self._records[-1].xpath("following::button"))
+        in_pagers = (
+            each for after in self._after_list(2 * _NEAR) for each in after.iter("button") if is_in_pager(each)
+        )
         offered = (
             each
             for each in chain(buttons, in_pagers)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from monitor.extract.cells import find
 from monitor.extract.dom import lineage, spread
 from monitor.extract.lexicon import LEXICON, is_marked
+from monitor.extract.prices import role_by_markup
 from monitor.extract.shapes import look_of
 from monitor.extract.wrapper import Field
 from monitor.induce import finishing
@@ -52,7 +53,7 @@ def discovered_fields(
             fields["in_stock"] = finishing.stock_field(group)
     fields |= quiet_columns(group, fields)
     priced = [name for name, field in fields.items() if field.type == "price" and is_marked("price", name)]
-    if len(priced) == 1 and "price" not in fields:  # by its header, in any language
+    if len(priced) == 1 and "price" not in fields and not role_by_markup(priced[0]):  # by its header, in any language
         fields["price"] = fields.pop(priced[0])
     unused = left_out(others, list(columns.values()))
     if "in_stock" in fields:
