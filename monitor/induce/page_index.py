@@ -46,6 +46,14 @@ class Node:
     known: int = 0
     boilerplate: int = 0  # characters that stood outside the records on healthy pages
 
+    @property
+    def first_class(self) -> str:
+        return self.element.get("class", "").partition(" ")[0]
+
+    @property
+    def tag_and_class(self) -> tuple[str, str]:
+        return self.tag, self.first_class
+
 
 def place_among(nodes: Sequence[Node], node: Node) -> int:
     """The nodes are in page order."""
@@ -121,7 +129,7 @@ class PageIndex:
     @staticmethod
     def kind(node: Node) -> Hashable:
         """Equal for elements that look alike and are as full as each other."""
-        name = node.element.get("class", "").partition(" ")[0] if node.tag != "tr" else len(node.children)
+        name = node.first_class if node.tag != "tr" else len(node.children)
         place = node.route if not name and node.tag != "li" else node.parent and node.parent.tag
         return node.tag, name, place, node.links > 0, node.texts > 1
 
@@ -137,7 +145,7 @@ class PageIndex:
     def markup(node: Node) -> Hashable:
         """Its own tag and first class, and those of the two elements above it."""
         line = filter(None, (node, node.parent, node.parent and node.parent.parent))
-        return tuple((each.tag, each.element.get("class", "").partition(" ")[0]) for each in line)
+        return tuple(each.tag_and_class for each in line)
 
     def is_suggestion(self, node: Node) -> bool:
         """Whether its markup or heading, or that of a lesser part of the page around it, says so."""

@@ -82,15 +82,17 @@ class FieldCheck:
 
     def _looks_like(self, rival: FieldSignature) -> bool:
         new, values = self.new, _plain_set(tuple(self.texts))
-        is_named = self.seen.extraction.page.is_data or cosine(new.header, self.old.header) > 0.9
-        if is_named and not self.moved and new["number"] > 0.9:
+        is_in_its_place = not self.moved and (
+            self.seen.extraction.page.is_data or cosine(new.header, self.old.header) > 0.9
+        )
+        if is_in_its_place and new["number"] > 0.9:
             return False  # small numbers are alike by chance
         theirs, ours = (len(values & _plain_set(each.known)) for each in (rival, self.was))
         if len(values) > 2 and theirs > len(values) / 2 and ours < theirs / 4:
             return True
         if new.header and cosine(new.header, rival.profile.header) > 0.9 > cosine(new.header, self.old.header) + 0.4:
             return True
-        if is_named and not self.moved:
+        if is_in_its_place:
             return False  # its column or key says what it is
         return new.values > 2 and self.gap > (1 if self.moved else 1.5) and distance(rival.profile, new) < self.gap / 3
 

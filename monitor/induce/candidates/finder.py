@@ -32,7 +32,10 @@ class ColumnFinder:
         table: defaultdict[Recipe, list[Cell | None]] = defaultdict(lambda: [None] * len(sample))
         everyone = set(members)
         leader = _leader(members)
-        runs = [tuple(takewhile(lambda each: _kind(each) != leader, _followers(record, everyone))) for record in sample]
+        runs = [
+            tuple(takewhile(lambda each: each.tag_and_class != leader, _followers(record, everyone)))
+            for record in sample
+        ]
         run = sorted(map(len, runs))[(len(runs) - 1) // 2]  # what only the last record is followed by is not its own
         for row, (record, followers) in enumerate(zip(sample, runs)):
             for recipe, cell in self._cells(record, followers[:run], _own_end(record, members)).items():
@@ -183,14 +186,10 @@ def _leader(members: Sequence[Node]) -> tuple[str, str] | None:
         return None
     siblings = first.parent.children
     start, end = place_among(siblings, first), place_among(siblings, run[-1])
-    if start == 0 or (kind := _kind(siblings[start - 1])) == _kind(first):
+    if start == 0 or (kind := siblings[start - 1].tag_and_class) == first.tag_and_class:
         return None
-    is_between = sum(_kind(each) == kind for each in siblings[start:end]) > len(run) / 3
-    return kind if is_between and all(_kind(each) != kind for each in siblings[end + 1 : end + 4]) else None
-
-
-def _kind(node: Node) -> tuple[str, str]:
-    return node.tag, node.element.get("class", "").partition(" ")[0]
+    is_between = sum(each.tag_and_class == kind for each in siblings[start:end]) > len(run) / 3
+    return kind if is_between and all(each.tag_and_class != kind for each in siblings[end + 1 : end + 4]) else None
 
 
 def _followers(record: Node, members: set[Node]) -> tuple[Node, ...]:

@@ -93,7 +93,7 @@ def _container(node: Node) -> tuple[str, str]:
     above = node.parent
     while above and above.parent and above.tag in ("tbody", "li") and "class" not in above.element.attrib:
         above = above.parent
-    return (above.tag, above.element.get("class", "").partition(" ")[0]) if above else ("", "")
+    return above.tag_and_class if above else ("", "")
 
 
 def regularity(group: Group) -> float:

@@ -18,7 +18,7 @@ def without_box(group: Group, record: Node, index: PageIndex) -> Selector | None
     """For one in another kind of box than most, such as "Popular now", which will hold other things tomorrow."""
 
     def box(node: Node) -> Hashable:
-        return node.route, node.parent and node.parent.element.get("class", "").partition(" ")[0]
+        return node.route, node.parent and node.parent.first_class
 
     others = tuple(node for node in group if box(node) != box(record))
     selector = record_selector(others, index) if len(others) >= len(group) / 2 else None
