@@ -47,14 +47,15 @@ SHOP ?= $(wildcard ../shared/bench/shop.py)
 bench: browser .venv/peers/installed
 	$(BIN)/python benchmarks/costs.py .venv/peers/bin $(if $(SHOP),--shop '$(SHOP)') $(PARTS)
 
-# The scorecard is kept apart from this repository: make fit SCORECARD=its/folder
+# The labelled pages are kept apart from this repository: make fit PAGES=their/folder
+FIT ?= items paging controls first-look repairs
+
 fit: .venv/installed
-	$(if $(SCORECARD),,$(error name the scorecard's folder: make fit SCORECARD=FOLDER))
+	$(if $(PAGES),,$(error name the folder of labelled pages: make fit PAGES=FOLDER))
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[fit]'
-	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/item_pages.py '$(SCORECARD)/../first-look' --write
-	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/next_pages.py --write
-	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/controls.py --write
-	PYTHONPATH='$(SCORECARD)' $(BIN)/python training/fit.py --write $(FIT)
+	set -e; for part in $(FIT); do \
+		OMP_NUM_THREADS=1 $(BIN)/python -m training.fit '$(PAGES)' $$part $(if $(FOLDS),--folds '$(FOLDS)'); \
+	done
 
 soak: browser
 	$(BIN)/python benchmarks/soak.py

@@ -1,6 +1,6 @@
 """A repair's CPU time beside Scrapling 0.5's, from page to records, on the scorecard's redesigns.
 
-    PYTHONPATH=SCORECARD:training python benchmarks/repairs.py PYTHON_WITH_SCRAPLING
+    PYTHONPATH=PAGES/scorecard:. python benchmarks/repairs.py PAGES PYTHON_WITH_SCRAPLING
 
 The two take turns, case by case. Each is given its memory of the old page, and reads only the new one.
 """
@@ -12,8 +12,9 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from pathlib import Path
 
-from corpus_cases import load, signature_of, sources_of, verdict_on, wrapper_of
+from scorecard_cases import lesson_of, scorecard_cases
 
 from monitor.config.site import DEFAULT_THRESHOLD
 
@@ -34,14 +35,13 @@ def main():
     gc.set_threshold(50_000)  # as the command does
     times = defaultdict(list)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    cases = [case for case in load()[0] if case.suite.startswith("redesign")]
+    cases = [case for case in scorecard_cases(Path(sys.argv[1])) if case.suite.startswith("redesign")]
     gc.freeze()
-    with subprocess.Popen([sys.argv[1], "-c", PEER], **pipes) as peer:
+    with subprocess.Popen([sys.argv[2], "-c", PEER], **pipes) as peer:
         for case in cases:
-            wrapper = wrapper_of(case.wrapper)
-            signature = signature_of(case, wrapper)
+            lesson = lesson_of(case)
             start = time.process_time()
-            verdict_on(case, wrapper, signature, sources_of(case), DEFAULT_THRESHOLD)
+            lesson.verdict(DEFAULT_THRESHOLD)
             ours = time.process_time() - start
             peer.stdin.write(pickle.dumps(case))
             peer.stdin.flush()

@@ -11,16 +11,16 @@ from monitor.clock import stamp
 from monitor.config import load_config
 from monitor.config.site import DEFAULT_THRESHOLD
 from monitor.errors import RecordmonError
-from monitor.extract.documents import source_of
-from monitor.extract.page import Page
-from monitor.extract.values import Value
+from monitor.fields.field_type import Value
+from monitor.pages.documents import source_of
+from monitor.pages.page import Page
 from monitor.signature.layout import Signature, signatures_for
 from monitor.store.files import write_whole
 from monitor.store.versions import dump_signatures, load_signatures
 from monitor.store.workspace import Workspace
 from monitor.store.wrapper_text import parse_wrapper, rewritten
 from monitor.verify.decision import decide
-from monitor.verify.drafting import Circumstances, discovered
+from monitor.verify.drafting import Circumstances, for_any_address
 from monitor.verify.inputs import Fetched, Memory
 from monitor.verify.search import Search, memory_after
 
@@ -55,7 +55,7 @@ class Result:
 
 def discover(page: str | bytes, url: str, keyword: str = "", locale: str | None = None) -> Extractor:
     """For a list, an item, a text, JSON or a feed. Raises RecordmonError where `recordmon add` would refuse."""
-    draft = discovered(Circumstances("", locale), [_page(page, url, keyword)])
+    draft = for_any_address(Circumstances("", locale), [_page(page, url, keyword)])
     if draft.refusal or not (draft.wrapper and draft.signature):
         raise RecordmonError(f"no wrapper was found: {draft.refusal}")
     return Extractor(rewritten("", draft.wrapper), [draft.signature])

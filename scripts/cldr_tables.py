@@ -1,4 +1,4 @@
-"""Write monitor/extract/cldr.json from the Unicode CLDR data that Babel ships.
+"""Write monitor/fields/cldr.json from the Unicode CLDR data that Babel ships.
 
 Reading every locale takes seconds, so the little that checks need is gathered here, once.
 """
@@ -17,7 +17,7 @@ from babel.languages import get_official_languages
 from babel.numbers import get_currency_precision, get_decimal_symbol, get_territory_currencies, list_currencies
 from babel.units import format_unit
 
-TARGET = Path(__file__).parent.parent / "monitor" / "extract" / "cldr.json"
+TARGET = Path(__file__).parent.parent / "monitor" / "fields" / "cldr.json"
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800, "month": 2592000, "year": 31536000}
 COUNTS = (1, 2, 3, 5, 11, 21)  # enough for every plural form
 WIDTHS = ("long", "short", "narrow")

@@ -4,8 +4,7 @@ import re
 from datetime import date, datetime
 
 from monitor.extract.ages import timeless
-from monitor.extract.notation import ANY_WAY
-from monitor.extract.values import value_or_none
+from monitor.fields.date import DATE
 
 _TIME = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)?(?![\d:])(?: ?[ap]\.?m\b)?", re.I)
 _HALF_A_DAY = 12 * 60  # minutes
@@ -46,5 +45,5 @@ def _has_run(old: re.Match[str], new: re.Match[str], minutes: float) -> bool:
 
 
 def _day_in(text: str) -> date | None:
-    day = value_or_none("date", text, ANY_WAY)
+    day = DATE.value_of(text)
     return date.fromisoformat(day) if isinstance(day, str) else None

@@ -13,10 +13,10 @@ from monitor.changes.noise import Noise
 from monitor.changes.respelling import Respelling, differs_only_at_the_edges, is_cut_anew, is_only_uncut, rest_beyond
 from monitor.changes.window import Window
 from monitor.extract.ages import timeless
-from monitor.extract.amounts import currency_of
-from monitor.extract.currencies import are_same_currency
-from monitor.extract.dates import time_of_day
 from monitor.extract.records import LOST, Record
+from monitor.fields.date import Date
+from monitor.fields.price import PRICE
+from monitor.fields.url import Url
 
 Kind = Literal["new", "changed", "removed"]
 MISSES_BEFORE_REMOVAL = 2
@@ -98,8 +98,7 @@ def compare(known: Sequence[Known], records: Sequence[Record], rules: Rules) -> 
 
 
 def same_currency(a: Record, b: Record, name: str) -> bool:
-    first, second = (currency_of(each.raw.get(name) or "") for each in (a, b))
-    return not (first and second) or are_same_currency(first, second)
+    return PRICE.same(a.raw.get(name) or "", b.raw.get(name) or "")
 
 
 class _Comparison:
@@ -196,12 +195,10 @@ class _Comparison:
             first, second = identity.link(before), identity.link(now)
             is_retitled = before.raw.get(identity.title_field) != now.raw[identity.title_field]
             return bool(first) != bool(second) or (first != second and (is_retitled or name in self._respellings))
-        if identity.fields[name].type == "price" and not same_currency(before, now, name):
+        field = identity.fields[name]
+        is_other_clock = field.is_a(Date) and name in self._respellings
+        if not (is_other_clock or field.kind.same(before.raw.get(name) or "", now.raw[name] or "")):
             return True
-        if identity.fields[name].type == "date" and name not in self._respellings:
-            times = {time_of_day(each.raw.get(name) or "") for each in (before, now)}
-            if len(times - {""}) == 2:
-                return True
         if before.values.get(name) is None and now.values[name] is None:
             return before.raw.get(name) != now.raw[name]
         return before.values.get(name) != now.values[name]
@@ -214,7 +211,7 @@ class _Comparison:
             return then is not None and has_only_ticked(old, new, then, self._rules.moment)
         if old != new and timeless(old) == timeless(new):
             return True
-        is_named = name in self._rules.named and fields[name].type != "url"
+        is_named = name in self._rules.named and not fields[name].is_a(Url)
         return not is_named and self.diff.noise.explains(name, fields, before, now)
 
     def _is_respelled(self, name: str, before: Record, now: Record) -> bool:

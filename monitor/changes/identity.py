@@ -12,6 +12,10 @@ from monitor.extract.ages import timeless
 from monitor.extract.records import Record
 from monitor.extract.shapes import look_of, plain
 from monitor.extract.wrapper import Field, link_field, title_field
+from monitor.fields.date import Date
+from monitor.fields.price import Price
+from monitor.fields.text import PlainText
+from monitor.fields.url import Url
 
 _REFERENCE = re.compile(r"(?=(?:\D*\d){3})(?:\S{4,40}|\D{1,20} \S{0,30}\d)")
 _SHORTEST_PROSE = 60  # characters
@@ -55,7 +59,7 @@ class Identity:
         value = record.values.get(name)
         if value is None:
             return timeless(record.raw.get(name) or "")
-        if self.fields[name].type != "url":
+        if not self.fields[name].is_a(Url):
             return timeless(value) if isinstance(value, str) else str(value)
         link = link_of(str(value))
         link = link.without({*self.noise.link_parts.get(name, ()), *tracking_parts([link])})
@@ -67,7 +71,7 @@ class Identity:
 
     def says(self, record: Record) -> str:
         """Its content without its links and counters."""
-        names = (name for name, each in self.fields.items() if each.type != "url" and name not in self.noise.running)
+        names = (name for name, each in self.fields.items() if not each.is_a(Url) and name not in self.noise.running)
         return "\n".join(self.comparable(record, name) for name in names)
 
     def serial(self, record: Record) -> str:
@@ -80,8 +84,8 @@ class Identity:
         """All but its title and its link, if that has a date and a long text, and the link no number of its own."""
         names = [name for name in self.fields if name not in (self.title_field, self.link_field, *self.noise.running)]
         texts = {name: self.comparable(record, name) for name in names}
-        has_date = any(self.fields[name].type == "date" and record.values.get(name) for name in names)
-        has_prose = any(self.fields[name].type == "text" and len(texts[name]) > _SHORTEST_PROSE for name in names)
+        has_date = any(self.fields[name].is_a(Date) and record.values.get(name) for name in names)
+        has_prose = any(self.fields[name].is_a(PlainText) and len(texts[name]) > _SHORTEST_PROSE for name in names)
         link = self.link(record)
         return has_date and has_prose and link and not link.number and tuple(texts.values())
 
@@ -89,7 +93,7 @@ class Identity:
         """A column of codes that tells the records apart."""
         for name, each in self.fields.items():
             texts = [record.raw.get(name) or "" for record in records]
-            if each.type in ("text", "number") and name != self.title_field and all(map(_is_reference, texts)):
+            if _may_be_reference(each) and name != self.title_field and all(map(_is_reference, texts)):
                 titles = {(text, self.title(record)) for text, record in zip(texts, records)}
                 if len(titles) == len(set(texts)) and name not in self.noise.running:
                     return name
@@ -125,7 +129,7 @@ class Identity:
         for name, each in self.fields.items():
             short, long = sorted((a.raw.get(name) or "", b.raw.get(name) or ""), key=len)
             is_cut = short.endswith(("…", "...")) and long.startswith(short.rstrip(".… "))
-            if short and short != long and each.type != "url" and not is_cut:
+            if short and short != long and not each.is_a(Url) and not is_cut:
                 return False
         return True
 
@@ -178,3 +182,7 @@ def _is_reference(text: str) -> bool:
 
 def _fullness(record: Record) -> tuple[bool, int]:
     return not record.is_ad, sum(len(text) for text in record.raw.values() if text and not look_of(text).address)
+
+
+def _may_be_reference(field: Field) -> bool:
+    return field.is_a(PlainText) or (field.is_number and not field.is_a(Price))

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote, unquote_plus, urlsplit
 
-from monitor.extract.lexicon import is_marked
+from monitor.pages.lexicon import is_marked
 
 HOST = "//"
 _YEAR = re.compile(r"(?:19|20)\d\d")

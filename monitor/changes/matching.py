@@ -6,9 +6,9 @@ from functools import partial
 
 from monitor.changes.identity import Identity
 from monitor.changes.links import Link, distinct_without, is_parameter, moving_parts, tracking_parts
-from monitor.extract.lexicon import is_marked
 from monitor.extract.records import Record
 from monitor.extract.shapes import plain, words_of
+from monitor.pages.lexicon import is_marked
 
 _FEWEST_TWINS = 3
 _NEARLY_ALL = 0.9

@@ -7,10 +7,14 @@ from datetime import datetime, timedelta
 
 from monitor.changes.links import HOST, is_parameter, link_of, moving_parts, tracking_parts
 from monitor.changes.passing_time import are_bare_ages, has_only_aged, is_a_span
-from monitor.extract.lexicon import is_marked
 from monitor.extract.records import Record
 from monitor.extract.shapes import look_of
 from monitor.extract.wrapper import Field, link_field, title_field
+from monitor.fields.date import Date
+from monitor.fields.price import Price
+from monitor.fields.text import PlainText
+from monitor.fields.url import Url
+from monitor.pages.lexicon import is_marked
 
 _NEARLY_ALL = 0.7
 _FEWEST = 2  # records that do not move together by chance
@@ -49,11 +53,11 @@ class Noise:
             together = 1 if is_running else max(_FEWEST, _NEARLY_ALL * len(texts))
             if len(moved) < together or name == link_field(fields):
                 continue
-            if selector.type == "url":
+            if selector.is_a(Url):
                 urls = [(a.values.get(name), b.values.get(name)) for a, b in pairs]
                 links = [(link_of(a), link_of(b)) for a, b in urls if isinstance(a, str) and isinstance(b, str)]
                 noise = noise.with_link_parts(name, moving_parts(links))
-            elif selector.type == "date":  # its time of day is a clock's, or the site's time zone has changed
+            elif selector.is_a(Date):  # its time of day is a clock's, or the site's time zone has changed
                 same_day = [(a, b) for a, b in pairs if a.values.get(name) == b.values[name]]
                 if sum(a.raw.get(name) != b.raw[name] for a, b in same_day) >= max(together, _FEWEST):
                     running[name] = moment
@@ -66,14 +70,14 @@ class Noise:
         if old is None or new is None:
             old, new = before.raw.get(name), now.raw[name]
             return bool(old and new and has_only_aged(old, new))
-        if fields[name].type == "url":
+        if fields[name].is_a(Url):
             first, second = link_of(str(old)), link_of(str(new))
             passing = {*self.link_parts.get(name, ()), *tracking_parts([first]), *tracking_parts([second])}
             if is_marked("picture_field", name):  # it is the same file on another mirror, or in another size
                 is_file = "." in first.place[-6:]
                 passing |= {HOST, *(part for part in first.differing(second) if is_file and is_parameter(part))}
             return first.differing(second) <= passing
-        if fields[name].type == "date":
+        if fields[name].is_a(Date):
             return old == new and name in self.running
         old, new = str(before.raw[name]), str(now.raw[name])
         if not _may_run(name, fields):
@@ -84,7 +88,8 @@ class Noise:
 def _may_run(name: str, fields: Mapping[str, Field]) -> bool:
     """A price, a stock, a date or a title is news, however many of them change at once."""
     is_named = name in ("price", title_field(fields)) or is_marked("stock_field", name)
-    return fields[name].type in ("text", "number") and not is_named
+    field = fields[name]
+    return (field.is_a(PlainText) or field.is_number) and not (field.is_a(Price) or is_named)
 
 
 def _has_run(name: str, before: str, now: str) -> bool:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from monitor.extract import cldr
 from monitor.extract.ages import AGE, timeless
-from monitor.extract.lexicon import LEXICON, is_marked
 from monitor.extract.shapes import look_of
+from monitor.fields import cldr
+from monitor.pages.lexicon import LEXICON, is_marked
 
 _SEPARATOR = re.compile(r" [·•|–—-] |, ")
 _SPAN = re.compile(r"(?<![\d.,])(\d{1,3})\+? ?([^\s\d.,;:()]+)\.?")

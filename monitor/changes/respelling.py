@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from monitor.changes.links import link_of
-from monitor.extract.amounts import amounts_in
-from monitor.extract.lexicon import LEXICON, is_marked
-from monitor.extract.notation import ANY_WAY
 from monitor.extract.records import Record
 from monitor.extract.shapes import letters_of, look_of, plain, words_of
-from monitor.extract.values import Value, value_or_none
 from monitor.extract.wrapper import Field
+from monitor.fields.amounts import amounts_in
+from monitor.fields.field_type import Value
+from monitor.fields.price import Price
+from monitor.fields.text import PlainText
+from monitor.fields.url import Url
+from monitor.pages.lexicon import LEXICON, is_marked
 
 _FEWEST = 3  # records that show how a whole column has changed
 _SHORTEST_EXCERPT = 45  # characters
@@ -30,7 +32,7 @@ class Respelling:
         self, name: str, field: Field, pairs: Sequence[tuple[Record, Record]], is_edited: bool, page_text: str = ""
     ) -> None:
         self._name = name
-        self._type = field.type
+        self._field = field
         self._is_edited = is_edited
         self._page_text = page_text
         flips = sum((a.values.get(name) is None) != (b.values[name] is None) for a, b in pairs)
@@ -40,7 +42,7 @@ class Respelling:
         self._is_few = len(both) < _FEWEST
         self._is_recut = len(texts) > len(both) / 2
         self._is_cut_within = sum(_is_within(*each) for each in texts) > len(texts) / 2
-        self._are_files_kept = self._type == "url" and sum(_is_same_file(*each) for each in texts) > len(texts) / 2
+        self._are_files_kept = self._field.is_a(Url) and sum(_is_same_file(*each) for each in texts) > len(texts) / 2
         self._successors: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for old, new in texts:
             self._successors[old][new] += 1
@@ -55,9 +57,9 @@ class Respelling:
         is_retyped = isinstance(before.values[name], str) != isinstance(now.values[name], str)
         if self._is_edited and (self._is_recut or (is_retyped and (old in new.split() or new in old.split()))):
             return True
-        if self._type == "url":
+        if self._field.is_a(Url):
             return _is_same_file(old, new) or self._are_links_rebuilt()
-        if self._type != "text":
+        if not self._field.is_a(PlainText):
             return False
         if look_of(old).price:
             return _sums(old) == _sums(new)
@@ -79,9 +81,9 @@ class Respelling:
 
     def _explains_null(self, old: str, new: str, value: Value) -> bool:
         """A selector may well miss a few values. One that reads "sold out", or finds a price again, does not."""
-        if value is not None and old and value_or_none(self._type, old, ANY_WAY) == value:
+        if value is not None and old and self._field.kind.value_of(old) == value:
             return True
-        is_read = bool(new) and (bool(old) or self._type == "price")
+        is_read = bool(new) and (bool(old) or self._field.is_a(Price))
         return self._do_many_flip or self._is_edited or not is_read
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
-from monitor.extract.dates import time_of_day
 from monitor.extract.records import Record
+from monitor.fields.date import time_of_day
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?")
 _FEWEST = 3  # different dates, which are in order not by chance

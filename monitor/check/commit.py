@@ -11,8 +11,8 @@ from monitor.check.publishing import Entry, publish
 from monitor.check.reader import Reader
 from monitor.check.versioning import announce
 from monitor.clock import stamp
-from monitor.extract.page import Page
 from monitor.extract.records import Record
+from monitor.pages.page import Page
 from monitor.report.reports import Reports
 from monitor.report.wrapper_report import Samples, WrapperReport, attempt_report
 from monitor.store.control_signatures import signature_key

@@ -15,6 +15,7 @@ from monitor.config.site import Follow
 from monitor.errors import PageError, UsageError, did_you_mean
 from monitor.extract.records import LOST, Record
 from monitor.extract.wrapper import Field, Layout
+from monitor.fields.url import Url
 from monitor.report.change_entries import is_web_link
 from monitor.store.versions import EditedMeanwhile
 from monitor.verify.explanation import TROUBLE, Explanation
@@ -35,7 +36,7 @@ class Items:
     def fields_beside(self, listed: Mapping[str, Field]) -> dict[str, Field]:
         """The list's fields and the items'."""
         own, place = self.reader.version.wrapper.fields, self.reader.workspace.versions.path(self.reader.name)
-        if self.follow.field not in listed or listed[self.follow.field].type != "url":
+        if self.follow.field not in listed or not listed[self.follow.field].is_a(Url):
             hint = did_you_mean(self.follow.field, listed)
             raise UsageError(f'follow.field: the wrapper has no field {self.follow.field!r} of type = "url"{hint}')
         for name in own.keys() & listed.keys():

@@ -6,6 +6,8 @@ from functools import cache
 from monitor.changes.diff import Change, Diff, Known
 from monitor.changes.identity import Identity, Sameness
 from monitor.extract.records import Record
+from monitor.fields.text import PlainText
+from monitor.fields.url import Url
 from monitor.store.record_states import Records
 from monitor.store.rows import Check, State
 
@@ -35,7 +37,7 @@ class Kinship:
     def changes_on_the_way(self, changes: Sequence[Change], watched: Collection[str]) -> list[Change]:
         """An item that is new only to this search may have come with another price than the others last saw."""
         typed = [
-            name for name, field in self._identity.fields.items() if field.type in ("price", "number", "date", "stock")
+            name for name, field in self._identity.fields.items() if not (field.is_a(PlainText) or field.is_a(Url))
         ]
         found = []
         for change in changes:

@@ -13,7 +13,7 @@ from monitor.check.outcome import Options
 from monitor.config.secrets import Secrets
 from monitor.config.site import Site
 from monitor.extract.wrapper import title_field
-from monitor.induce.control_repair import Control
+from monitor.interpret.control_repair import Control
 from monitor.store.control_signatures import signature_key
 from monitor.store.database import as_json
 from monitor.store.rows import SearchState

@@ -14,8 +14,8 @@ from monitor.check.kinship import Kinship
 from monitor.check.memory import dump_noise, is_in_scope, noise_of, scope_of
 from monitor.clock import now, stamp
 from monitor.config.site import Site
-from monitor.extract.page import Page
 from monitor.extract.wrapper import Layout, Selector
+from monitor.pages.page import Page
 from monitor.report.change_entries import ChangeEntry
 from monitor.report.reports import Reports
 from monitor.store.rows import Check, SearchState

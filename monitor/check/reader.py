@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -14,16 +14,17 @@ from monitor.check.outcome import Options, why_failed
 from monitor.check.versioning import adopt
 from monitor.config.site import Site
 from monitor.errors import Blocked, UsageError
-from monitor.extract.page import Page
 from monitor.extract.wrapper import Layout
 from monitor.fetch.job import Fetch, Job
-from monitor.induce.control_repair import Control
+from monitor.interpret.control_repair import Control
+from monitor.pages.page import Page
 from monitor.store.versions import Version
 from monitor.store.workspace import Workspace
 from monitor.verify.decision import decide
 from monitor.verify.first_results import NONSENSE
 from monitor.verify.gathering import ProbeRequest, Probes
-from monitor.verify.inputs import Fetched, Memory
+from monitor.verify.inputs import GONE, Fetched, Memory
+from monitor.verify.page_kinds import is_redirected
 from monitor.verify.search import Refetch, Search
 from monitor.verify.verdict import Verdict
 
@@ -87,13 +88,15 @@ class Reader:
         return [(by_keyword[verdict.keyword], verdict) for verdict in decision.verdicts]
 
     async def _probes(self, request: ProbeRequest, earlier: Probes) -> Probes:
-        blank = _answer(await self.fetch(NONSENSE, first_page_only=True)) if request.wants_blank else earlier.blank
-        items = {link: _answer(await self.fetch("", item=url, records=())) for link, url in request.items.items()}
-        return Probes(
-            blank,
-            {link: page for link, page in {**earlier.items, **items}.items() if page},
-            earlier.asked.union(items, [NONSENSE] * request.wants_blank),
-        )
+        probes = earlier
+        if request.wants_blank:
+            fetched = await self.fetch(NONSENSE, first_page_only=True)
+            blank = _answer(fetched, GONE)  # some sites say "no results" by that status
+            is_led_on = blank is not None and is_redirected(fetched)
+            probes = replace(probes, blank=blank, is_blank_redirected=is_led_on, asked=probes.asked | {NONSENSE})
+        answers = {link: _answer(await self.fetch("", item=url, records=())) for link, url in request.items.items()}
+        items = {link: page for link, page in {**earlier.items, **answers}.items() if page}
+        return replace(probes, items=items, asked=probes.asked.union(answers))
 
     async def _refetch(self, refetch: Refetch, item: str | None) -> Search:
         search = refetch.search
@@ -103,8 +106,11 @@ class Reader:
         return replace(search, fetched=fetched, refetch=refetch)
 
 
-def _answer(fetched: Fetched) -> Page | None:
-    return next((page for page in fetched.pages if page.status < 400 and not fetched.stuck), None)
+def _answer(fetched: Fetched, also: Container[int] = ()) -> Page | None:
+    """Return the page that came, unless it is an error page with another status than these."""
+    return next(
+        (page for page in fetched.pages if (page.status < 400 or page.status in also) and not fetched.stuck), None
+    )
 
 
 def job_for(layouts: Sequence[Layout], keyword: str) -> Job:

@@ -18,7 +18,7 @@ from monitor.check.outcome import Options, Outcome, why_failed
 from monitor.check.publishing import Entry
 from monitor.check.reader import EDITED, Reader
 from monitor.check.shortcuts import Shortcut
-from monitor.check.waiting import learn_from_first_page, learn_from_first_results, provisional
+from monitor.check.waiting import learn_from_first_page, learn_from_first_results
 from monitor.clock import now
 from monitor.config import Config
 from monitor.config.condition import SlowPattern
@@ -169,7 +169,7 @@ class _SiteRun:
         if reader.version.wrapper.pending and reader.version.wrapper.text_field:
             await learn_from_first_page(reader, searches[0].fetched)
         if reader.version.wrapper.pending and not reader.version.wrapper.text_field:
-            decided = await provisional(reader, searches)
+            decided = await reader.decide(searches)
             if not await learn_from_first_results(reader, searches, [verdict for _, verdict in decided]):
                 return decided
             searches = [replace(each, fetched=await reader.fetch(each.keyword)) for each in searches]

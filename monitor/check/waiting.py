@@ -1,4 +1,4 @@
-"""The checks of a site whose wrapper is pending, because it is imported, or has yet to find anything."""
+"""Writing the wrapper of a site whose wrapper is pending, because it is imported, or has yet to find anything."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,19 +7,15 @@ from monitor import sandbox
 from monitor.check.reader import Reader
 from monitor.check.versioning import announce
 from monitor.config.site import Site
-from monitor.extract.wrapper import Layout
 from monitor.report.wrapper_report import version_report
 from monitor.signature.layout import Signature
 from monitor.store.wrapper_text import rewritten
-from monitor.verify.drafting import Circumstances, discovered
-from monitor.verify.explanation import Explanation
-from monitor.verify.first_results import NONSENSE, PENDING_WRAPPER, few_results, is_without_results
+from monitor.verify.drafting import LIKELY, Circumstances, discovered
+from monitor.verify.first_results import PENDING_WRAPPER
 from monitor.verify.inputs import Fetched
-from monitor.verify.page_kinds import is_redirected
-from monitor.verify.results import Results
 from monitor.verify.search import Search
 from monitor.verify.selections import of_selection
-from monitor.verify.verdict import Verdict, failure
+from monitor.verify.verdict import Verdict
 
 
 def circumstances(name: str, site: Site, seen: Sequence[str] = ()) -> Circumstances:
@@ -32,9 +28,10 @@ async def learn_from_first_results(reader: Reader, searches: Sequence[Search], v
     pages = [each.fetched.pages[0] for each in searches if each.keyword in found]
     if not pages or reader.options.dry_run:
         return False
-    draft = await sandbox.run(discovered, replace(circumstances(reader.name, reader.site), has_pages=False), pages)
+    site = replace(circumstances(reader.name, reader.site), has_pages=False, has_results=True, least_chance=LIKELY)
+    draft = await sandbox.run(discovered, site, pages)
     is_borne_out = draft.has_keyword or any(verdict.records for verdict in verdicts)
-    if draft.refusal or draft.is_of_item or not is_borne_out or not (draft.wrapper and draft.signature):
+    if draft.refusal or draft.kind != "list" or not is_borne_out or not (draft.wrapper and draft.signature):
         return False
     is_other_link = reader.site.next_page and draft.next_page and draft.next_page != reader.site.next_page
     controls = {str(reader.site.next_page): draft.next_page} if is_other_link else {}
@@ -58,31 +55,3 @@ def _write(reader: Reader, text: str, signature: Signature | None) -> None:
     with workspace.db.transaction():
         reader.version = workspace.versions.add(reader.name, text, "discovered", [signature] if signature else [])
         announce(workspace, reader.version, version_report(workspace, before, reader.version))
-
-
-async def provisional(reader: Reader, searches: Sequence[Search]) -> list[tuple[Search, Verdict]]:
-    """A page that has come is held against the site's answer to nonsense. Walls and outages are told as ever."""
-    decided = await reader.decide(searches)
-    unread = [place for place, (_, verdict) in enumerate(decided) if verdict.status in ("empty", "broken")]
-    blank = await reader.fetch(NONSENSE, first_page_only=True) if unread else Fetched()
-    layout = reader.version.wrapper.layouts[0]
-    for place in unread:
-        search, verdict = decided[place]
-        if blank.stuck and verdict.status == "broken":
-            verdict = failure(search.keyword, blank.stuck)
-        other = await sandbox.run(_beside, blank, search.fetched, search.keyword, layout)
-        decided[place] = search, other or verdict
-    return decided
-
-
-def _beside(blank: Fetched, fetched: Fetched, keyword: str, layout: Layout) -> Verdict | None:
-    if not (blank.pages and fetched.pages) or blank.stuck or fetched.stuck:
-        return None
-    has_led_on = is_redirected(fetched) and not is_redirected(blank)
-    if not has_led_on and is_without_results(fetched.pages[0], blank.pages[0]):
-        return Verdict(keyword, Explanation("empty"))
-    if records := few_results(fetched.pages[0], blank.pages[0], has_led_on):
-        remark = "There are too few results to learn the wrapper from, so only their titles and links are read."
-        return Verdict(keyword, Explanation("records", layout=layout, records=records), Results(records), [remark])
-    why = f"The search seems to have results now, and none could be read. Have a look at {fetched.pages[0].url}"
-    return Verdict(keyword, Explanation.stated("unknown", why), remarks=[why])

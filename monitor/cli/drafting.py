@@ -15,8 +15,8 @@ from monitor.errors import PageError, UsageError
 
 if TYPE_CHECKING:
     from monitor.config.site import Site
-    from monitor.extract.page import Page
-    from monitor.induce.labels.annotators import Annotator
+    from monitor.interpret.labels.annotators import Annotator
+    from monitor.pages.page import Page
     from monitor.store.versions import Cause
     from monitor.store.workspace import Workspace
     from monitor.verify.drafting import Draft
@@ -34,7 +34,7 @@ _LARGEST_DICTIONARY = 100_000_000
 
 
 def annotators_from(dictionaries: list[str], patterns: list[str], examples: list[str]) -> dict[str, "Annotator"]:
-    from monitor.induce.labels.annotators import Annotator
+    from monitor.interpret.labels.annotators import Annotator
 
     annotators: dict[str, Annotator] = {}
     for option, values in (("--dictionary", dictionaries), ("--example", examples), ("--pattern", patterns)):
@@ -73,10 +73,10 @@ def _pages(
     from itertools import cycle
 
     from monitor.cli import output
-    from monitor.extract.page import Page
     from monitor.fetch.fetcher import Fetcher
     from monitor.fetch.local import LocalBackend
     from monitor.manage.drafts import fetch_samples
+    from monitor.pages.page import Page
 
     async def of_site(fetcher: Fetcher, name: str) -> list[Page] | PageError:
         try:
@@ -105,8 +105,8 @@ def learned_draft(
 ) -> "Draft":
     from monitor.check.waiting import circumstances
     from monitor.cli import output
-    from monitor.induce import creation
-    from monitor.induce.labels.annotators import Annotator
+    from monitor.interpret import creation
+    from monitor.interpret.labels.annotators import Annotator
     from monitor.manage.drafts import seen_elsewhere
     from monitor.verify.drafting import Draft, try_out
 
@@ -133,7 +133,7 @@ def add_fields(
 
     from monitor.cli import output
     from monitor.extract.records import extract
-    from monitor.induce import creation
+    from monitor.interpret import creation
     from monitor.manage.drafts import revise
     from monitor.verify.corrected import Edit
 
@@ -152,20 +152,17 @@ def add_fields(
 def discovered_drafts(workspace: "Workspace", names: list[str], saved: Sequence[Path] | None) -> Iterable["Draft"]:
     from monitor.check.waiting import circumstances
     from monitor.cli import output
-    from monitor.induce import creation
+    from monitor.interpret.creation_tasks import discovery_tasks
     from monitor.manage.drafts import seen_elsewhere
-    from monitor.verify.drafting import Draft, discovered, try_out
+    from monitor.verify.drafting import Draft, discovered
 
     sites = {name: workspace.config.settings.sites[name] for name in names}
     fetched = _pages(workspace, sites, saved)
     pages = {name: each for name, each in fetched.items() if isinstance(each, list)}
     yield from (Draft(name, str(error)) for name, error in fetched.items() if name not in pages)
-    locales = {name: site.locale for name, site in sites.items()}
     with output.progress("Discovering", len(pages)) as advance:
-        for name in [name for name, each in pages.items() if each[0].format != "html"]:
-            yield discovered(circumstances(name, sites[name]), pages.pop(name))
-        for name, made in creation.discover(pages, seen_elsewhere(workspace, names, "title"), locales):
-            yield try_out(circumstances(name, sites[name]), pages[name], made)
+        for name, task in discovery_tasks(pages, seen_elsewhere(workspace, names, "title")):
+            yield discovered(circumstances(name, sites[name]), pages[name], task)
             advance()
 
 
@@ -200,15 +197,15 @@ def show_draft(draft: "Draft") -> None:
 
 
 def show_choices(draft: "Draft", command: Sequence[str]) -> None:
-    """The likeliest lists, each with the command that takes it."""
+    """Show the likeliest lists that the draft has not taken, each with the command that takes it."""
     import shlex
 
     from monitor.cli import output
 
-    for each in (each for each in draft.lists if len(set(each.titles)) > 1):
+    for each in draft.other_lists:
         examples = [each.titles[0], each.titles[-1]]
-        output.say(f"A list of {each.size}:", " · ".join(title[:50] for title in each.titles[:3]))
+        output.say(f"The page also has a list of {each.size}:", " · ".join(title[:50] for title in each.titles[:3]))
         output.say(" ", shlex.join(["recordmon", *command, *(f"--example=title={title}" for title in examples)]))
-    if draft.wrapper:
+    if draft.wrapper and draft.refusal:
         output.say("For anything else, give a few values of each field with --example FIELD=TEXT.")
         output.say("For a page about one item, add --single.")

@@ -70,8 +70,8 @@ def show_report(workspace: "Workspace", version: "Version") -> None:
 
 
 def read_page(path: Path) -> str:
-    from monitor.extract.documents import source_of
-    from monitor.extract.page import MAX_BYTES
+    from monitor.pages.documents import source_of
+    from monitor.pages.page import MAX_BYTES
 
     if path.stat().st_size > MAX_BYTES:
         raise UsageError(f"{path} is larger than {MAX_BYTES // 1_000_000} MB")

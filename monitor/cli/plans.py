@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from monitor.cli.drafting import show_choices, show_draft
+from monitor.fields.text import PlainText
 
 if TYPE_CHECKING:
-    from monitor.induce.labels.annotators import Annotator
+    from monitor.interpret.labels.annotators import Annotator
     from monitor.manage.new_site import NewSite, Plan
 
 Keywords = Annotated[list[str] | None, typer.Option("--keyword", help="What to search for. Repeat it to watch more.")]
@@ -51,13 +52,11 @@ def show_plan(plan: "Plan", as_given: "NewSite") -> None:
 
     draft, config = plan.draft, plan.new.config()
     site = config.settings.sites[plan.new.name]
+    options = [f"--{name}={each}" for name, each in as_given.settings.items() if each]
+    command = ["add", as_given.name, as_given.url, *(f"--keyword={each}" for each in as_given.keywords), *options]
     if draft.refusal:
         output.say(output.safe(draft.site, "bold"), config.secrets.hide(f"has no new wrapper: {draft.refusal}."))
-        options = [f"--{name}={each}" for name, each in as_given.settings.items() if each]
-        show_choices(
-            draft, ["add", as_given.name, as_given.url, *(f"--keyword={k}" for k in as_given.keywords), *options]
-        )
-        output.say("To watch the page's text, add --text.")
+        show_choices(draft, command)
         return
     if plan.learned_from:
         output.say(f"The search finds too little to learn from, so this is what one for “{plan.learned_from}” gives.")
@@ -74,12 +73,17 @@ def show_plan(plan: "Plan", as_given: "NewSite") -> None:
         output.say(
             "Fields:",
             ", ".join(
-                f"{name} ({each.type})" if each.type != "text" else name for name, each in draft.wrapper.fields.items()
+                f"{name} ({each.type})" if not each.is_a(PlainText) else name
+                for name, each in draft.wrapper.fields.items()
             ),
         )
     if draft.next_page:
         output.say(f"More pages are followed by next_page = {draft.next_page}")
     if draft.left_out:
         output.say("Left out: values such as", ", ".join(f"“{text[:40]}”" for text in draft.left_out[:_MOST_LEFT_OUT]))
-        command = ["recordmon", "learn", "--site", draft.site, "--example", f"extra={draft.left_out[0]}"]
-        output.say("  To watch one too, under a name of your choice:", shlex.join(command))
+        learn = ["recordmon", "learn", "--site", draft.site, "--example", f"extra={draft.left_out[0]}"]
+        output.say("  To watch one too, under a name of your choice:", shlex.join(learn))
+    show_choices(draft, [*command, "--force"])
+    for kind, what, option in (("item", "one item", "--single"), ("text", "a text", "--text")):
+        if kind != draft.kind and kind in draft.likely_kinds:
+            output.say(f"The page may also be {what}:", shlex.join(["recordmon", *command, "--force", option]))

@@ -63,12 +63,12 @@ def _show_without_address(given: str, plan: "Plan") -> None:
 
 
 def _of_saved(new: "NewSite", locale: str | None) -> "Plan":
-    from monitor.extract.page import Page
     from monitor.manage.new_site import Plan
-    from monitor.verify.drafting import Circumstances, discovered
+    from monitor.pages.page import Page
+    from monitor.verify.drafting import Circumstances, for_any_address
 
     saved = Page(_NO_ADDRESS, read_page(Path(new.url)), next(iter(new.keywords), ""))
     page = replace(saved, url=saved.base, source=saved.root)
-    draft = discovered(Circumstances(_NAME, locale, can_click=True), [page])
+    draft = for_any_address(Circumstances(_NAME, locale, can_click=True), [page])
     settings = {"next_page": draft.next_page and draft.next_page.xpath}
     return Plan(replace(new, url=page.url.replace("{", "%7B"), keywords=[], settings=settings), draft, page)

@@ -9,9 +9,10 @@ from monitor.changes.diff import Kind
 from monitor.config.values import Pattern
 from monitor.errors import UsageError
 from monitor.extract import wrapper
-from monitor.extract.amounts import currency_of
-from monitor.extract.currencies import are_same_currency
 from monitor.extract.records import Record
+from monitor.fields.amounts import currency_of
+from monitor.fields.currencies import are_same_currency
+from monitor.fields.stock import Stock
 from monitor.models import Strict
 
 _PATTERN_SECONDS = 0.2  # for one record, and as much again for each 100,000 characters of it
@@ -67,13 +68,13 @@ class Condition(Strict):
         return self.model_dump_json(exclude_defaults=True)
 
     def misses_stock_in(self, fields: Mapping[str, wrapper.Field]) -> bool:
-        return self.in_stock is not None and not any(each.type == "stock" for each in fields.values())
+        return self.in_stock is not None and not any(each.is_a(Stock) for each in fields.values())
 
     def applies_to(self, fields: Mapping[str, wrapper.Field]) -> bool:
         if self.misses_stock_in(fields):
             return False
         if self.number_field:
-            return self.number_field in fields and fields[self.number_field].type in ("price", "number")
+            return self.number_field in fields and fields[self.number_field].is_number
         return self.field is None or self.field in fields
 
     def number_of(self, record: Record) -> float | None:

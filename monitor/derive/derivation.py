@@ -9,11 +9,14 @@ from monitor.derive.item_table import ItemTable, Leaves, Path, tables_in
 from monitor.derive.precedent import Precedent, Roles, repeating_paths, serial_paths
 from monitor.derive.recipes import Doubt, Recipe, recipe_for
 from monitor.digests import digest
-from monitor.extract.notation import Notation, Unreadable
-from monitor.extract.page import Page
 from monitor.extract.records import Record
-from monitor.extract.values import FieldType, notation_of, read
 from monitor.extract.wrapper import Layout, link_field, title_field
+from monitor.fields.field_type import Value
+from monitor.fields.notation import Notation, Unreadable
+from monitor.fields.number import notation_of
+from monitor.fields.registry import type_named
+from monitor.fields.url import Url
+from monitor.pages.page import Page
 
 _FEWEST_RECORDS = 3
 _MOST_SAMPLES = 4
@@ -32,8 +35,11 @@ class Sample:
 @dataclass(frozen=True)
 class FieldRule:
     recipe: Recipe
-    type: FieldType
+    type: str
     notation: Notation
+
+    def read(self, text: str, base: str) -> Value:
+        return type_named(self.type).read(text, replace(self.notation, base=base))
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,7 @@ class Derivation:
     def _record(self, texts: dict[str, str | None]) -> Record:
         try:
             values = {
-                name: read(rule.type, text, self.base, rule.notation) if (text := texts[name]) else None
+                name: rule.read(text, self.base) if (text := texts[name]) else None
                 for name, rule in self.fields.items()
             }
         except Unreadable as why:
@@ -123,7 +129,7 @@ def derivation_of(samples: Sequence[Sample], layout: Layout, page: Page, locale:
         return None
     fields = {}
     for name, field in layout.fields.items():
-        amounts = filter(None, (each.raw[name] for each in records)) if field.type in ("price", "number") else ()
+        amounts = filter(None, (each.raw[name] for each in records)) if field.is_number else ()
         fields[name] = FieldRule(recipes[name], field.type, notation_of(page, amounts, locale))
     key, roles = link_field(layout.fields) or title_field(layout.fields), _roles(tables, fields.values())
     restless = roles.shown | _changed_paths(samples, key)
@@ -149,7 +155,9 @@ def _recipes(tables: Sequence[ItemTable], records: Sequence[Record]) -> dict[str
 
 def _roles(tables: Sequence[ItemTable], rules: Collection[FieldRule]) -> Roles:
     shown = frozenset(source.path for rule in rules for source in rule.recipe.sources)
-    outside_links = {source.path for rule in rules if rule.type != "url" for source in rule.recipe.sources}
+    outside_links = {
+        source.path for rule in rules if not isinstance(type_named(rule.type), Url) for source in rule.recipe.sources
+    }
     return Roles(shown, frozenset(repeating_paths(tables)), frozenset(serial_paths(tables)) - outside_links)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from monitor.digests import digest
 from monitor.errors import PageError
-from monitor.extract.data.markup import MAX_DEPTH, parse_json
+from monitor.pages.data.markup import MAX_DEPTH, parse_json
 
 Leaf = str | bool | None  # a number is its text
 Leaves = dict[str, Leaf]

@@ -9,8 +9,8 @@ from itertools import product
 from typing import Literal
 
 from monitor.derive.item_table import Leaf, Leaves, number_in
-from monitor.extract.data.markup import as_plain_text
-from monitor.extract.dom import collapse
+from monitor.pages.data.markup import as_plain_text
+from monitor.pages.dom import collapse
 
 _MOST_SLOTS = 4
 _MOST_WORDS = 8

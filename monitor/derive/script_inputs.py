@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from lxml import etree
 
 from monitor.digests import digest
-from monitor.extract.page import Page
+from monitor.pages.page import Page
 
 # A key, a name that is assigned to, or one that is called. It may stand in JSON that is itself in a string.
 _NAME = re.compile(r"""(?<![\w$+/-])([A-Za-z_$][\w$-]*+)(?:[\\"']*+\s*+:|\s*+\(|\s++=|=(?![="'\\]*+[\s,;)}]))""")

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from functools import cache, lru_cache
 
-from monitor.extract import cldr
-from monitor.extract.currencies import splits_a_word
-from monitor.extract.lexicon import LEXICON, expression_for, listed
+from monitor.fields import cldr
+from monitor.fields.currencies import splits_a_word
+from monitor.pages.lexicon import LEXICON, expression_for, listed
 
 AGE = "…"
 _NUMBER = re.compile(r"(?<![\d.,])\d{1,3}(?!\d)\+? ?")

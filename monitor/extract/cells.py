@@ -6,12 +6,12 @@ from typing import NamedTuple
 from lxml import etree
 
 from monitor.errors import PageError
-from monitor.extract.dom import collapse, is_hidden, own_runs, tag_of, text_of
 from monitor.extract.item.item_page import fact_of
 from monitor.extract.main_text import heading_of, main_text, text_in
-from monitor.extract.page import Element
-from monitor.extract.stock import stock_by_markup
 from monitor.extract.wrapper import Field, Selector, compile_xpath
+from monitor.fields.url import Url
+from monitor.pages.dom import collapse, is_hidden, own_runs, tag_of, text_of
+from monitor.pages.page import Element
 
 
 class Cell(NamedTuple):
@@ -39,7 +39,7 @@ def find(field: Field, record: Element) -> Cell | None:
         return Cell(fact.text, fact.element) if fact else None
     found = _evaluate(field.expression, record)
     if isinstance(found, list):
-        reads_text = field.type != "url" and not field.attribute
+        reads_text = not field.is_a(Url) and not field.attribute
         found = next((each for each in found if not (reads_text and _is_out_of_sight(each, record))), None)
     if found is None:
         return None
@@ -82,7 +82,7 @@ def _is_out_of_sight(match: object, record: Element) -> bool:
 
 def _element_cell(field: Field, element: Element) -> Cell:
     attribute = field.attribute
-    if field.type == "url" and not attribute:
+    if field.is_a(Url) and not attribute:
         attribute = next((name for name in ("href", "src") if element.get(name)), None)
         if not attribute and (inner := element.find(".//a[@href]")) is not None:
             return Cell(collapse(inner.get("href", "")), inner, "href")
@@ -92,10 +92,8 @@ def _element_cell(field: Field, element: Element) -> Cell:
         return Cell(collapse(dict(element.attrib).get(attribute, "")), element, attribute)
     if field.run:
         return Cell(next(iter(own_runs(element)[field.run - 1 :]), ""), element)
-    if field.type == "stock" and not text_of(element):  # such as a coloured dot
-        return Cell(stock_by_markup(element), element)
     left_out = _evaluate(field.without, element) if field.without else []
-    return Cell(text_of(element, left_out if isinstance(left_out, list) else (), field.type == "price"), element)
+    return Cell(field.kind.text_of(element, left_out if isinstance(left_out, list) else ()), element)
 
 
 def _string_cell(found: object, record: Element) -> Cell:

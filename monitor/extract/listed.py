@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from monitor.extract.dom import lineage, style_of
 from monitor.extract.notices import no_results_notices
-from monitor.extract.page import Element, Page
 from monitor.extract.pager import Pager
+from monitor.pages.dom import lineage, style_of
+from monitor.pages.page import Element, Page
 
 _UNDISPLAYED = re.compile(r"display\s*:\s*none", re.I)  # `visibility` only hides a card until it is scrolled to
 

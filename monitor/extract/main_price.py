@@ -7,16 +7,16 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from monitor.extract.amounts import amounts_in, normalised
 from monitor.extract.cells import Cell, select
-from monitor.extract.dom import children, is_for_screen_readers, is_hidden, lineage, names_of, spread, text_of
-from monitor.extract.lexicon import LEXICON, is_marked
-from monitor.extract.notation import ANY_WAY, Notation
-from monitor.extract.page import Element
-from monitor.extract.price_text import role_in
-from monitor.extract.prices import STRUCK, count_amounts, is_struck, label_before, role_by_markup
-from monitor.extract.values import is_readable, value_or_none
 from monitor.extract.wrapper import Field, Layout
+from monitor.fields.amounts import amounts_in, normalised
+from monitor.fields.notation import Notation
+from monitor.fields.price import PRICE, Price, role_in
+from monitor.fields.price_roles import STRUCK, count_amounts, is_struck, label_before, role_by_markup
+from monitor.fields.text import PlainText
+from monitor.pages.dom import children, is_for_screen_readers, is_hidden, lineage, names_of, spread, text_of
+from monitor.pages.lexicon import LEXICON, is_marked
+from monitor.pages.page import Element
 
 _IS_STRUCK = "it is struck out"
 _LOWEST_SALE = 0.2  # of the former price; a smaller amount without a label may as well be the shipping
@@ -35,15 +35,16 @@ class Shown(NamedTuple):
     def size(self) -> float:
         """For comparison only, so a mark that could be either is taken to group thousands."""
         text = self.cell.text
-        value = value_or_none("price", text, Notation(decimal_mark="," if "." in text else "."))
+        value = PRICE.value_of(text, Notation(decimal_mark="," if "." in text else "."))
         return value if isinstance(value, int | float) else 0
 
 
 def main_price_field(layout: Layout) -> str | None:
     """Other fields of the type may well be meant for the former price, or for the shipping."""
-    prices = [name for name, field in layout.fields.items() if field.type == "price"]
+    prices = [name for name, field in layout.fields.items() if field.is_a(Price)]
     plain = (name for name in prices if not role_by_markup(f"{name} {layout.fields[name]}"))
-    is_named = "price" in layout.fields and layout.fields["price"].type in ("price", "number", "text")
+    named = layout.fields.get("price")
+    is_named = named is not None and (named.is_number or named.is_a(PlainText))
     name = "price" if is_named else next(plain, None)
     return name if name and layout.fields[name].is_whole_text else None
 
@@ -91,7 +92,7 @@ class PriceColumn:
             return self._beside(Shown(cell, ""), record) or cell
         spoken = [inner for inner in match.iterdescendants("*") if is_for_screen_readers(inner)]
         seen = text_of(match, spoken, amount=True) if spoken else ""
-        if count_amounts(seen) > 1 and not any(map(is_struck, match.iter("*"))) and is_readable("price", seen, ANY_WAY):
+        if count_amounts(seen) > 1 and not any(map(is_struck, match.iter("*"))) and PRICE.can_read(seen):
             return cell._replace(text=seen)  # a range, which screen readers are told once more
         struck = [inner for inner in match.iterdescendants("*") if is_struck(inner)]
         if struck and not count_amounts(cell.text):  # bare numbers

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 
-from monitor.extract.dom import HEADINGS, UNSHOWN, collapse, is_for_screen_readers, names_of, text_of
-from monitor.extract.lexicon import LEXICON, is_marked
-from monitor.extract.page import Element
-from monitor.extract.prices import is_struck
-from monitor.extract.stock import is_concealed
 from monitor.extract.suggestions import is_in_margin
+from monitor.fields.price_roles import is_struck
+from monitor.fields.stock import is_concealed
+from monitor.pages.dom import HEADINGS, UNSHOWN, collapse, is_for_screen_readers, names_of, text_of
+from monitor.pages.lexicon import LEXICON, is_marked
+from monitor.pages.page import Element
 
 _BLOCKS = HEADINGS.union(
     "address article aside blockquote br caption dd details div dl dt fieldset figcaption figure footer form header "

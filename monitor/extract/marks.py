@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 
-from monitor.extract.amounts import money_in
 from monitor.extract.cells import Cell, select
-from monitor.extract.dom import (
+from monitor.extract.wrapper import Field
+from monitor.fields.amounts import money_in
+from monitor.fields.price import Price
+from monitor.pages.dom import (
     HIGHLIGHTS,
     children,
     is_for_screen_readers,
@@ -17,9 +19,8 @@ from monitor.extract.dom import (
     tag_of,
     text_of,
 )
-from monitor.extract.lexicon import Lexicon, is_marked
-from monitor.extract.page import Element
-from monitor.extract.wrapper import Field
+from monitor.pages.lexicon import Lexicon, is_marked
+from monitor.pages.page import Element
 
 _BY_POSITION = re.compile(r"/(?:span|div|p|small|b|em|strong)\[\d+\]$|(?:span|div|p):nth-of-type\(\d+\)$")
 _LONGEST = 24  # characters of a label
@@ -119,9 +120,9 @@ def past_badges(cells: Mapping[Element, Cell | None], field: Field, lexicon: Lex
         if is_counted and len(siblings := _siblings(match)) > fewest:
             at = siblings.index(match)
             later = siblings[at + 1 :] if any(is_badge(each, lexicon) for each in siblings[: at + 1]) else []
-        elif not is_counted and places[record] != usual and not (field.type == "price" and money_in(cell.text)):
+        elif not is_counted and places[record] != usual and not (field.is_a(Price) and money_in(cell.text)):
             later = [each for each in select(field, record) if _place(each) == usual]
-        if later and (text := text_of(later[0], amount=field.type == "price")):
+        if later and (text := field.kind.text_of(later[0], ())):
             moved[record] = Cell(text, later[0])
     return moved
 

@@ -7,9 +7,6 @@ from functools import cached_property
 from itertools import islice
 from urllib.parse import urlsplit
 
-from monitor.extract.dom import lineage, text_of
-from monitor.extract.lexicon import LEXICON
-from monitor.extract.page import Element, Page
 from monitor.extract.pager_controls import (
     address_of,
     is_in_pager,
@@ -19,7 +16,10 @@ from monitor.extract.pager_controls import (
     label_of,
 )
 from monitor.extract.suggestions import is_in_margin
-from monitor.scoring import Features, score, shipped_weights
+from monitor.pages.dom import lineage, text_of
+from monitor.pages.lexicon import LEXICON
+from monitor.pages.page import Element, Page
+from monitor.scoring import Features, Model, shipped
 
 _MAY_TURN = re.compile(r"\d|=.{8}")  # an address with a number or a cursor
 _PAGE_NUMBER = re.compile(r"[1-9]\d{0,3}")
@@ -30,9 +30,9 @@ class NextLinks:
         self._page = page
         self._records = set(records)
 
-    def best(self, weights: dict[str, float] | None = None) -> Element | None:
-        weights = weights or shipped_weights("extract")["next page"]
-        odds = {link: score(weights, features) for link, features in self.options.items()}
+    def best(self, model: Model | None = None) -> Element | None:
+        model = model or shipped("next page")
+        odds = {link: model.score(features) for link, features in self.options.items()}
         return max((link for link in odds if odds[link] > 0), key=odds.__getitem__, default=None)
 
     def has_one_that_counts_on(self) -> bool:

@@ -5,10 +5,10 @@ from functools import lru_cache
 from itertools import islice, takewhile
 
 from monitor.digests import digest
-from monitor.extract.dom import is_hidden, lineage, names_of, shown_texts, text_of
-from monitor.extract.lexicon import LEXICON, Lexicon, is_marked
-from monitor.extract.page import Element, Page
 from monitor.extract.suggestions import is_in_margin
+from monitor.pages.dom import is_hidden, lineage, names_of, shown_texts, text_of
+from monitor.pages.lexicon import LEXICON, Lexicon, is_marked
+from monitor.pages.page import Element, Page
 
 CAPTCHA = "a captcha"
 LOGIN_WALL = "a login wall"

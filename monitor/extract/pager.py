@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
 
-from monitor.extract.amounts import normalised
-from monitor.extract.dom import is_hidden, lineage, names_of, shown_texts, text_of
-from monitor.extract.lexicon import LEXICON, is_marked
 from monitor.extract.next_link import NextLinks
-from monitor.extract.page import Element, Page
 from monitor.extract.pager_controls import address_of, is_in_pager, is_labelled_next, is_offered, label_of, says_next
 from monitor.extract.suggestions import is_in_margin
+from monitor.fields.amounts import normalised
+from monitor.pages.dom import is_hidden, lineage, names_of, shown_texts, text_of
+from monitor.pages.lexicon import LEXICON, is_marked
+from monitor.pages.page import Element, Page
 
 _CONTROLS = ("a", "button", "input")
 _NEAR = 3  # elements above the records, within which a button is theirs

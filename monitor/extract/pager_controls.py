@@ -4,10 +4,10 @@ from functools import lru_cache
 from itertools import islice
 from urllib.parse import urldefrag, urljoin
 
-from monitor.extract.dom import is_disabled, is_hidden, lineage, names_of, text_of
-from monitor.extract.lexicon import LEXICON, Lexicon, is_marked
-from monitor.extract.page import Element, Page
 from monitor.extract.suggestions import is_suggestion
+from monitor.pages.dom import is_disabled, is_hidden, lineage, names_of, text_of
+from monitor.pages.lexicon import LEXICON, Lexicon, is_marked
+from monitor.pages.page import Element, Page
 
 
 def address_of(link: Element, page: Page) -> str | None:

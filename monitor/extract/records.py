@@ -7,15 +7,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from monitor.extract.cells import Cell, find, select
-from monitor.extract.data.markup import NUMBER
-from monitor.extract.lexicon import Lexicon
 from monitor.extract.listed import without_hidden
 from monitor.extract.main_price import PriceColumn, main_price_field
 from monitor.extract.marks import ad_mark, marked_as_ads, past_badges, without_badges
-from monitor.extract.notation import Notation, Unreadable
-from monitor.extract.page import Element, Page
-from monitor.extract.values import Value, notation_of, read
 from monitor.extract.wrapper import Layout, title_field
+from monitor.fields.field_type import Value
+from monitor.fields.notation import Notation, Unreadable
+from monitor.fields.number import notation_of
+from monitor.fields.price import Price
+from monitor.fields.url import Url
+from monitor.pages.data.markup import NUMBER
+from monitor.pages.lexicon import Lexicon
+from monitor.pages.page import Element, Page
 
 LOST = "the field was lost"
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
@@ -66,7 +69,7 @@ class Extraction:
 
     def records(self, locale: str | None, lost: Collection[str] = ()) -> list[Record]:
         notations = {
-            name: notation_of(self.page, self.texts(name) if field.type in ("price", "number") else (), locale)
+            name: notation_of(self.page, self.texts(name) if field.is_number else (), locale)
             for name, field in self.layout.fields.items()
         }
         return [self._record(element, notations, lost) for element in self.rows]
@@ -81,10 +84,10 @@ class Extraction:
             try:
                 if cell.note:
                     raise Unreadable(cell.note)
-                if fields[name].type in ("price", "number") and _is_exact(cell):
+                if fields[name].is_number and _is_exact(cell):
                     record.values[name] = json.loads(cell.text)
                 else:
-                    record.values[name] = read(fields[name].type, cell.text, self.page.base, notations[name])
+                    record.values[name] = fields[name].kind.read(cell.text, notations[name])
             except Unreadable as why:
                 record.notes[name] = str(why)
         return record
@@ -123,8 +126,8 @@ def _column(name: str, layout: Layout, records: list[Element], page: Page) -> di
     lexicon = Lexicon(page.keyword)
     cells = {record: find(field, record) for record in records}
     if page.is_data:  # which has no badges, and a key of its own for each amount
-        return {record: _unless_zero(cell) if field.type == "price" else cell for record, cell in cells.items()}
-    if field.is_whole_text and field.type != "url":
+        return {record: _unless_zero(cell) if field.is_a(Price) else cell for record, cell in cells.items()}
+    if field.is_whole_text and not field.is_a(Url):
         cells |= past_badges(cells, field, lexicon)
     if name == main_price_field(layout):
         prices = PriceColumn(field, cells)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from urllib.parse import urldefrag, urljoin
 
-from monitor.extract.dom import is_disabled, lineage, names_of, text_of
-from monitor.extract.lexicon import LEXICON, is_marked
-from monitor.extract.page import Element, Page
-from monitor.extract.stock import is_concealed
+from monitor.fields.stock import is_concealed
+from monitor.pages.dom import is_disabled, lineage, names_of, text_of
+from monitor.pages.lexicon import LEXICON, is_marked
+from monitor.pages.page import Element, Page
 
 _ENOUGH = 2.0
 _CLEAR = 3.5  # enough to post its form, or to type into it

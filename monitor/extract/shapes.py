@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from monitor.extract.ages import timeless
-from monitor.extract.amounts import money_in
+from monitor.fields.amounts import money_in
 
 _MONTH = (
     r"\b(?:jan|gen|ene|f[eé][bv]|m[aä]r|a[pbv]r|ma[iyg]|ju[nli]|giu|lug|a[uo]g|ago|août|se[pt]|o[ckt]t|nov|d[eéi][cz])"

@@ -3,9 +3,9 @@
 from functools import lru_cache
 from itertools import islice, takewhile
 
-from monitor.extract.dom import HEADINGS, children, lineage, names_of, text_of
-from monitor.extract.lexicon import LEXICON, Lexicon, is_marked
-from monitor.extract.page import Element
+from monitor.pages.dom import HEADINGS, children, lineage, names_of, text_of
+from monitor.pages.lexicon import LEXICON, Lexicon, is_marked
+from monitor.pages.page import Element
 
 _MARGINS = {"nav", "footer", "aside", "navigation", "contentinfo", "banner", "complementary"}
 

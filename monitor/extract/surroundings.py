@@ -3,32 +3,36 @@
 import itertools
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from lxml import etree
 
-from monitor.extract import prices
 from monitor.extract.cells import Cell
-from monitor.extract.dom import (
+from monitor.extract.shapes import words_of
+from monitor.fields import price_roles
+from monitor.pages.dom import (
     HEADINGS,
     HIGHLIGHTS,
     UNSHOWN,
     children,
     collapse,
     innermost,
+    is_cell,
+    is_header_cell,
     is_hidden,
     lineage,
     names_of,
     tag_of,
     text_of,
 )
-from monitor.extract.lexicon import is_marked
-from monitor.extract.page import Element
-from monitor.extract.shapes import words_of
+from monitor.pages.lexicon import is_marked
+from monitor.pages.page import Element
 
 _LONGEST_LABEL = 40
+_FIRST_ROWS = "(thead/tr | tbody/tr | tr)[position() <= 3]"
+_FIRST_ROWS_OF_A_GRID = "descendant::*[@role='row'][position() <= 3]"
 
 
 class Setting(NamedTuple):
@@ -99,17 +103,27 @@ class Surroundings:
             return before[-_LONGEST_LABEL:], after[:_LONGEST_LABEL]
         return place.before, place.after
 
-    def is_side_price(self, cell: Cell, record: Element) -> bool:
-        """Whether the amount in it is not what the thing costs, whatever else the value takes in."""
-        amounts = prices.AMOUNT.findall(cell.text)
+    def side_prices(self, cells: Sequence[tuple[Cell, Element]]) -> list[bool]:
+        """Return for each cell, in its record, whether its amount is not what the thing costs."""
+        places = [self.place(cell.element, record) for cell, record in cells]
+        neighbours = Counter(_wording(text) for place in places for text in {place.before, place.after})
+        # A text that differs from record to record is another value, whatever its words.
+        values = {wording for wording, count in neighbours.items() if count == 1 and len(cells) > 2}
+        return [self._is_side_price(cell, record, values) for cell, record in cells]
+
+    def _is_side_price(self, cell: Cell, record: Element, values: Container[str]) -> bool:
+        amounts = price_roles.AMOUNT.findall(cell.text)
         if amounts and len(cell.element) and not cell.attribute:
             cell = Cell(amounts[0], innermost(cell.element, amounts[0]))
         place = self.place(cell.element, record)
         before, after = self.labels(cell, place)
+        before, after = (
+            "" if _wording(text) in values else text for text in (before or place.before, after or place.after)
+        )
         return (
             len(amounts) > 1
             or bool(place.setting.struck)
-            or prices.is_side_amount(cell.text, place.names, before or place.before, after or place.after)
+            or price_roles.is_side_amount(cell.text, place.names, before, after)
         )
 
     def _place(self, element: Element, record: Element) -> Place:
@@ -123,7 +137,7 @@ class Surroundings:
         parts = [child for child in inner if child.tag not in HIGHLIGHTS]
         tags = [tag_of(node) for node in line]
         link = next((node for node in (*line, record) if node.tag == "a"), None)
-        table_cell = next((node for node in line if node.tag in ("td", "th")), None)
+        table_cell = next(filter(is_cell, line), None)
         names = " ".join(map(names_of, near)).lower()
         setting = Setting(
             link=link is not None,
@@ -131,7 +145,7 @@ class Surroundings:
             heading=not HEADINGS.isdisjoint(tags) or any(child.tag in HEADINGS for child in inner),
             top_heading="h1" in tags,
             hidden=any(map(is_hidden, line)),
-            struck=any(map(prices.is_struck, line[: wrapping + 1])) or is_marked("former_price", names),
+            struck=any(map(price_roles.is_struck, line[: wrapping + 1])) or is_marked("former_price", names),
             parts=math.log1p(len(parts)),
             borrowed=sum(len(self.text(child)) for child in parts) / len(text) if len(parts) > 1 and text else 0,
             cell=table_cell in near,
@@ -144,7 +158,7 @@ class Surroundings:
 
     def _neighbours(self, element: Element) -> tuple[str, str]:
         parent = element.getparent()
-        if parent is None or (element.tag in ("td", "th") and len(parent) > 2):
+        if parent is None or (is_cell(element) and len(parent) > 2):
             return "", ""
         before = after = ""
         for sibling in element.itersiblings(preceding=True):
@@ -162,20 +176,20 @@ class Surroundings:
 
     def headers(self, element: Element) -> list[str]:
         """Of each column of the table that it stands in."""
-        table = next(element.iterancestors("table"), None)
+        table = next(filter(_is_table, element.iterancestors()), None)
         if table is not None and table not in self._headers:
             self._headers[table] = self._headers_of(table)
         return [] if table is None else self._headers[table]
 
     def _header(self, cell: Element) -> str:
-        column = sum(_span(earlier) for earlier in cell.itersiblings("td", "th", preceding=True))
+        column = sum(_span(earlier) for earlier in cell.itersiblings("*", preceding=True) if is_cell(earlier))
         return next(iter(self.headers(cell)[column:]), "")
 
     def _headers_of(self, table: Element) -> list[str]:
-        for row in table.xpath("(thead/tr | tbody/tr | tr)[position() <= 3]"):
+        for row in table.xpath(_FIRST_ROWS if table.tag == "table" else _FIRST_ROWS_OF_A_GRID):
             cells = children(row)
             texts = [self.text(cell) for cell in cells]
-            marked = all(cell.tag == "th" for cell in cells) or row.getparent().tag == "thead"
+            marked = all(map(is_header_cell, cells)) or row.getparent().tag == "thead"
             looks_it = all(len(text) <= 30 for text in texts) and not re.search(r"\d", "".join(texts))
             if sum(map(bool, texts)) > 1 and (marked or looks_it):
                 return [text[:60] for cell, text in zip(cells, texts) for _ in range(_span(cell))]
@@ -205,6 +219,14 @@ def _standings(page: Element) -> dict[Element, tuple[int, int, int]]:
         for alike in kinds.values()
         for earlier, element in enumerate(alike)
     }
+
+
+def _wording(text: str) -> str:
+    return re.sub(r"\d+", "0", text)
+
+
+def _is_table(element: Element) -> bool:
+    return element.tag == "table" or element.get("role") in ("table", "grid", "treegrid")
 
 
 def _span(cell: Element) -> int:

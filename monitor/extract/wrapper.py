@@ -1,5 +1,6 @@
 """Wrappers: what a wrapper file says, checked."""
 
+import builtins
 import re
 from collections.abc import Mapping
 from functools import lru_cache
@@ -8,11 +9,15 @@ from typing import Annotated, Any, Literal, Self
 from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
 from pydantic import Field as Constraint
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
-from monitor.extract.lexicon import is_marked, listed
-from monitor.extract.values import FieldType
+from monitor.fields.field_type import FieldType
+from monitor.fields.number import Number
+from monitor.fields.registry import type_named
+from monitor.fields.text import PlainText
+from monitor.fields.url import Url
 from monitor.models import Strict, Text
+from monitor.pages.lexicon import is_marked, listed
 
 ItemFact = Literal["title", "price", "former_price", "in_stock", "not_sold_out", "heading", "text"]
 _TYPE_OF_FACT = {"price": "price", "former_price": "price", "in_stock": "stock", "not_sold_out": "stock"}
@@ -88,7 +93,7 @@ class Field(Selector):
     occurrence: Annotated[int, Constraint(ge=1)] = 1  # of `after`
     before: Text | None = None
     pattern: re.Pattern[str] | None = None  # only its first group, or else its match, is taken
-    type: FieldType = "text"
+    type: str = "text"
     optional: bool = False  # where it is gone or looks wrong it is null, and the check is healthy all the same
     lost: bool = False  # a repair found no successor: the value is null, and each check looks for it again
     gone: bool = False  # it is lost because the site no longer shows it, which is no trouble
@@ -108,6 +113,24 @@ class Field(Selector):
     @classmethod
     def _what_is_gone_is_lost(cls, value: Any) -> Any:
         return value | {"lost": True} if isinstance(value, dict) and value.get("gone") is True else value
+
+    @field_validator("type")
+    @classmethod
+    def _type_exists(cls, name: str) -> str:
+        type_named(name)
+        return name
+
+    @property
+    def kind(self) -> FieldType:
+        """The type that it names."""
+        return type_named(self.type)
+
+    def is_a(self, kind: "builtins.type[FieldType]") -> bool:
+        return isinstance(self.kind, kind)
+
+    @property
+    def is_number(self) -> bool:
+        return self.is_a(Number)
 
     def as_lost(self, gone: bool = False) -> "Field":
         return self.model_copy(update={"lost": True, "gone": gone})
@@ -184,13 +207,13 @@ def text_layout(**part: str | None) -> Layout:
 
 def title_field(fields: Mapping[str, Field]) -> str:
     """The one that names a record."""
-    texts = [name for name, field in fields.items() if field.type == "text"]
+    texts = [name for name, field in fields.items() if field.is_a(PlainText)]
     return next((name for name in listed("title_fields") if name in texts), next(iter(texts or fields)))
 
 
 def link_field(fields: Mapping[str, Field]) -> str | None:
     """The one that leads to a record's item."""
-    links = [name for name, field in fields.items() if field.type == "url" and not is_marked("picture_field", name)]
+    links = [name for name, field in fields.items() if field.is_a(Url) and not is_marked("picture_field", name)]
     return "url" if "url" in links else next(iter(links), None)
 
 
@@ -205,7 +228,7 @@ def is_named_alike(before: Layout, after: Layout) -> bool:
 
 
 def picture_field(fields: Mapping[str, Field]) -> str | None:
-    return next((name for name, f in fields.items() if f.type == "url" and is_marked("picture_field", name)), None)
+    return next((name for name, f in fields.items() if f.is_a(Url) and is_marked("picture_field", name)), None)
 
 
 class Wrapper(Layout):

@@ -13,13 +13,13 @@ from monitor import sandbox
 from monitor.config.site import Site
 from monitor.config.values import without_login
 from monitor.errors import EndlessRedirects, PageError, Unreachable
-from monitor.extract.documents import is_data, is_pdf, source_of
-from monitor.extract.page import MAX_BYTES, Page, refuse_beyond_limits
 from monitor.fetch.job import Visit, json_in, resource_digest
 from monitor.fetch.network_errors import in_plain_words
 from monitor.fetch.policy.gate import Gate, Permit
 from monitor.fetch.policy.robots import PRODUCT
 from monitor.fetch.proxies import Routes
+from monitor.pages.documents import is_data, is_pdf, source_of
+from monitor.pages.page import MAX_BYTES, Page, refuse_beyond_limits
 from monitor.signature.controls import origin_of
 from monitor.verify.inputs import Resource
 

@@ -9,10 +9,10 @@ from urllib.parse import unquote
 from w3lib.encoding import resolve_encoding
 from w3lib.url import safe_url_string
 
-from monitor.extract.data.markup import is_json
-from monitor.extract.page import Page
 from monitor.extract.wrapper import Selector
-from monitor.induce.control_repair import Control
+from monitor.interpret.control_repair import Control
+from monitor.pages.data.markup import is_json
+from monitor.pages.page import Page
 from monitor.verify.inputs import Fetched, Resource
 
 _LONGEST_JSON = 500_000  # bytes, of an answer that records may be derived from

@@ -10,14 +10,14 @@ from monitor.changes.links import link_of
 from monitor.digests import digest
 from monitor.extract.ages import timeless
 from monitor.extract.cells import find, select
-from monitor.extract.dom import is_disabled, text_of
-from monitor.extract.notation import Unreadable
 from monitor.extract.notices import no_results_notices, wall
-from monitor.extract.page import Element
-from monitor.extract.values import read_url
 from monitor.extract.wrapper import Field, Selector
 from monitor.fetch.job import Visit, as_sent
-from monitor.induce.control_repair import Control, locate
+from monitor.fields.notation import Unreadable
+from monitor.fields.url import read_url
+from monitor.interpret.control_repair import Control, locate
+from monitor.pages.dom import is_disabled, text_of
+from monitor.pages.page import Element
 from monitor.signature.controls import ControlSignature, usable_on
 
 _OWN_LINK = Field(xpath=".", type="url")

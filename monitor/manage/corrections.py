@@ -8,10 +8,10 @@ from monitor import sandbox
 from monitor.check.versioning import adopt
 from monitor.clock import stamp
 from monitor.errors import RecordmonError
-from monitor.extract.page import Page
 from monitor.extract.wrapper import Field, Layout, Wrapper, renamed_fields
-from monitor.induce.column_choices import Choice, choices_for
+from monitor.interpret.column_choices import Choice, choices_for
 from monitor.manage.fields_in_use import require_fields_in_use
+from monitor.pages.page import Page
 from monitor.report.reports import Reports
 from monitor.report.wrapper_report import Samples, correction_report
 from monitor.signature.layout import Signature

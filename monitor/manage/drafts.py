@@ -12,14 +12,14 @@ from monitor.check.versioning import adopt, announce
 from monitor.config import Config
 from monitor.errors import PageError, RecordmonError
 from monitor.extract.notices import wall
-from monitor.extract.page import Page
 from monitor.extract.records import extract
 from monitor.extract.wrapper import Layout, is_named_alike
 from monitor.fetch.fetcher import Fetcher
 from monitor.fetch.job import Job
-from monitor.induce.creation import CONFIDENT
+from monitor.interpret.creation import CONFIDENT
 from monitor.manage.fields_in_use import require_fields_in_use
 from monitor.manage.new_site import Plan
+from monitor.pages.page import Page
 from monitor.report.wrapper_report import version_report
 from monitor.store.versions import Cause, Version
 from monitor.store.workspace import Workspace

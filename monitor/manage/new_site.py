@@ -10,8 +10,8 @@ from monitor.config import Config, Needs, load_config, parse_config
 from monitor.config.dates import DATE
 from monitor.config.values import web_address
 from monitor.errors import RecordmonError, UsageError
-from monitor.extract.page import Page
 from monitor.manage.config_file import ConfigFile, require_no_variable
+from monitor.pages.page import Page
 from monitor.verify.drafting import Draft
 
 

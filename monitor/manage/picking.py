@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, get_args
+from typing import Any
 
 from monitor import sandbox
 from monitor.errors import RecordmonError
 from monitor.extract.main_price import main_price_field
-from monitor.extract.values import FieldType
 from monitor.extract.wrapper import Field, Layout, link_field, title_field
-from monitor.induce.picking.picker import Click, Picker, View
+from monitor.fields.registry import type_names
+from monitor.interpret.picking.picker import Click, Picker, View
 from monitor.verify.corrected import Edit, changed_fields, require_readable
 from monitor.verify.drafting import require_field_name
 
@@ -98,7 +98,7 @@ class Picking:
             await self._take(layout, lambda view: f"{old} is now {new}.", is_checked=False)
 
     async def retype(self, name: str, kind: str) -> None:
-        if kind not in get_args(FieldType):
+        if kind not in type_names():
             raise RecordmonError("there is no such kind of value")
         if kind != (present := self.layout.fields[name]).type:
             await self._take_field(self.layout.with_fields({name: present.model_copy(update={"type": kind})}))

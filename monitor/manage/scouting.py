@@ -11,16 +11,16 @@ from monitor.config import Needs
 from monitor.config.site import Site
 from monitor.errors import PageError
 from monitor.extract.notices import CONSENT_WALL, wall
-from monitor.extract.page import Page
 from monitor.fetch.fetcher import Fetcher
 from monitor.fetch.job import Job
 from monitor.fetch.policy.addresses import Boundary
-from monitor.induce import creation
-from monitor.induce.labels.annotators import Annotator
-from monitor.induce.search_settings import past_banner, search_settings
+from monitor.interpret import creation
+from monitor.interpret.labels.annotators import Annotator
+from monitor.interpret.search_settings import past_banner, search_settings
 from monitor.manage.drafts import MOST_PAGES, first_pages
 from monitor.manage.new_site import NewSite, Plan
-from monitor.verify.drafting import Circumstances, Draft, discovered, of_item, of_text, serves, try_out
+from monitor.pages.page import Page
+from monitor.verify.drafting import Circumstances, Draft, discovered, for_any_address, of_item, of_text, serves, try_out
 from monitor.verify.first_results import NONSENSE, few_results, is_without_results, other_keywords
 from monitor.verify.inputs import GONE, Fetched
 from monitor.verify.page_kinds import is_redirected
@@ -58,15 +58,16 @@ class Scout:
             return self._plan(
                 await sandbox.run(_taught, self._circumstances, pages, self.examples, self.single), pages[0]
             )
-        draft = await sandbox.run(discovered, self._circumstances, pages)
+        draft = await sandbox.run(for_any_address, self._circumstances, pages)
         if is_document and draft.wrapper is None and await sandbox.run(is_without_results, pages[0], None):
             return Plan(self.new, Draft(self.new.name), pages[0])
         if is_document:
             return self._plan(draft, pages[0])
-        is_one_hit = draft.is_of_item and (draft.may_be_one_hit or any(map(is_redirected, answers)))
-        if not self.new.keywords or (not draft.refusal and not is_one_hit and (draft.is_of_item or draft.has_keyword)):
+        is_one_hit = draft.kind == "item" and (draft.may_be_one_hit or any(map(is_redirected, answers)))
+        has_results = draft.kind == "item" or (draft.kind == "list" and draft.has_keyword)
+        if not self.new.keywords or (has_results and not draft.refusal and not is_one_hit):
             return self._plan(draft, pages[0])
-        return await self._for_few_results(answers, draft, home)
+        return await self._for_few_results(answers, home)
 
     async def _find_search(self) -> Page:
         home = await self._page_at(self.new.url)
@@ -76,21 +77,20 @@ class Scout:
         self.new = self.new.with_settings(**settings)
         return home
 
-    async def _for_few_results(self, answers: Sequence[Fetched], draft: Draft, home: Page | None) -> Plan:
+    async def _for_few_results(self, answers: Sequence[Fetched], home: Page | None) -> Plan:
         """Some or all of the searches may have found nothing, or one thing."""
         pages = [each.pages[0] for each in answers]
         blank = await self._answer_to(NONSENSE)
         full = [each.pages[0] for each in answers if not await sandbox.run(_has_few_results, each, blank)]
         if full:
-            return self._plan(
-                draft if full == pages else await sandbox.run(discovered, self._circumstances, full), full[0]
-            )
+            site = replace(self._circumstances, has_results=True)
+            return self._plan(await sandbox.run(for_any_address, site, full), full[0])
         known = [*pages, *([home] if home else await self._home_page())]
         for keyword in await sandbox.run(other_keywords, known, _OTHER_SEARCHES):
             answer = await self._answer_to(keyword)
             if answer and not await sandbox.run(_has_few_results, answer, blank):
                 other = await sandbox.run(discovered, self._circumstances, answer.pages[:1])
-                if not (other.refusal or other.is_of_item) and other.has_keyword:
+                if other.kind == "list" and not other.refusal and other.has_keyword:
                     if await sandbox.run(serves, other, answers):
                         return replace(self._plan(other, pages[0]), learned_from=keyword)
                     break

@@ -9,8 +9,9 @@ from urllib.parse import quote
 from monitor.changes.diff import Change, Kind
 from monitor.changes.identity import Identity
 from monitor.extract.records import Record
-from monitor.extract.values import Value
 from monitor.extract.wrapper import picture_field
+from monitor.fields.field_type import Value
+from monitor.fields.url import Url
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,12 @@ class ChangeEntry:
         record, before = change.record, change.before or change.record
 
         def shown(of: Record, name: str) -> str:
-            return str(of.values.get(name) or "") if identity.fields[name].type == "url" else of.raw.get(name) or ""
+            return str(of.values.get(name) or "") if identity.fields[name].is_a(Url) else of.raw.get(name) or ""
 
         url = str(record.values.get(identity.link_field or "") or "")
         title = shown(record, identity.title_field)
         apart = (identity.title_field, *change.fields)
-        others = [name for name, each in identity.fields.items() if name not in apart and each.type != "url"]
+        others = [name for name, each in identity.fields.items() if name not in apart and not each.is_a(Url)]
         picture = record.values.get(picture_field(identity.fields) or "")
         return ChangeEntry(
             change.kind if change is told else "matching",

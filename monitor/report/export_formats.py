@@ -13,7 +13,7 @@ from w3lib.url import safe_url_string
 
 from monitor.clock import stamp
 from monitor.config import Config
-from monitor.extract.amounts import currency_of
+from monitor.fields.amounts import currency_of
 from monitor.report.change_entries import is_web_link
 from monitor.report.excerpts import differing_parts
 from monitor.store.rows import LoggedChange, StoredRecord

@@ -12,9 +12,9 @@ from itertools import islice
 
 from lxml import etree
 
-from monitor.extract.notation import Unreadable
-from monitor.extract.page import Element, Page, decode
-from monitor.extract.values import read_url
+from monitor.fields.notation import Unreadable
+from monitor.fields.url import read_url
+from monitor.pages.page import Element, Page, decode
 from monitor.store.picture_files import picture_type
 from monitor.verify.inputs import File
 

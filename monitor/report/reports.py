@@ -13,6 +13,7 @@ from pathlib import Path
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, StrictUndefined, TemplateError
 
 from monitor.clock import now
+from monitor.fields.registry import type_names
 from monitor.report.change_entries import ChangeEntry, is_web_link, tally
 from monitor.report.excerpts import differing_parts
 from monitor.report.times import from_now, local_time
@@ -34,7 +35,7 @@ def _environment(zone: tzinfo, *folders: Path) -> Environment:
     environment.tests["web_link"] = is_web_link
     environment.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "tally": tally}
     environment.filters |= {"from_now": from_now, "differing_from": differing_parts}
-    environment.globals |= {"is_long": is_long, "changed_places": changed_places}
+    environment.globals |= {"is_long": is_long, "changed_places": changed_places, "type_names": type_names}
     environment.filters["local_time"] = partial(local_time, zone=zone)
     environment.globals["zone"] = zone
     return environment

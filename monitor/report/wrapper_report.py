@@ -14,7 +14,7 @@ from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
 from monitor.extract.records import Record
 from monitor.extract.wrapper import Layout, Wrapper
-from monitor.induce.repair import Candidate
+from monitor.interpret.repair import Candidate
 from monitor.store.rows import Repair
 from monitor.store.versions import Version
 from monitor.store.workspace import Workspace

@@ -9,11 +9,11 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 from lxml import etree
 
 from monitor.digests import digest
-from monitor.extract.dom import collapse, is_disabled, lineage, text_of
-from monitor.extract.page import Element, Page
 from monitor.extract.shapes import words_of
 from monitor.extract.surroundings import words_naming
 from monitor.extract.wrapper import compile_xpath
+from monitor.pages.dom import collapse, is_disabled, lineage, text_of
+from monitor.pages.page import Element, Page
 from monitor.signature.tree_matching import Tree, subtree
 
 _CONTROLS = (

@@ -8,17 +8,19 @@ from functools import cached_property
 from typing import TypeVar
 
 from monitor.digests import digest
-from monitor.extract.amounts import money_in
 from monitor.extract.cells import Cell, find, select
-from monitor.extract.dom import UNSHOWN, classes, collapse, innermost, lineage, shown_texts, spread, tag_of
-from monitor.extract.lexicon import Lexicon
 from monitor.extract.main_price import has_one_regular_price, main_price_field, prices_in
 from monitor.extract.notices import no_results_notices, wall_parts
-from monitor.extract.page import Element
 from monitor.extract.records import Extraction, Record
 from monitor.extract.shapes import KINDS, look_of
 from monitor.extract.suggestions import is_suggestion
 from monitor.extract.surroundings import Surroundings, words_naming
+from monitor.fields.amounts import money_in
+from monitor.fields.price import Price
+from monitor.pages.dom import UNSHOWN, classes, collapse, innermost, lineage, spread, tag_of
+from monitor.pages.lexicon import Lexicon
+from monitor.pages.page import Element
+from monitor.signature.frame import container_digest, frame_of, spelled_markup
 from monitor.signature.layout import FieldSignature, Signature
 from monitor.signature.profile import Bag, Profile, bag_of, blend, profile_of
 from monitor.signature.tree_matching import Tree, subtree
@@ -38,7 +40,7 @@ class Observation:
         """Ads say nothing of what the site's own records are like, nor does "sold out" of its prices."""
         self._taken = {*extraction.rows, *set_aside}
         organic = {record: row for record, row in extraction.rows.items() if record not in extraction.ads}
-        if (name := main_price_field(extraction.layout)) and extraction.layout.fields[name].type == "price":
+        if (name := main_price_field(extraction.layout)) and extraction.layout.fields[name].is_a(Price):
             organic = {record: _without_wordy(row, name) for record, row in organic.items()}
         self.extraction = extraction = replace(extraction, rows=organic)
         self.around = Surroundings()
@@ -64,7 +66,7 @@ class Observation:
                 label = place.before if record.getparent() is None and not re.search(r"\d", place.before) else ""
                 width = len(record.findall("td"))
                 places.append(
-                    digest(f"{_markup(list(lineage(cell.element, record))[:3])} {place.header} {label} {width}")
+                    digest(f"{spelled_markup(list(lineage(cell.element, record))[:3])} {place.header} {label} {width}")
                 )
         return places
 
@@ -73,9 +75,9 @@ class Observation:
         found = [(cell, record) for cell, record in zip(self.column(name), self.sample) if cell]
         if self.profile(name)["price"] + self.profile(name)["number"] <= 0.5:
             return False
-        if self.extraction.layout.fields[name].type == "price":  # it tells several amounts in one text apart itself
+        if self.extraction.layout.fields[name].is_a(Price):  # it tells several amounts in one text apart itself
             found = [(cell, record) for cell, record in found if len(money_in(cell.text)) < 2]
-        sides = [record for cell, record in found if self.around.is_side_price(cell, record)]
+        sides = [record for (_, record), is_side in zip(found, self.around.side_prices(found)) if is_side]
         half = self.profile(name).values / 2
         return len(sides) > half and sum(not has_one_regular_price(record) for record in sides) > half
 
@@ -90,7 +92,7 @@ class Observation:
 
     @cached_property
     def places(self) -> list[int]:
-        return [digest(_markup(list(lineage(record))[:2])) for record in self.sample]
+        return [digest(spelled_markup(list(lineage(record))[:2])) for record in self.sample]
 
     @cached_property
     def strays(self) -> list[Element]:
@@ -236,27 +238,6 @@ def record_context(records: Sequence[Element]) -> Bag:
     return bag_of((words_naming(list(lineage(record))[1:5]) for record in records), len(records))
 
 
-def frame_of(nodes: Iterable[Element]) -> set[int]:
-    return {digest(f"{tag_of(node)}.{names}") for node in nodes if (names := node.get("class"))}
-
-
-def share_of_frame(root: Element, signature: Signature) -> float:
-    """How much of the markup that stood around the records the page still has."""
-    return len(frame_of(root.iter()).intersection(signature.frame)) / (len(signature.frame) + 2)
-
-
-def is_restyled(signature: Signature, same_frame: float, kept: float = 0.5) -> bool:
-    return len(signature.frame) >= 10 and same_frame < kept
-
-
-def container_digest(element: Element | None) -> int:
-    return 0 if element is None else digest(_markup(lineage(element)) + element.get("id", ""))
-
-
-def _markup(elements: Iterable[Element]) -> str:
-    return re.sub(r"\d+", "", " ".join(f"{tag_of(element)}.{element.get('class', '')}" for element in elements))
-
-
 def _kind(element: Element) -> tuple[str, ...]:
     """Coarser than its markup: a look-alike may differ by a modifier class."""
     marker = classes(element)[:1] if element.tag != "tr" else []
@@ -265,27 +246,3 @@ def _kind(element: Element) -> tuple[str, ...]:
 
 def _newest(new: Iterable[T], old: Iterable[T], limit: int) -> tuple[T, ...]:
     return tuple(dict.fromkeys([*new, *old]))[:limit]
-
-
-def vacant_list(root: Element, signature: Signature) -> Element | None:
-    """The records' container, if it is where it was, with nothing new in it but at most one plain message."""
-    containers = [node for node in root.iter(signature.container_tag) if container_digest(node) in signature.containers]
-    boilerplate = set(signature.boilerplate)
-    new = [node for container in containers for node, text in shown_texts(container) if digest(text) not in boilerplate]
-    is_vacant = containers and len(new) <= 1 and not any(node.xpath("ancestor-or-self::a") for node in new)
-    return containers[0] if is_vacant else None
-
-
-def short_message(root: Element, signature: Signature) -> str:
-    """The little text that is new, on a page that has lost its list."""
-    boilerplate = set(signature.boilerplate)
-    new = [(node, text) for node, text in shown_texts(root) if digest(text) not in boilerplate and node.tag != "title"]
-    message = " ".join(text for _, text in new)
-    links = sum(bool(node.xpath("ancestor-or-self::a")) for node, _ in new[:40])
-    return message if len(message) < 400 and links < 2 else ""
-
-
-def has_frame(root: Element, signature: Signature) -> bool:
-    """Whether the page has some of the text that healthy ones have around their records."""
-    boilerplate = set(signature.boilerplate)
-    return len({digest(text) for _, text in shown_texts(root)} & boilerplate) > min(3, len(boilerplate) / 2)

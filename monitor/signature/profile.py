@@ -8,10 +8,10 @@ from itertools import chain
 from operator import mul
 
 from monitor.extract.cells import Cell
-from monitor.extract.page import Element
 from monitor.extract.shapes import Look, look_of, plain, shapes_of, words_of
 from monitor.extract.suggestions import is_about_another_item
 from monitor.extract.surroundings import Setting, Surroundings
+from monitor.pages.page import Element
 
 Bag = dict[str, float]  # for each token, the share of values that have it
 _BAG_SIZE = 48
@@ -77,7 +77,7 @@ def profile_of(
         "keyword": sum(any(term in text for term in terms) for text in map(plain, texts)) / count if terms else 0.0,
         "position": sum(_position(cell, record, around) for cell, record in found[:4]) / min(count, 4),
         "attribute": sum(bool(cell.attribute) for cell in cells) / count,
-        "side_price": sum(around.is_side_price(*at) for at, look in zip(found, looks) if look.price or look.number)
+        "side_price": sum(around.side_prices([at for at, look in zip(found, looks) if look.price or look.number]))
         / count,
     }
     if len(records) == 1 and records[0].getparent() is None:

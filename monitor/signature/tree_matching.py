@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from monitor.extract.dom import HEADINGS, HIGHLIGHTS, children, classes, tag_of, text_of
-from monitor.extract.page import Element
+from monitor.pages.dom import HEADINGS, HIGHLIGHTS, children, classes, tag_of, text_of
+from monitor.pages.page import Element
 
 T = TypeVar("T")
 _COMPARABLE = [

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from monitor.extract.ages import timeless
-from monitor.extract.lexicon import is_marked
 from monitor.extract.shapes import KINDS, common_ends, look_of, plain, words_of
+from monitor.fields.price import Price
+from monitor.pages.lexicon import is_marked
 from monitor.signature.layout import FieldSignature, Signature
 from monitor.signature.observation import Observation
 from monitor.signature.profile import Profile, cosine
@@ -45,7 +46,7 @@ class FieldCheck:
         is_time = new["date"] > 0.5 and (
             old["date"] > 0.5 or (old["digits"] > 0 and timeless(self.texts[0]) != self.texts[0])
         )
-        is_price = self.was.selector.type == "price" and not changed_kind(old, new)
+        is_price = self.was.selector.is_a(Price) and not changed_kind(old, new)
         return not self.moved and (is_stock or is_time or is_price)
 
     def _other_kind(self) -> str | None:

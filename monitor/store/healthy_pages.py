@@ -3,8 +3,8 @@
 import zlib
 
 from monitor.clock import stamp
-from monitor.extract.page import Page
 from monitor.extract.wrapper import Layout
+from monitor.pages.page import Page
 from monitor.store.database import Database
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from monitor.clock import stamp
-from monitor.extract.page import Page
 from monitor.extract.wrapper import Field, Wrapper
-from monitor.induce.refusals import Refusal
+from monitor.interpret.refusals import Refusal
+from monitor.pages.page import Page
 from monitor.store.database import Database
 from monitor.store.rows import Repair, WaitingProposal
 from monitor.store.wrapper_text import parse_wrapper

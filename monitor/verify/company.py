@@ -3,11 +3,11 @@
 from collections.abc import Callable, Hashable, Sequence
 
 from monitor.digests import digest
-from monitor.extract.dom import shown_texts
 from monitor.extract.notices import no_results_notices
-from monitor.extract.page import Page
-from monitor.induce.repair import Candidate
-from monitor.signature.observation import frame_of
+from monitor.interpret.repair import Candidate
+from monitor.pages.dom import shown_texts
+from monitor.pages.page import Page
+from monitor.signature.frame import frame_of
 
 MOST_PAGES = 4
 _MOST_TRIES = 8

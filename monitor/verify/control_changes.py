@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from monitor.extract.wrapper import Wrapper
-from monitor.induce.control_repair import ControlRepair, repair_control
+from monitor.interpret.control_repair import ControlRepair, repair_control
 from monitor.signature.controls import usable_on
 from monitor.verify.inputs import NEXT_PAGE, Fetched, Memory, MissingControl
 from monitor.verify.repairs import REJECTED, objection_to

@@ -4,14 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from monitor.errors import RecordmonError
-from monitor.extract.page import Page
 from monitor.extract.records import Record, extract
 from monitor.extract.wrapper import Layout, Wrapper, renamed_fields
+from monitor.pages.page import Page
 from monitor.signature.layout import Signature
 from monitor.verify.explanation import Explanation
 from monitor.verify.layout_reading import first_reading
-
-_AS = {"price": "one price", "number": "one number", "date": "a date", "url": "a link", "stock": "in or out of stock"}
 
 
 @dataclass(frozen=True)
@@ -70,6 +68,6 @@ def require_readable(layout: Layout, records: Sequence[Record], names: Collectio
         filled = [record for record in records if record.raw.get(name)]
         unread = [record for record in filled if record.values[name] is None]
         if len(unread) > len(filled) / 2:
-            raise RecordmonError(f"“{(unread[0].raw[name] or '')[:60]}” cannot be read as {_AS[field.type]}")
+            raise RecordmonError(f"“{(unread[0].raw[name] or '')[:60]}” cannot be read as {field.kind.description}")
         if not (filled or field.lost or field.item):
             raise RecordmonError(f"with that choice, no record has a value for {name}")

@@ -88,8 +88,8 @@ def doubts(
     if history.known and not is_site_answering:
         if "banner" in said:
             yield Explanation("wall", [Signal("covered list", said["banner"])])
-        if "unclear message" in said:
-            message = f"{said['unclear message']} That may mean no results, or an outage."
+        if unclear := said.get("unclear message") or said.get("only surroundings"):
+            message = f"{unclear} That may mean no results, or an outage."
             yield Explanation("unknown", [Signal("unclear page", message)])
     if "vacant list" in said and len(history.known) > LAST_FEW and page.root.xpath(_MAY_BE_FILLED_BY_SCRIPT):
         message = "The list is empty without a word of it, and a script may have failed to fill it."

@@ -6,22 +6,20 @@ from typing import Literal, TypeVar
 
 from monitor.errors import UsageError
 from monitor.extract.cells import select
-from monitor.extract.data.envelope import next_link
-from monitor.extract.dom import text_of
 from monitor.extract.item.item_page import item_page
-from monitor.extract.main_text import main_text
 from monitor.extract.notices import wall
-from monitor.extract.page import Page
 from monitor.extract.pager import Pager
 from monitor.extract.pager_controls import address_of
 from monitor.extract.records import Record, extract
 from monitor.extract.search_box import search_box
-from monitor.extract.shapes import plain
-from monitor.extract.suggestions import is_in_margin
 from monitor.extract.wrapper import Layout, Selector, Wrapper, item_layout, text_layout
-from monitor.induce.creation import CONFIDENT, Creation, ListSample, discover
-from monitor.induce.data_layout import data_layout
-from monitor.induce.selectors.next_page_selector import next_page_selector
+from monitor.interpret.creation import CONFIDENT, Creation, ListSample, samples_of, written
+from monitor.interpret.creation_tasks import DiscoveryTask, discovery_tasks
+from monitor.interpret.data_layout import data_layout
+from monitor.interpret.readings import Kind, Reading, interpret
+from monitor.interpret.selectors.next_page_selector import next_page_selector
+from monitor.pages.data.envelope import next_link
+from monitor.pages.page import Page
 from monitor.signature.layout import Signature
 from monitor.verify.decision import decide
 from monitor.verify.doubts import holds_keyword
@@ -29,10 +27,10 @@ from monitor.verify.inputs import Fetched, Memory
 from monitor.verify.search import Search
 
 T = TypeVar("T")
-_SURELY_AN_ITEM = 0.9
-_HOPELESS = 0.1
-_SENTENCE = 60  # characters of a line that is no label or link
-_PROSE = 300
+_POSSIBLE = 0.03  # the chance from which another reading is worth naming
+_TRIES = 3  # lists for which selectors are looked for
+_NO_RECORDS = "no records were found"
+LIKELY = 0.3  # that a list is right, for it to be watched where the alternative is a page's text or its bare links
 
 
 @dataclass(frozen=True)
@@ -44,6 +42,8 @@ class Circumstances:
     has_pages: bool = False  # already
     can_click: bool = False
     seen: Sequence[str] = ()  # the titles that other sites give
+    has_results: bool = False  # as the answer to nonsense has shown
+    least_chance: float = CONFIDENT  # that a list needs
 
 
 @dataclass
@@ -64,6 +64,7 @@ class Draft:
     may_be_one_hit: bool = False  # of a search, though it looks like an item's page
     page: Page | None = None  # the first that it was tried on
     key: tuple[str, ...] = ()
+    likely_kinds: Sequence[Kind] = ()  # of its pages, the likeliest first
 
     @property
     def kind(self) -> Literal["list", "item", "text"] | None:
@@ -74,6 +75,16 @@ class Draft:
     @property
     def is_of_item(self) -> bool:
         return self.wrapper is not None and self.wrapper.is_of_page
+
+    @property
+    def is_a_guess(self) -> bool:
+        return self.kind == "list" and self.confidence < CONFIDENT
+
+    @property
+    def other_lists(self) -> list[ListSample]:
+        """The likeliest lists that it does not watch."""
+        watched = {text for record in self.records if not self.refusal for text in record.raw.values()}
+        return [each for each in self.lists if len(set(each.titles)) > 1 and watched.isdisjoint(each.titles)]
 
     def renamed(self, site: str, names: Mapping[str, str]) -> "Draft":
         """With only these of its fields, each under its new name."""
@@ -105,74 +116,56 @@ def require_field_name(name: str) -> None:
         raise UsageError("a field needs a name, of up to 64 characters")
 
 
-def discovered(site: Circumstances, pages: Sequence[Page]) -> Draft:
-    """Of a list, an item or a text."""
+def discovered(site: Circumstances, pages: Sequence[Page], task: DiscoveryTask | None = None) -> Draft:
+    """Return the draft of the pages' likeliest reading. A task brings evidence from other sites."""
     if pages[0].is_data:
         return try_out(site, pages, data_layout(pages))
     if pages[0].format == "text":
         return of_text(site, pages)
-    draft = _of_list_or_item(site, pages)
-    return of_text(site, pages) if _is_mainly_prose(draft, pages[0]) else draft
+    if task is None:
+        ((_, task),) = discovery_tasks({site.name: pages}, site.seen)
+    readings = interpret(task, site.has_results)
+    likeliest = [reading for reading in readings if reading.kind == readings[0].kind][:_TRIES]
+    drafts = filter(None, (_of_reading(site, pages, task, reading) for reading in likeliest))
+    draft = next(drafts, None) or Draft(site.name, _NO_RECORDS)
+    lists = [reading.records for reading in readings if reading.records and reading.chance > _POSSIBLE]
+    kinds = dict.fromkeys([readings[0].kind, *(reading.kind for reading in readings if reading.chance > _POSSIBLE)])
+    return replace(draft, lists=samples_of(lists), likely_kinds=list(kinds))
+
+
+def for_any_address(site: Circumstances, pages: Sequence[Page]) -> Draft:
+    """Return the draft that a person is offered: of the likeliest reading or, if that is refused, of the text."""
+    draft = discovered(replace(site, least_chance=LIKELY), pages)
+    if not draft.refusal or {"list", "item"}.isdisjoint(draft.likely_kinds[:1]):
+        return draft
+    return replace(of_text(site, pages), lists=draft.lists, likely_kinds=draft.likely_kinds)
+
+
+def _of_reading(site: Circumstances, pages: Sequence[Page], task: DiscoveryTask, reading: Reading) -> Draft | None:
+    if reading.records:
+        creation = written(task, reading.records, site.locale)
+        return try_out(site, pages, replace(creation, confidence=reading.chance)) if creation else None
+    if reading.kind == "item":
+        return replace(of_item(site, pages), confidence=reading.chance)
+    if reading.kind == "text":
+        return replace(of_text(site, pages), confidence=reading.chance)
+    if reading.kind == "wall":
+        return Draft(site.name, f"the page is {wall(pages[0]) or 'a wall'}")
+    return Draft(site.name, "the site seems to be down" if reading.kind == "outage" else _NO_RECORDS)
 
 
 def of_text(site: Circumstances, pages: Sequence[Page], layout: Layout | None = None) -> Draft:
-    draft = try_out(site, pages, Creation(layout or text_layout(), 1.0, {}))
+    draft = try_out(site, pages, Creation(layout or text_layout(), 1.0))
     obstacle = wall(pages[0])
-    why = f"the page is {obstacle}" if obstacle else "it has no text there"
+    why = f"the page is {obstacle}" if obstacle else "it has no text there" if layout else "the page is empty"
     return replace(draft, refusal=why) if draft.refusal else draft
 
 
-def _is_mainly_prose(draft: Draft, page: Page) -> bool:
-    """A list beside it, such as one of related articles, is then not what the page is about."""
-    if page.keyword or draft.is_of_item or wall(page):
-        return False
-    records = set(select(draft.wrapper.record, page.root)) if draft.wrapper else set()
-    text, rest = main_text(page.root), main_text(page.root, records)
-    is_hopeless = draft.confidence < _HOPELESS
-    prose = sum(len(line) for line in (text if is_hopeless else rest).split("\n") if len(line) > _SENTENCE)
-    if is_hopeless:
-        return prose > _SENTENCE
-    return prose > max(_PROSE, len(text) / 2) and (bool(draft.refusal) or len(rest) > 0.9 * len(text))
-
-
-def _of_list_or_item(site: Circumstances, pages: Sequence[Page]) -> Draft:
-    items = [item_page(page.root) for page in pages]
-    chance = min(item.chance for item in items)
-    is_vouched_for = all(item.is_vouched_for for item in items)
-    if chance >= _SURELY_AN_ITEM and is_vouched_for:
-        return of_item(site, pages)
-    ((_, creation),) = discover({site.name: pages}, site.seen, {site.name: site.locale})
-    draft = _heeding_the_keyword(try_out(site, pages, creation), pages)
-    if chance < 0.5 or (pages[0].keyword and items[0].is_headed_as_results and not is_vouched_for):
-        return draft
-    if draft.wrapper is None or draft.refusal or _is_beside_an_item(draft, pages[0]):
-        return of_item(site, pages)
-    is_list = draft.confidence > chance or (not is_vouched_for and "price" in draft.wrapper.fields)
-    return draft if is_list else of_item(site, pages)
-
-
 def of_item(site: Circumstances, pages: Sequence[Page]) -> Draft:
-    draft = try_out(site, pages, Creation(item_layout(), max(item_page(pages[0].root).chance, CONFIDENT), {}))
+    draft = try_out(site, pages, Creation(item_layout(), 1.0))
     draft.may_be_one_hit = not item_page(pages[0].root).is_vouched_for
     if draft.signature is None and draft.records:
         return replace(draft, refusal="it is about one item, but no amount on it is surely the price")
-    return draft
-
-
-def _is_beside_an_item(draft: Draft, page: Page) -> bool:
-    """The page's own price stands outside the list, which is then of related items or reviews."""
-    assert draft.wrapper
-    price = item_page(page.root).price
-    return price is not None and set(select(draft.wrapper.record, page.root)).isdisjoint(price.element.iterancestors())
-
-
-def _heeding_the_keyword(draft: Draft, pages: Sequence[Page]) -> Draft:
-    if draft.refusal or draft.has_keyword:
-        return draft
-    for page in pages:
-        links = (link for link in page.root.iter("a") if page.keyword and plain(page.keyword) in plain(text_of(link)))
-        if any(not is_in_margin(link) and "?" not in link.get("href", "?") for link in links):
-            return replace(draft, refusal="no record of the likeliest list holds the keyword, though other links do")
     return draft
 
 
@@ -181,7 +174,7 @@ def try_out(
 ) -> Draft:
     if creation is None:
         obstacle = wall(pages[0])
-        return Draft(site.name, f"the page is {obstacle}" if obstacle else "no records were found")
+        return Draft(site.name, f"the page is {obstacle}" if obstacle else _NO_RECORDS)
     wrapper = Wrapper(record=creation.layout.record, fields=creation.layout.fields, leave_out=tuple(leave_out))
     searches = [Search(str(place), Fetched([page])) for place, page in enumerate(pages)]
     verdicts = decide(searches, Memory(wrapper, repair="off", locale=site.locale, can_refetch=False)).verdicts
@@ -205,10 +198,8 @@ def try_out(
         listed = (page for page, verdict in zip(pages, verdicts) if verdict.records)
         found = (next_page_selector(page, select(wrapper.record, page.root), site.can_click) for page in listed)
         draft.next_page = next(filter(None, found), None)
-    if creation.confidence < _HOPELESS:
-        return replace(draft, refusal="the page seems to be no list of records, and not about one item")
-    if creation.confidence < CONFIDENT:
-        return replace(draft, refusal=f"its confidence of {creation.confidence:.2f} is below {CONFIDENT}")
+    if creation.confidence < site.least_chance:
+        return replace(draft, refusal=f"its confidence of {creation.confidence:.2f} is below {site.least_chance}")
     return draft
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from monitor.extract.records import Record
 from monitor.extract.wrapper import Layout
-from monitor.induce.repair import Candidate
+from monitor.interpret.repair import Candidate
 from monitor.scoring import logit
 from monitor.signature.layout import Signature
 from monitor.verify.signals import PRIORS, WEIGHTS, Kind, Signal

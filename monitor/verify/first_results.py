@@ -7,16 +7,16 @@ from collections.abc import Hashable, Sequence
 from urllib.parse import unquote_plus
 
 from monitor.extract.cells import Cell
-from monitor.extract.data.envelope import error_in
-from monitor.extract.dom import HEADINGS, lineage, shown_texts, tag_of, text_of
-from monitor.extract.lexicon import Lexicon
 from monitor.extract.notices import no_results_notices
-from monitor.extract.page import Element, Page
 from monitor.extract.records import Extraction, Record
 from monitor.extract.shapes import plain
 from monitor.extract.suggestions import is_in_margin, is_suggestion
 from monitor.extract.wrapper import Wrapper
-from monitor.induce.data_layout import data_layout
+from monitor.interpret.data_layout import data_layout
+from monitor.pages.data.envelope import error_in
+from monitor.pages.dom import HEADINGS, lineage, shown_texts, tag_of, text_of
+from monitor.pages.lexicon import Lexicon
+from monitor.pages.page import Element, Page
 from monitor.verify.page_kinds import main_heading
 
 NONSENSE = "qzxvkjwy"

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from monitor.extract.page import Page
 from monitor.extract.wrapper import Layout
+from monitor.pages.page import Page
 from monitor.signature.layout import Signature
 
 
@@ -33,6 +33,7 @@ class Probes:
     blank: Page | None = None  # the answer to nonsense
     items: Mapping[str, Page] = field(default_factory=dict)  # by their links as written
     asked: frozenset[str] = frozenset()  # those links, and the nonsense word, whether or not a page came
+    is_blank_redirected: bool = False
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from monitor.changes.noise import Noise
-from monitor.extract.page import Page
 from monitor.extract.records import Record
 from monitor.extract.wrapper import Wrapper
-from monitor.induce.control_repair import Control
-from monitor.induce.refusals import Refusal
-from monitor.scoring import Weights
+from monitor.interpret.control_repair import Control
+from monitor.interpret.refusals import Refusal
+from monitor.pages.page import Page
+from monitor.scoring import Models
 from monitor.signature.controls import ControlSignature
 from monitor.signature.layout import Signature
 from monitor.verify.company import Company
@@ -115,7 +115,7 @@ class Memory:
     company: Company = field(default_factory=Company)
     archive: Archive | None = field(default_factory=Archive)  # None until it has been asked for
     probes: Probes | None = None  # so far, or None where no request can be made
-    weights: Weights | None = None  # of the repair engine, if not the shipped ones
+    models: Models | None = None  # of the repair engine, if not the shipped ones
 
     @property
     def trusts_the_end(self) -> bool:

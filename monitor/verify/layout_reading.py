@@ -5,18 +5,19 @@ from dataclasses import replace
 from functools import cached_property
 
 from monitor.extract.cells import find
-from monitor.extract.dom import lineage, text_of
 from monitor.extract.item.item_page import item_page
-from monitor.extract.lexicon import Lexicon
 from monitor.extract.listed import without_hidden
 from monitor.extract.main_price import main_price_field
 from monitor.extract.notices import wall
-from monitor.extract.page import Page
 from monitor.extract.records import LOST, Record, extract
 from monitor.extract.suggestions import is_in_margin, is_suggestion
 from monitor.extract.wrapper import Layout, link_field, title_field
+from monitor.pages.dom import lineage, text_of
+from monitor.pages.lexicon import Lexicon
+from monitor.pages.page import Page
+from monitor.signature.frame import container_digest, is_restyled, share_of_frame
 from monitor.signature.layout import Signature
-from monitor.signature.observation import Observation, container_digest, is_restyled, share_of_frame
+from monitor.signature.observation import Observation
 from monitor.signature.wrong_values import FieldCheck, distance, has_known_records
 from monitor.verify.explanation import Explanation
 from monitor.verify.record_matches import matches_of, without_dividers, without_suggestions

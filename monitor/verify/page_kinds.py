@@ -7,19 +7,21 @@ from monitor.changes.identity import Identity
 from monitor.changes.links import link_of
 from monitor.digests import digest
 from monitor.extract.cells import Cell
-from monitor.extract.data.envelope import error_in
-from monitor.extract.dom import lineage, shown_texts, text_of
 from monitor.extract.item.item_page import fact_of
 from monitor.extract.main_price import main_price_field, price_near
 from monitor.extract.notices import CAPTCHA, message_says, no_results_notices, says_not_found, wall
-from monitor.extract.page import Element, Page
 from monitor.extract.records import Extraction
 from monitor.extract.shapes import plain, words_of
 from monitor.extract.suggestions import is_about_another_item, is_in_margin
 from monitor.extract.wrapper import Layout, Selector
+from monitor.fields.stock import Stock
+from monitor.pages.data.envelope import error_in
+from monitor.pages.dom import lineage, shown_texts, text_of
+from monitor.pages.page import Element, Page
+from monitor.signature.frame import has_frame, markup_beside, markup_of, short_message, vacant_list
 from monitor.signature.layout import Signature
-from monitor.signature.observation import has_frame, short_message, vacant_list
 from monitor.verify.explanation import Explanation
+from monitor.verify.gathering import Wanting
 from monitor.verify.inputs import Fetched, History, Memory
 from monitor.verify.layout_reading import LayoutReading
 from monitor.verify.signals import Signal
@@ -60,6 +62,20 @@ def without_records(reading: LayoutReading, memory: Memory) -> Iterator[Explanat
             yield Explanation("empty", [Signal("message on the keyword", f"In place of the list, {says}")])
         elif (heading := main_heading(page)) is not None and _is_usual(heading, signature):
             yield Explanation("empty", [Signal("unclear message", f"In place of the list, {says}")])
+
+
+def only_surroundings(reading: LayoutReading, memory: Memory) -> Iterator[Explanation]:
+    """Yield "no results" for a page that has lost its list, and has new texts only in boxes that stood beside it."""
+    if reading.signature is None or reading.is_single or not has_frame(reading.page.root, reading.signature):
+        return
+    if memory.archive is None:
+        raise Wanting
+    if healthy := memory.archive.healthy.get(reading.layout.record.expression):
+        beside = markup_beside(reading.layout, healthy)
+        boilerplate = set(reading.signature.boilerplate)
+        new = (element for element, text in shown_texts(reading.page.root) if digest(text) not in boilerplate)
+        if all(markup_of(element) in beside for element in new):
+            yield Explanation("empty", [Signal("only surroundings", "Only what stood beside the list is left.")])
 
 
 def _asks_to_log_in(container: Element, memory: Memory) -> bool:
@@ -128,7 +144,7 @@ def one_hit(reading: LayoutReading, fetched: Fetched, history: History, memory: 
     row = {identity.title_field: Cell(text_of(heading), heading)}
     if identity.link_field and is_redirected(fetched):
         row[identity.link_field] = Cell(page.url, heading, "href")
-    facts = {name: "in_stock" for name, field in reading.layout.fields.items() if field.type == "stock"}
+    facts = {name: "in_stock" for name, field in reading.layout.fields.items() if field.is_a(Stock)}
     if price_field := main_price_field(reading.layout):
         facts[price_field] = "price"
     row |= {name: Cell(*fact) for name, wanted in facts.items() if (fact := fact_of(page.root, wanted))}

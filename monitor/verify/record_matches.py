@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 
 from monitor.extract.cells import select
-from monitor.extract.dom import classes
-from monitor.extract.lexicon import Lexicon, is_marked
-from monitor.extract.page import Element, Page
 from monitor.extract.records import Extraction
 from monitor.extract.suggestions import is_suggestion
 from monitor.extract.wrapper import Selector
+from monitor.pages.dom import classes
+from monitor.pages.lexicon import Lexicon, is_marked
+from monitor.pages.page import Element, Page
+from monitor.signature.frame import container_digest
 from monitor.signature.layout import Signature
-from monitor.signature.observation import container_digest
 
 _EXACT_CLASS = re.compile(r"@class\s*=\s*(['\"])([^'\"]+)\1")
 

@@ -5,16 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from monitor.extract.main_price import main_price_field
-from monitor.extract.notation import ANY_WAY
-from monitor.extract.page import Page
 from monitor.extract.records import LOST, Record, extract
 from monitor.extract.suggestions import is_in_margin, is_suggestion
-from monitor.extract.values import value_or_none
 from monitor.extract.wrapper import Layout, Wrapper
-from monitor.induce.repair import Candidate, repair
-from monitor.induce.sources import Sources
+from monitor.fields.price import PRICE, Price
+from monitor.interpret.repair import Candidate, repair
+from monitor.interpret.sources import Sources
+from monitor.pages.page import Page
 from monitor.signature.layout import Signature
-from monitor.signature.wrong_values import has_new_side_prices
 from monitor.verify.doubts import holds_keyword
 from monitor.verify.explanation import Explanation
 from monitor.verify.gathering import Wanting
@@ -52,7 +50,7 @@ def repaired(
         return None
     if present.is_sound:  # a list that is nearly the present one does not speak for a change
         candidate = replace(candidate, confidence=min(candidate.confidence, candidate.list_chance))
-    flaw = _flaw(candidate, found, new, reading, old)
+    flaw = _flaw(candidate, found, reading, old)
     if (is_said_empty or history.count == 0) and _may_be_a_side_box(new, found.records, old, candidate):
         flaw = "The search seems to have no results, and these may be a box beside them."
     if flaw:
@@ -88,7 +86,7 @@ def _candidates(reading: LayoutReading, old: Signature, present: Explanation, me
         if key not in made:
             evidence = replace(sources, beside=beside)
             made[key] = repair(
-                first, layout, old, memory.threshold, faulty, suspects, memory.weights, memory.refused, evidence
+                first, layout, old, memory.threshold, faulty, suspects, memory.models, memory.refused, evidence
             )
         yield from filter(None, [made[key]])
 
@@ -109,12 +107,12 @@ def _missed(candidate: Candidate) -> set[str]:
     return {name for name, field in lost.items() if not (field.gone and candidate.known_share > 0.5)}
 
 
-def _flaw(candidate: Candidate, found: Explanation, new: LayoutReading, present: LayoutReading, old: Signature) -> str:
+def _flaw(candidate: Candidate, found: Explanation, present: LayoutReading, old: Signature) -> str:
     if candidate.layout.model_dump() == present.layout.model_dump():
         return "The selectors stay; accepting says that their new values are right."
     if is_mostly_lost(old, _missed(candidate)):
         return "Most of the fields were not found again."
-    if not found.is_sound or any(has_new_side_prices(new.seen, name, was) for name, was in old.fields.items()):
+    if not found.is_sound:
         return "Its own output does not verify."
     if name := next(_other_amounts(found, present.layout, old, candidate), None):
         return f"Its {name} seems to be another amount than before."
@@ -127,10 +125,10 @@ def _other_amounts(found: Explanation, before: Layout, old: Signature, candidate
     for name, was in old.fields.items():
         amounts = [(each.values.get(name), each.values.get(main)) for each in found.records]
         pairs = [(own, price) for own, price in amounts if isinstance(own, int | float)]
-        if was.selector.type != "price" or len(pairs) < 2:
+        if not was.selector.is_a(Price) or len(pairs) < 2:
             continue
         lower = sum(isinstance(price, int | float) and own < price for own, price in pairs)
-        earlier = {value_or_none("price", text, ANY_WAY) for text in was.known} - {None}
+        earlier = {PRICE.value_of(text) for text in was.known} - {None}
         is_unknown = bool(earlier) and candidate.known_share > 0.5 and earlier.isdisjoint(own for own, _ in pairs)
         if (was.profile["struck"] > 0.5 and lower > len(pairs) / 2) or (before.fields[name].lost and is_unknown):
             yield name
@@ -150,7 +148,7 @@ def _reads_more(a: Explanation, b: Explanation) -> bool:
     for name, field in a.layout.fields.items():
         ours, theirs = (Counter(r.values[name] for r in each.records if not r.is_ad) for each in (a, b))
         del ours[None]
-        by_chance = 0 if field.type == "price" else max(0.1 * ours.total(), len(a.records) > 4)
+        by_chance = 0 if field.is_a(Price) else max(0.1 * ours.total(), len(a.records) > 4)
         if (ours - theirs).total() > by_chance:
             return True
     return False

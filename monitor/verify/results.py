@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from monitor.changes.identity import Identity
 from monitor.changes.matching import Matching
 from monitor.extract.cells import select
-from monitor.extract.data.envelope import may_be_a_window, says_more
 from monitor.extract.pager import Pager
 from monitor.extract.records import LOST, Record
+from monitor.pages.data.envelope import may_be_a_window, says_more
 from monitor.verify.doubts import LAST_FEW, has_settled
 from monitor.verify.explanation import Explanation
 from monitor.verify.inputs import Fetched, History, Memory

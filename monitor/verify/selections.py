@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from monitor.extract.cells import select
-from monitor.extract.dom import lineage
-from monitor.extract.page import Element, Page
 from monitor.extract.wrapper import Field, Layout, Selector
-from monitor.induce.creation import CONFIDENT, Creation, ranked_lists, written
-from monitor.induce.creation_tasks import DiscoveryTask
-from monitor.induce.data_layout import data_layout, for_records
-from monitor.induce.page_index import PageIndex
-from monitor.induce.ranking import Ranking
-from monitor.scoring import shipped_weights
+from monitor.fields.url import Url
+from monitor.interpret.creation import Creation, written
+from monitor.interpret.creation_tasks import DiscoveryTask
+from monitor.interpret.data_layout import data_layout, for_records
+from monitor.interpret.page_index import PageIndex
+from monitor.interpret.ranking import Ranking
+from monitor.pages.dom import lineage
+from monitor.pages.page import Element, Page
+from monitor.scoring import Models
 from monitor.verify.drafting import Circumstances, Draft, discovered, of_text, try_out
 from monitor.verify.first_results import is_without_results
 
@@ -38,12 +39,12 @@ def of_selection(site: Circumstances, page: Page, text: Layout) -> Draft:
         return of_text(site, [page], text)
     if page.is_data or draft.is_of_item:
         return draft
-    return try_out(site, [page], Creation(_with_the_rest(draft.wrapper, field.without), 1.0, {}))
+    return try_out(site, [page], Creation(_with_the_rest(draft.wrapper, field.without), 1.0))
 
 
 def _with_the_rest(layout: Layout, unwanted: str | None) -> Layout:
     """The other tool told of any change in a record, so what no field reads becomes one more."""
-    read = (each.expression for each in layout.fields.values() if each.is_whole_text and each.type != "url")
+    read = (each.expression for each in layout.fields.values() if each.is_whole_text and not each.is_a(Url))
     parts = [f"({each})[1]" for each in read if each != "."] + ([unwanted] if unwanted else [])
     return layout.with_fields({"rest": Field(xpath=".", without=" | ".join(parts) or None, optional=True)})
 
@@ -56,21 +57,21 @@ def _in_data(selector: Selector, matches: Sequence[Element], page: Page) -> Crea
 
 
 def _in_markup(selector: Selector, matches: Sequence[Element], page: Page, locale: str | None) -> Creation | None:
-    task = DiscoveryTask(PageIndex([page]), shipped_weights())
+    task = DiscoveryTask(PageIndex([page]), Models())
     selected, chosen = tuple(task.index.select(selector)), set(matches)
     tags = {each.tag for each in matches}
     if len(selected) > 1 and len(tags) == 1 and tags != {"p"}:
-        own = written(task, Ranking(task, task.weights).read(selected), locale)
+        own = written(task, Ranking(task).read(selected), locale)
         if own and (len(selected) >= _FEWEST or "url" in own.layout.fields):
-            return Creation(Layout(record=selector, fields=own.layout.fields), 1.0, {})
+            return Creation(Layout(record=selector, fields=own.layout.fields), 1.0)
     size = sum(node.size for node in selected)
     inside = [
         group
-        for group in task.groups()
+        for group in task.all_groups
         if len(group) >= _FEWEST and group[0].element.tag != "p"
         if sum(node.size for node in group) > _NEARLY_ALL * size
         if not any(chosen.isdisjoint(lineage(node.element)) for node in group)
     ]
-    readings = ranked_lists(task, inside) if inside else []
+    readings = Ranking(task).rank(inside)
     found = next(filter(None, (written(task, each, locale) for each in readings)), None)
-    return found and replace(found, confidence=max(found.confidence, CONFIDENT))
+    return found and replace(found, confidence=1.0)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from monitor.extract.page import Page
 from monitor.extract.records import Record
 from monitor.extract.wrapper import Layout, Wrapper
+from monitor.pages.page import Page
 from monitor.signature.controls import ControlSignature
 from monitor.verify.control_changes import ControlChange
 from monitor.verify.explanation import PUBLISHED, STATUSES, TROUBLE, Explanation, Status

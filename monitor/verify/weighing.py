@@ -4,19 +4,18 @@ from dataclasses import dataclass, replace
 
 from monitor.extract.cells import select
 from monitor.extract.notices import says_not_found
-from monitor.extract.page import Page
 from monitor.extract.suggestions import is_suggestion
 from monitor.extract.wrapper import title_field
+from monitor.pages.page import Page
 from monitor.signature.layout import signature_for
 from monitor.signature.wrong_values import has_known_records
 from monitor.verify import page_kinds
 from monitor.verify.doubts import holds_keyword, is_keyword_gone
 from monitor.verify.explanation import Explanation
-from monitor.verify.first_results import is_without_results
 from monitor.verify.gathering import Wanting
 from monitor.verify.inputs import GONE, Fetched, History, Memory
 from monitor.verify.layout_reading import LayoutReading
-from monitor.verify.probing import probes_for
+from monitor.verify.probing import beside_nonsense, probes_for
 from monitor.verify.repairs import REJECTED, UNSURE, objection_to_layout, repaired
 from monitor.verify.signals import HUNCHES, PRIORS, Signal
 
@@ -44,9 +43,10 @@ def weigh(fetched: Fetched, history: History, memory: Memory, is_first: bool = T
         kinds[:0] = page_kinds.not_the_item(reading, fetched, history)
     else:
         kinds[:0] = page_kinds.one_hit(reading, fetched, history, memory)
-    blank = memory.probes.blank if memory.probes and reading.lacks_records and not history.known else None
-    if blank and is_without_results(page, blank):
-        kinds.append(Explanation("empty", [Signal("as for nonsense", "The site answers nonsense in the same way.")]))
+    if reading.lacks_records and not kinds:
+        kinds += page_kinds.only_surroundings(reading, memory)
+    if reading.lacks_records and (memory.wrapper.pending or not history.known):
+        kinds += beside_nonsense(fetched, reading.layout, memory)
     if place and place[0].name == "suggestions":
         kinds.append(Explanation("empty", [replace(place[0], name="no-results notice"), Signal("bare page")]))
     best = max([present, *kinds], key=lambda each: each.score)
@@ -57,7 +57,7 @@ def weigh(fetched: Fetched, history: History, memory: Memory, is_first: bool = T
     repair = None
     if is_first and to_beat < PRIORS["records"] and not (reading.is_single and best.kind in ("wall", "outage")):
         repair = repaired(reading, present, history, memory, is_said_empty=best.kind == "empty")
-    may_probe = is_first and best.kind in ("unknown", "records")
+    may_probe = is_first and (best.kind in ("unknown", "records") or (best.kind == "empty" and memory.wrapper.pending))
     if may_probe and (request := probes_for(reading, repair, history, memory)):
         raise Wanting(request)
     objection = objection_to_layout(repair, page, memory) if repair else ""

@@ -12,10 +12,9 @@ from starlette.responses import Response
 from monitor import sandbox
 from monitor.check.waiting import circumstances
 from monitor.errors import RecordmonError
-from monitor.extract.notices import wall
 from monitor.extract.wrapper import Layout
-from monitor.induce.creation import Creation
-from monitor.induce.picking.picker import Picker
+from monitor.interpret.creation import Creation
+from monitor.interpret.picking.picker import Picker
 from monitor.manage.config_file import ConfigFile, require_no_variable
 from monitor.manage.drafts import add_site, seen_elsewhere
 from monitor.manage.new_site import NewSite, Plan
@@ -26,8 +25,6 @@ from monitor.verify.corrected import Edit
 from monitor.verify.drafting import try_out
 from monitor.web.picker import Session, open_picker
 from monitor.web.service import Form, Service, form_of, page, see, service_of, site_path
-
-_WORTH_A_LOOK = 0.25  # the confidence of a guess
 
 
 @dataclass
@@ -47,14 +44,13 @@ async def discover(request: Request) -> Response:
     url = form.get("url", "").strip()
     try:
         plan = await plan_for(service, _free_name(service.workspace, url), url, [form.get("keyword", "")])
-        is_unread = bool(plan.draft.refusal) and (plan.draft.signature is None or plan.draft.confidence < _WORTH_A_LOOK)
-        if is_unread and (obstacle := await sandbox.run(wall, plan.page)):
-            raise RecordmonError(f"the page is {obstacle}")
+        if plan.draft.refusal and {"wall", "outage"}.intersection(plan.draft.likely_kinds[:1]):
+            raise RecordmonError(plan.draft.refusal)
     except RecordmonError as error:
         return page(request, "add", 422, form=form, error=error)
     unsaved = _Unsaved(plan)
     key = request.app.state.drafts.keep(unsaved)
-    return await _picker(request, key, unsaved, None) if is_unread else see(f"/add/{key}")
+    return await _picker(request, key, unsaved, None) if plan.draft.refusal else see(f"/add/{key}")
 
 
 async def plan_for(service: Service, name: str, url: str, keywords: list[str]) -> Plan:
@@ -83,7 +79,8 @@ async def show(request: Request) -> Response:
 async def pick(request: Request) -> Response:
     unsaved = _unsaved(request)
     wrapper = unsaved.plan.draft.wrapper
-    return await _picker(request, request.path_params["draft"], unsaved, wrapper.layouts[0] if wrapper else None)
+    layout = wrapper.layouts[0] if wrapper and not wrapper.text_field else None  # a text has nothing to pick from
+    return await _picker(request, request.path_params["draft"], unsaved, layout)
 
 
 async def save(request: Request) -> Response:
@@ -116,7 +113,7 @@ async def _picker(request: Request, key: str, unsaved: _Unsaved, layout: Layout 
     site = config.settings.sites[plan.new.name]
 
     async def finish(edit: Edit) -> Response:
-        picked = Creation(edit.wanted, 1.0, {})
+        picked = Creation(edit.wanted, 1.0)
         draft = await sandbox.run(try_out, circumstances(plan.new.name, site), [shown], picked, edit.leave_out or ())
         if draft.refusal:
             raise RecordmonError("these do not look like records that can be watched; try another list")
@@ -129,7 +126,7 @@ async def _picker(request: Request, key: str, unsaved: _Unsaved, layout: Layout 
     picking = await Picking.start(
         Picker(shown, site.locale), layout, plan.draft.wrapper.leave_out if plan.draft.wrapper else ()
     )
-    back = f"/add/{key}" if layout else "/add"
+    back = "/add" if plan.draft.refusal else f"/add/{key}"
     return open_picker(request, Session(picking, plan.new.name, config, back, "Use these records", finish))
 
 

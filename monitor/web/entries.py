@@ -9,6 +9,7 @@ from starlette.requests import Request
 from monitor.changes.identity import Identity
 from monitor.digests import digest
 from monitor.extract.wrapper import Field, picture_field
+from monitor.fields.url import Url
 from monitor.manage.fields_in_use import fields_of
 from monitor.report.change_entries import is_web_link
 from monitor.report.word_search import with_words
@@ -28,7 +29,7 @@ def entry_of(row: StoredRecord, identity: Identity) -> Entry:
     url = record.values.get(identity.link_field or "")
     has_picture = is_web_link(record.values.get(picture_field(identity.fields) or ""))
     record_id = row.record_id if isinstance(row, LoggedChange) else row.id
-    facts = (name for name, each in identity.fields.items() if each.type != "url" and name != identity.title_field)
+    facts = (name for name, each in identity.fields.items() if not each.is_a(Url) and name != identity.title_field)
     return vars(row) | {
         "record": record,
         "record_id": record_id,

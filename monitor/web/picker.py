@@ -14,7 +14,7 @@ from monitor import sandbox
 from monitor.config import Config
 from monitor.errors import RecordmonError
 from monitor.extract.wrapper import Field, Wrapper
-from monitor.induce.picking.picker import Click, Picker
+from monitor.interpret.picking.picker import Click, Picker
 from monitor.manage.drafts import fetch_samples, install, revise
 from monitor.manage.picking import Picking
 from monitor.manage.pictures import files_of

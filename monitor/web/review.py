@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from monitor.extract.wrapper import Field
-from monitor.induce.picking.picker import Picker
+from monitor.interpret.picking.picker import Picker
 from monitor.manage import corrections, proposals, rolling_back
 from monitor.manage.picking import Picking
 from monitor.report.reports import Reports

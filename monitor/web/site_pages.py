@@ -10,7 +10,8 @@ from starlette.responses import Response
 
 from monitor.changes.diff import same_currency
 from monitor.clock import now
-from monitor.extract.wrapper import picture_field
+from monitor.extract.wrapper import Field, picture_field
+from monitor.fields.price import Price
 from monitor.manage.letting_go import let_go
 from monitor.report.standing import state_of, summed_up
 from monitor.report.word_search import with_words
@@ -106,8 +107,8 @@ async def record(request: Request) -> Response:
         later["has_returned"] = bool(earlier["until"] and earlier["until"] < later["since"])
     latest = states[-1]
     is_missing = any(each.item_id == latest["item_id"] for each in workspace.listings.missing(name, None))
-    numeric = [each for each, field in identity.fields.items() if field.type in ("price", "number")]
-    plotted = {each: chart for each in numeric if (chart := _chart(states, each, identity.fields[each].type))}
+    numeric = [each for each, field in identity.fields.items() if field.is_number]
+    plotted = {each: chart for each in numeric if (chart := _chart(states, each, identity.fields[each]))}
     return site_page(
         request, "record", states=states, latest=latest, is_missing=is_missing, charts=plotted, identity=identity
     )
@@ -144,12 +145,12 @@ def site_page(request: Request, template: str, status: int = 200, /, **context: 
     )
 
 
-def _chart(states: list[Entry], name: str, kind: str) -> Entry | None:
+def _chart(states: list[Entry], name: str, field: Field) -> Entry | None:
     """Of the values in the currency that the record has now. What cannot be bought has no price."""
 
     def has_value(state: Entry) -> bool:
         values = state["record"].values
-        is_sold_out = kind == "price" and any(each is False for each in values.values())
+        is_sold_out = field.is_a(Price) and any(each is False for each in values.values())
         return isinstance(values.get(name), int | float) and not is_sold_out
 
     def value(state: Entry) -> float:

@@ -4,7 +4,7 @@ import re
 import threading
 
 from conftest import has_screenshot, wait_until
-from pages import books, cards, classic, page
+from pages import books, cards, classic, each, page
 from receivers import checks, free_port
 
 JAVA = books("java")
@@ -72,7 +72,7 @@ def test_a_proposal_says_how_to_accept_it(space, hook):
 
 def test_an_unlikely_proposal_is_not_urged(space, hook):
     space.configure(hook.target())
-    links = "".join(f'<li><a href="/{name}">Repository {name}</a> is not mounted</li>' for name in ("alpha", "beta"))
+    links = each('<li><a href="{link}">{title}</a> <i>{author}</i></li>', books("poems", 4))
     checks(space, JAVA, f"<h1>Storage</h1><ul>{links}</ul>")
     (confidence,) = space.column("SELECT confidence FROM repairs WHERE outcome = 'proposed'")
     assert (confidence < 0.3, "waiting" in hook.titles()[0], "--accept" in hook[0]["message"]) == (True, False, False)

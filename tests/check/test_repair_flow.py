@@ -106,7 +106,7 @@ def test_a_dry_run_changes_nothing(redesigned):
 
 def test_a_saved_page_repairs_and_publishes_nothing(space):
     space.run()
-    (space.folder / "saved.html").write_text(table(books("rust")), encoding="utf-16")
+    (space.folder / "saved.html").write_text(table(books("java", 12)[4:]), encoding="utf-16")
     assert space.call("repair", "--site", "shop", "--page", "saved.html").code == 0
     assert "table[@id='books']" in space.wrapper.read_text()
     assert space.column("SELECT count(*) FROM records") == [8]

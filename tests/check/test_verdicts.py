@@ -457,3 +457,18 @@ def test_pages_that_repeat_records_in_place_of_others_remove_nothing(space, site
     second = JAVA[3:8]
     lines = [space.run() for _ in range(2)]
     assert ("only 8 of 10" in lines[1]["message"], lines[1]["changes"]["removed"]) == (True, [])
+
+
+@pytest.mark.parametrize("left", ['<ul id="results"></ul>', ""], ids=["its container stays", "its container goes"])
+def test_a_list_that_empties_beside_a_box_of_like_things_comes_to_be_empty(space, site, left):
+    def with_box(content, number):
+        box = each(ROW.replace('"result"', '"related-result"'), books("java" + " " * number, 4))
+        return page(content, f'<div class="rail"><b>More</b><ul class="more">{box}</ul></div>')
+
+    site.answer(with_box(f'<ul id="results">{each(ROW, books("java"))}</ul>', 1))
+    space.run()
+    written = space.wrapper.read_text()
+    site.answer(with_box(left, 2))
+    lines = [space.run() for _ in range(4)]
+    assert ([line["records"] for line in lines], space.wrapper.read_text()) == ([[]] * 4, written)
+    assert lines[-1]["status"] == "empty"

@@ -11,9 +11,9 @@ from pages import books
 
 from monitor.derive.derivation import derivation_of, sample_of, with_sample
 from monitor.derive.recipes import Doubt
-from monitor.extract.page import Page
 from monitor.extract.records import extract
 from monitor.extract.wrapper import Layout
+from monitor.pages.page import Page
 
 LAYOUT = Layout.model_validate(
     {

@@ -28,7 +28,7 @@ def test_pages():
     assert (mended.status, mended.records) == ("repaired", first.records)
     assert monitor.extract_records(mended.extractor, cards(books("rust")), URL, "rust").status == "ok"
     with pytest.raises(monitor.RecordmonError, match="no wrapper was found"):
-        monitor.discover("<p>Hello</p>", URL)
+        monitor.discover("<p></p>", URL)
 
 
 def test_a_workspace(space):

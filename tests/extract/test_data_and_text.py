@@ -11,7 +11,7 @@ from pages import books, page
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from monitor.extract.page import Page
+from monitor.pages.page import Page
 from monitor.report.word_changes import changed_places
 from monitor.verify.drafting import Circumstances, discovered
 

@@ -1,9 +1,9 @@
 import pytest
 
 from monitor.errors import PageError
-from monitor.extract.page import Page, decode
 from monitor.extract.records import extract
 from monitor.extract.wrapper import Layout
+from monitor.pages.page import Page, decode
 from monitor.signature.tree_matching import Tree, clustered_matching, comparable, similarity, simple_matching
 
 

@@ -3,8 +3,8 @@
 import pytest
 from pages import ROW, WRAPPER, books, each, page
 
-from monitor.extract.page import Page
 from monitor.extract.records import extract
+from monitor.pages.page import Page
 from monitor.store.wrapper_text import parse_wrapper
 
 STOCK = books("java", 6)

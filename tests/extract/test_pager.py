@@ -4,10 +4,10 @@ import pytest
 from pages import books, classic
 
 from monitor.extract.cells import find
-from monitor.extract.page import Page
 from monitor.extract.pager import Pager
 from monitor.extract.wrapper import Field
-from monitor.induce.selectors.next_page_selector import next_page_selector
+from monitor.interpret.selectors.next_page_selector import next_page_selector
+from monitor.pages.page import Page
 
 
 def listed(after):

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.extract.amounts import currency_of
-from monitor.extract.notation import Notation, Unreadable
-from monitor.extract.values import read
+from monitor.fields.amounts import currency_of
+from monitor.fields.notation import Notation, Unreadable
+from monitor.fields.registry import type_named
 
 
 def value(kind, text, locale=None):
-    return read(kind, text, "https://shop.example/a/b", Notation(locale))
+    return type_named(kind).read(text, Notation(locale, base="https://shop.example/a/b"))
 
 
 @pytest.mark.parametrize(

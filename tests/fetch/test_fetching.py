@@ -11,8 +11,8 @@ from lxml import etree
 from pages import ROW, books, cards, classic, each, expected, page
 
 from monitor.errors import PageError
-from monitor.extract.page import Page
 from monitor.fetch.policy import addresses, pacing
+from monitor.pages.page import Page
 
 JAVA = books("java")
 both = pytest.mark.parametrize("fetcher", ["http", "browser"])

@@ -10,7 +10,7 @@ from lxml import etree
 from pages import CARD, ROW, WRAPPER, books, cards, classic, each, expected, page, table
 
 from monitor.config.site import DEFAULT_THRESHOLD
-from monitor.extract.page import Page
+from monitor.pages.page import Page
 from monitor.store.wrapper_text import parse_wrapper
 from monitor.verify.decision import decide
 from monitor.verify.inputs import Fetched, History, Memory
@@ -420,3 +420,19 @@ def test_a_record_that_lacks_a_field_does_not_slide_the_others():
 def test_an_announcement_above_the_records_is_no_notice():
     closed = "We are closed from Thursday to Monday for our yearly stocktaking, so no items are sent on those days."
     assert Watch().check(page(f'{closed}<ul id="results">{each(ROW, books("poems"))}</ul>')) == "ok"
+
+
+def test_a_title_before_the_price_is_not_its_label():
+    row = ROW.replace('<span class="author">{author}</span> ', "")
+    wrapper = WRAPPER.replace('author = { css = ".author" }', "")
+    watch = Watch(listed(row, JAVA), wrapper=wrapper)
+    stock = [book | {"title": f"{book['author']} pro {'abcdefghijklmnop'[n]}"} for n, book in enumerate(RUST)]
+    assert (watch.check(listed(row, stock)), watch.problems) == ("ok", "")
+    assert [each["price"] for each in watch.records] == [book["price"] for book in stock]
+
+
+def test_a_lower_amount_that_takes_over_the_prices_class_is_not_the_price():
+    card = CARD.replace('<p class="cost">', '<span class="price">${member:.2f}</span> <p class="k7">')
+    watch = Watch()
+    watch.check(gridded(card, JAVA, member=lambda book: book["price"] * 0.85), "java")
+    assert {each["price"] for each in watch.records} <= {None, *(book["price"] for book in JAVA)}

@@ -134,16 +134,17 @@ def test_a_refused_column_stays_away_when_a_comment_is_added(space, site, visit,
 
 def test_a_field_that_an_applied_repair_lost_is_found_by_hand(space, site, visit):
     space.run()
-    site.answer(cards(JAVA).replace('class="cost"', 'class="shipping"'))
+    stock = [book | {"price": book["price"] + 1} for book in JAVA]
+    site.answer(cards(stock).replace('class="cost"', 'class="shipping"'))
     assert space.run()["status"] == "degraded"
     tab = visit()
     tab.goto(tab.url + "repairs/1")
     click(tab, "Choose other values for price")
-    tab.locator("label", has_text=f"${JAVA[0]['price']:.2f}").first.click()
+    tab.locator("label", has_text=f"${stock[0]['price']:.2f}").first.click()
     click(tab, "Use these values", "button")
     click(tab, "Accept", "button")
     wait_until(lambda: space.column("SELECT status FROM checks")[-1] == "ok")
-    assert space.run()["records"][0]["price"] == JAVA[0]["price"]
+    assert space.run()["records"][0]["price"] == pytest.approx(stock[0]["price"])
 
 
 def test_a_site_is_added_with_fields_renamed_and_dropped(space, site, visit):

@@ -9,13 +9,13 @@ from receivers import checks
 
 from monitor.config import load_config
 from monitor.errors import RecordmonError
-from monitor.extract.page import Page
 from monitor.extract.wrapper import Field
-from monitor.induce.picking.picker import Click, Picker
+from monitor.interpret.picking.picker import Click, Picker
 from monitor.manage import corrections, proposals
 from monitor.manage.drafts import revise
 from monitor.manage.picking import Picking
 from monitor.manage.site_settings import SiteSettings, change, settings_of
+from monitor.pages.page import Page
 from monitor.store.workspace import Workspace
 
 JAVA = books("java")

@@ -72,7 +72,7 @@ def test_a_new_site_is_picked_from_another_list_and_nothing_of_its_page_runs_or_
     assert all(each.headers["User-Agent"].startswith("recordmon") for each in site.requests)
 
 
-def test_a_page_that_is_not_understood_opens_in_the_picker_and_is_marked_as_one_item(space, site, visit):
+def test_a_page_that_is_taken_for_a_text_can_be_marked_as_one_item(space, site, visit):
     site.answer(
         page('<h1>Case 23-117</h1><div><p>Before the second chamber</p><p class="stage">Hearing pending</p></div>')
     )
@@ -81,6 +81,7 @@ def test_a_page_that_is_not_understood_opens_in_the_picker_and_is_marked_as_one_
     click(tab, "Add a site")
     tab.get_by_label("Address").fill(f"{site.url}/search")
     press(tab, "Find the records")
+    press(tab, "Change on the page")
     press(tab, "The page is about one item")
     said(tab, "read as one item")
     point(tab, "Hearing pending")

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from html import unescape
 from typing import Any
 
-from monitor.extract.dom import collapse, lineage, text_of
-from monitor.extract.notation import Notation
-from monitor.extract.page import Element
-from monitor.extract.stock import stated_stock
 from monitor.extract.suggestions import is_about_another_item
-from monitor.extract.values import value_or_none
+from monitor.fields.notation import Notation
+from monitor.fields.price import PRICE
+from monitor.fields.stock import stated_stock
+from monitor.pages.dom import collapse, lineage, text_of
+from monitor.pages.page import Element
 
 _PRODUCT = re.compile(r"(?:Product(?:Group|Model)?|Book|Vehicle|Car)$", re.I)
 _FORMER = re.compile("ListPrice|Strikethrough|MSRP", re.I)
@@ -45,7 +45,7 @@ def _amount(price: object) -> float | None:
     text = str(price).strip()
     if re.fullmatch(r"\d{1,12}(?:\.\d+)?", text):
         return float(text)
-    value = value_or_none("price", text, Notation()) if isinstance(price, str) else None
+    value = PRICE.value_of(text, Notation()) if isinstance(price, str) else None
     return value if isinstance(value, int | float) else None
 
 

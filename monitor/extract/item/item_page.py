@@ -3,16 +3,16 @@
 import math
 from functools import cached_property, lru_cache
 
-from monitor.extract.amounts import money_in
-from monitor.extract.dom import is_disabled, text_of
 from monitor.extract.item.item_parts import Fact, ItemParts
 from monitor.extract.item.item_price import ItemPrice, is_linked
 from monitor.extract.item.item_stock import ItemStock
-from monitor.extract.lexicon import LEXICON
-from monitor.extract.page import Element
-from monitor.extract.stock import IN_STOCK, buy_buttons, stock_of_record
 from monitor.extract.suggestions import is_in_margin, is_under_a_linked_heading
-from monitor.scoring import Features, Weights, logistic, score, shipped_weights
+from monitor.fields.amounts import money_in
+from monitor.fields.stock import IN_STOCK, buy_buttons, stock_of_record
+from monitor.pages.dom import is_disabled, text_of
+from monitor.pages.lexicon import LEXICON
+from monitor.pages.page import Element
+from monitor.scoring import Features, Models, logistic
 
 
 def fact_of(record: Element, name: str) -> Fact | None:
@@ -30,15 +30,15 @@ def fact_of(record: Element, name: str) -> Fact | None:
 
 @lru_cache(maxsize=4)
 def item_page(root: Element) -> "ItemPage":
-    return ItemPage(root, shipped_weights("extract"))
+    return ItemPage(root, Models())
 
 
 class ItemPage:
-    def __init__(self, root: Element, weights: Weights) -> None:
-        self.root, self.weights = root, weights
+    def __init__(self, root: Element, models: Models) -> None:
+        self.root, self.models = root, models
         self._parts = ItemParts(root)
         self._stock = ItemStock(self._parts)
-        self.pricing = ItemPrice(self._parts, self._stock, weights)
+        self.pricing = ItemPrice(self._parts, self._stock, models)
 
     @property
     def title(self) -> Fact | None:
@@ -63,7 +63,7 @@ class ItemPage:
     @property
     def chance(self) -> float:
         """That the page is about one item."""
-        return logistic(score(self.weights["item page"], self.page_features)) if self.title else 0.0
+        return logistic(self.models["item page"].score(self.page_features)) if self.title else 0.0
 
     @property
     def is_vouched_for(self) -> bool:

@@ -5,17 +5,17 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from monitor.extract.amounts import money_in
-from monitor.extract.dom import is_for_screen_readers, lineage, text_of
 from monitor.extract.item.declared import declarations
-from monitor.extract.lexicon import LEXICON
-from monitor.extract.page import Element
 from monitor.extract.shapes import words_of
-from monitor.extract.stock import (
+from monitor.extract.suggestions import is_about_another_item, is_in_margin
+from monitor.fields.amounts import money_in
+from monitor.fields.stock import (
     buy_buttons,
     is_concealed,
 )
-from monitor.extract.suggestions import is_about_another_item, is_in_margin
+from monitor.pages.dom import is_for_screen_readers, lineage, text_of
+from monitor.pages.lexicon import LEXICON
+from monitor.pages.page import Element
 
 
 class Fact(NamedTuple):

@@ -5,25 +5,25 @@ from collections import defaultdict
 from functools import cached_property
 from itertools import chain, islice
 
-from monitor.extract.amounts import currency_of, money_in
-from monitor.extract.dom import lineage, names_of
 from monitor.extract.item.item_parts import Fact, ItemParts
 from monitor.extract.item.item_stock import ItemStock
 from monitor.extract.item.shown_amounts import ShownAmount, shown_amounts
-from monitor.extract.lexicon import LEXICON, is_marked
-from monitor.extract.notation import Notation
-from monitor.extract.prices import STRUCK
 from monitor.extract.suggestions import is_in_margin, is_in_review
-from monitor.extract.values import value_or_none
-from monitor.scoring import Features, Weights, score, softmax
+from monitor.fields.amounts import currency_of, money_in
+from monitor.fields.notation import Notation
+from monitor.fields.price import PRICE
+from monitor.fields.price_roles import STRUCK
+from monitor.pages.dom import lineage, names_of
+from monitor.pages.lexicon import LEXICON, is_marked
+from monitor.scoring import Features, Models, softmax
 
 SURE = 0.6  # of a price, for it to be given at all
 _SENTENCE = 24  # letters beside an amount, from which it is only mentioned
 
 
 class ItemPrice:
-    def __init__(self, parts: ItemParts, stock: ItemStock, weights: Weights) -> None:
-        self._parts, self._stock, self._weights = parts, stock, weights
+    def __init__(self, parts: ItemParts, stock: ItemStock, models: Models) -> None:
+        self._parts, self._stock, self._models = parts, stock, models
         self._declared_prices = {price for each in parts.declared for price in each.prices}
 
     @cached_property
@@ -53,7 +53,7 @@ class ItemPrice:
 
     def _as_fact(self, value: float, shown: ShownAmount | None) -> Fact:
         """In the page's own words, unless those alone would be read otherwise."""
-        if shown and value_or_none("price", shown.text, Notation(None, self._parts.root.get("lang", ""))) == value:
+        if shown and PRICE.value_of(shown.text, Notation(None, self._parts.root.get("lang", ""))) == value:
             return Fact(shown.text, shown.element)
         currency = (shown and currency_of(shown.text)) or next(
             (each.currency for each in self._parts.declared if each.currency), ""
@@ -78,7 +78,7 @@ class ItemPrice:
     def ranked(self) -> list[tuple[float, float]]:
         """Each value with its chance, the likeliest first. What they leave of 1 is the chance that none is right."""
         options = self.options
-        chances = softmax([score(self._weights["item price"], each) for each in options.values()])
+        chances = softmax([self._models["item price"].score(each) for each in options.values()])
         return sorted(((chance, value) for chance, value in zip(chances, options) if value), reverse=True)
 
     @cached_property

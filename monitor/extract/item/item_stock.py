@@ -3,18 +3,18 @@
 from functools import cached_property
 from itertools import islice
 
-from monitor.extract.dom import is_disabled, lineage, names_of, text_of
 from monitor.extract.item.item_parts import Fact, ItemParts
-from monitor.extract.lexicon import LEXICON, is_marked
-from monitor.extract.page import Element
-from monitor.extract.stock import (
+from monitor.extract.suggestions import is_in_margin, is_in_review
+from monitor.fields.stock import (
     IN_STOCK,
     SOLD_OUT,
     read_stock,
     stock_by_markup,
     stock_texts,
 )
-from monitor.extract.suggestions import is_in_margin, is_in_review
+from monitor.pages.dom import is_disabled, lineage, names_of, text_of
+from monitor.pages.lexicon import LEXICON, is_marked
+from monitor.pages.page import Element
 
 
 class ItemStock:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
 
-from monitor.extract.amounts import amounts_in, decimal_mark_in, money_in, normalised
-from monitor.extract.dom import UNSHOWN, children, lineage, names_of, shown_texts, text_of
-from monitor.extract.lexicon import LEXICON, is_marked
-from monitor.extract.notation import Notation
-from monitor.extract.page import Element
-from monitor.extract.price_text import role_in
-from monitor.extract.prices import STRUCK, is_struck, label_before, role_by_markup
-from monitor.extract.values import value_or_none
+from monitor.fields.amounts import amounts_in, decimal_mark_in, money_in, normalised
+from monitor.fields.notation import Notation
+from monitor.fields.number import NUMBER
+from monitor.fields.price import PRICE, role_in
+from monitor.fields.price_roles import STRUCK, is_struck, label_before, role_by_markup
+from monitor.pages.dom import UNSHOWN, children, lineage, names_of, shown_texts, text_of
+from monitor.pages.lexicon import LEXICON, is_marked
+from monitor.pages.page import Element
 
 _DIGIT = re.compile(r"\d")
 _LONGEST = 60  # characters; an amount in a longer text is only mentioned there
@@ -79,8 +79,8 @@ def shown_amounts(root: Element, declared: Collection[float]) -> list[ShownAmoun
     for element, text in ((element, part) for element, whole in texts.items() for part in _labelled_parts(whole)):
         if any(each in texts for each in islice(element.iterancestors(), 2) if text in texts.get(each, "")):
             continue
-        ways = [value_or_none("price", text, each) for each in (notation, *(Notation(decimal_mark=m) for m in ".,"))]
-        stated = {*declared, value_or_none("number", element.get("content", ""), Notation(decimal_mark="."))} - {None}
+        ways = [PRICE.value_of(text, each) for each in (notation, *(Notation(decimal_mark=m) for m in ".,"))]
+        stated = {*declared, NUMBER.value_of(element.get("content", ""), Notation(decimal_mark="."))} - {None}
         value = next((each for each in ways if each in stated), ways[0])
         is_price = money_in(text) or _is_marked_as_price(element) or value in declared
         is_shown = not any(node.tag in UNSHOWN for node in element.iterancestors())

@@ -11,9 +11,9 @@ from typing import Any
 
 from playwright.async_api import ElementHandle, Error, Frame
 
-from monitor.extract.page import MAX_BYTES, MAX_DEPTH, MAX_NODES, refuse_beyond_limits
 from monitor.fetch.job import Traffic
 from monitor.fetch.policy.gate import Gate, Permit
+from monitor.pages.page import MAX_BYTES, MAX_DEPTH, MAX_NODES, refuse_beyond_limits
 
 _LIMITS = {"size": MAX_BYTES, "nodes": MAX_NODES, "depth": MAX_DEPTH}
 _MOST_FRAMES = 10

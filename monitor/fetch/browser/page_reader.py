@@ -10,9 +10,6 @@ from playwright.async_api import ElementHandle, Error, Response
 
 from monitor.config.values import without_login
 from monitor.errors import NotForTheBrowser, PageError
-from monitor.extract.data.feeds import is_feed
-from monitor.extract.data.markup import is_json
-from monitor.extract.page import Page, decode
 from monitor.fetch.browser.context import SiteBrowser
 from monitor.fetch.browser.frames import Dom, Looking, read_frame, script
 from monitor.fetch.browser.tab import Tab
@@ -21,6 +18,9 @@ from monitor.fetch.job import Job, Visit
 from monitor.fetch.network_errors import in_plain_words
 from monitor.fetch.policy.addresses import require_web_address
 from monitor.fetch.policy.gate import Gate
+from monitor.pages.data.feeds import is_feed
+from monitor.pages.data.markup import is_json
+from monitor.pages.page import Page, decode
 from monitor.verify.inputs import Resource
 
 _NO_CONNECTION = re.compile("ERR_(?:CONNECTION|TIMED_OUT|EMPTY_RESPONSE|ADDRESS)")

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import IO
 
 from monitor.errors import UsageError
-from monitor.extract.page import decode
 from monitor.manage.importing import changedetection, urlwatch
 from monitor.manage.importing.watch import Watch, Watches
+from monitor.pages.page import decode
 
 MAX_BYTES = 100_000_000  # of all the files that are read
 _ADDRESS = re.compile(r'"?(https?://[^\s"]+)(?:[\s"].*)?', re.I)

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode
 import yaml
 
 from monitor.errors import UsageError
-from monitor.induce.selectors.path_steps import literal
+from monitor.interpret.selectors.path_steps import literal
 from monitor.manage.importing.watch import Watch, Watches
 from monitor.manage.targets import mail_url
 

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from monitor.extract.wrapper import Layout, Selector, item_layout, text_layout
-from monitor.induce.selectors.path_steps import literal
+from monitor.interpret.selectors.path_steps import literal
 
 _JSON_STEP = re.compile(r"""(\.\.?)([\w$-]+|\*)|\.?\[(?:['"]([^'"]*)['"]|(\d+)|\*?)\]""")
 

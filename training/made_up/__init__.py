@@ -1,0 +1,1 @@
+"""Made-up pages, of the kinds that the labelled ones lack."""
